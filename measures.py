@@ -1,0 +1,386 @@
+# bnc-ref 0.1.0. Copyright (c) 2026 the bnc-ref contributors. MIT licence.
+"""Measures of a confusion matrix: Eq. 5-19 of Halbersberg, Wienreb and Lerner (2020),
+and the quality measures of ABC-Miner (Salama and Freitas, 2013).
+
+A matrix has rows x = predicted class and columns y = true class (Table 1). It holds counts or
+fractions, in shape (..., M, M); a batch of matrices gives a batch of values.
+
+Where the papers are silent: logs are natural (base=2 gives the printed numbers), 0 log 0 = 0,
+and 0/0 = 0. Where they are wrong: Eq. 9 gets its minus sign.
+"""
+
+import math
+import numbers
+from collections.abc import Callable
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+__all__ = [
+    "MAX_CLASSES", "NAMES", "acc", "auc", "bounds", "cen", "confusion_matrix", "entropy", "es",
+    "evaluate", "f_of_means", "im", "im_alpha", "jaccard", "mae", "mcc", "mean_f", "mi",
+    "normalize_range", "normalize_sweep", "recall", "sensitivity_specificity",
+]  # fmt: skip
+
+Floats: TypeAlias = NDArray[np.float64]
+Score: TypeAlias = np.float64 | Floats  # one value for each matrix
+
+MAX_CLASSES = 1000
+_CELLS = (-2, -1)  # the axes of a sum over x and y
+
+
+def confusion_matrix(y_true: ArrayLike, y_pred: ArrayLike, n_classes: int) -> NDArray[np.int64]:
+    """Table 1: C[x, y] counts the samples of true class y that were predicted as x.
+
+    >>> confusion_matrix(y_true=[0, 0, 1], y_pred=[1, 1, 1], n_classes=2).tolist()
+    [[0, 0], [2, 1]]
+    """
+    y, x = _labels(y_true, n_classes, "y_true"), _labels(y_pred, n_classes, "y_pred")
+    if len(x) != len(y):
+        raise ValueError(f"y_true has {len(y)} labels, but y_pred has {len(x)}")
+    m = int(n_classes)
+    return np.bincount(x * m + y, minlength=m * m).reshape(m, m)
+
+
+# Sect. 3: the existing measures
+
+
+def acc(confusion: ArrayLike) -> Score:
+    """Accuracy (Sect. 3): sum of P(x, x). One minus the mean 0/1 loss of Eq. 3."""
+    return _sum(_diagonal(_joint(confusion)), -1)
+
+
+def entropy(counts: ArrayLike, *, base: float = math.e) -> Score:
+    """Entropy (Eq. 5) of the counts along the last axis: -sum of P(k) log P(k).
+
+    >>> float(entropy([5, 5, 0], base=2))
+    1.0
+    """
+    p = _distribution(_finite(counts, "counts"), -1, "counts")
+    return _sum(-p * _log(p), -1) / _log_of_base(base)
+
+
+def mi(confusion: ArrayLike, *, base: float = math.e) -> Score:
+    """Mutual information (Eq. 6): sum of P(x, y) log(P(x, y) / (P(x) P(y))).
+
+    >>> float(mi([[0, 10], [10, 0]], base=2))  # Table 12(b): always wrong, and fully informative
+    1.0
+    """
+    p = _joint(confusion)
+    return _sum(p * _log(_dependence(p))) / _log_of_base(base)
+
+
+def cen(confusion: ArrayLike) -> Score:
+    """Confusion entropy (Eq. 7-10): sum of P_m CEN_m, with logs to the base 2M - 2."""
+    p = _joint(confusion)
+    mass = p.sum(axis=-1) + p.sum(axis=-2)  # row m plus column m
+    p_m = mass / 2  # Eq. 8
+    p_mk = _ratio(p, mass[..., None])  # Eq. 10
+    p_km = _ratio(p.swapaxes(-2, -1), mass[..., None])
+    terms = _is_error(p) * (p_mk * _log(p_mk) + p_km * _log(p_km))
+    cen_m = -terms.sum(axis=-1) / math.log(2 * p.shape[-1] - 2)  # Eq. 9
+    return _sum(p_m * cen_m, -1)  # Eq. 7
+
+
+def mcc(confusion: ArrayLike) -> Score:
+    """Matthews correlation (Eq. 11): COV(U, V) / sqrt(COV(U, U) COV(V, V)).
+
+    U and V are the one-hot true and predicted classes. Class m adds P(m, m) - P(x=m) P(y=m)
+    to Eq. 12, which is TP TN - FP FN; that form keeps its digits when a class is rare.
+    """
+    tp, fp, fn, tn = _one_against_rest(confusion)
+    cov_uv = _sum(tp * tn - fp * fn, -1)
+    cov_uu = _sum((tp + fn) * (fp + tn), -1)
+    cov_vv = _sum((tp + fp) * (fn + tn), -1)
+    return _ratio(cov_uv, np.sqrt(cov_uu) * np.sqrt(cov_vv))
+
+
+def mae(confusion: ArrayLike) -> Score:
+    """Mean absolute error (Eq. 15): sum of P(x, y) |x - y|."""
+    p = _joint(confusion)
+    return _sum(p * _severity(p))
+
+
+# Sect. 4: the information measure
+
+
+def es(confusion: ArrayLike, *, base: float = math.e) -> Score:
+    """Total error severity (Eq. 16): sum of P(x, y) log(1 + |x - y|).
+
+    >>> float(es([[0, 0], [5, 0]], base=2))
+    1.0
+    """
+    p = _joint(confusion)
+    return _sum(p * np.log1p(_severity(p))) / _log_of_base(base)
+
+
+def im(confusion: ArrayLike, *, base: float = math.e, ordinal: bool = True) -> Score:
+    """Information measure (Eq. 16): -MI + ES. Lower is better. Nominal classes have no ES.
+
+    >>> float(im([[10, 0], [0, 10]], base=2))
+    -1.0
+    """
+    minus_mi = -mi(confusion, base=base)
+    return minus_mi + es(confusion, base=base) if ordinal else minus_mi
+
+
+def im_alpha(
+    confusion: ArrayLike, alpha: float, *, base: float = math.e, ordinal: bool = True
+) -> Score:
+    """IM_alpha (Eq. 17), for alpha >= 1. Lower is better.
+
+    sum of -P(x, y) log(alpha P(x, y) / (P(x) P(y)))
+    + sum over x != y of P(x, y) log(alpha (1 + |x - y|))
+    """
+    p, log_alpha = _joint(confusion), _log_of_alpha(alpha)
+    severity = _severity(p) if ordinal else 0
+    information = _sum(-p * (log_alpha + _log(_dependence(p))))
+    errors = _sum(_is_error(p) * p * (log_alpha + np.log1p(severity)))
+    return (information + errors) / _log_of_base(base)
+
+
+# Sect. 6.2: measures for evaluation
+
+
+def recall(confusion: ArrayLike) -> Floats:
+    """Recall of each class (Sect. 6.2), in shape (..., M): P(y, y) / P(y)."""
+    p = _joint(confusion)
+    return _ratio(_diagonal(p), p.sum(axis=-2))
+
+
+def f_of_means(confusion: ArrayLike) -> Score:
+    """F-measure (Sect. 6.2): 2 precision recall / (precision + recall), of the class means."""
+    tp, fp, fn, _ = _one_against_rest(confusion)
+    precision, sensitivity = _mean(_ratio(tp, tp + fp)), _mean(_ratio(tp, tp + fn))
+    return _ratio(2 * precision * sensitivity, precision + sensitivity)
+
+
+def auc(y_true: ArrayLike, proba: ArrayLike) -> float:
+    """Hand and Till's AUC (Sect. 6.2): mean of A(i|j) over the pairs of classes in y_true.
+
+    A(i|j) is the chance that column i of proba (N, M) ranks a sample of class i above one of
+    class j. Exactly equal values count a half.
+    """
+    p = _finite(proba, "proba")
+    if p.ndim != 2:
+        raise ValueError(f"proba must have shape (N, M), not {p.shape}")
+    y = _labels(y_true, p.shape[1], "y_true")
+    if len(y) != len(p):
+        raise ValueError(f"y_true has {len(y)} labels, but proba has {len(p)} rows")
+    present = np.unique(y)
+    if len(present) < 2:
+        raise ValueError("AUC needs at least 2 classes in y_true")
+
+    def a(i: int, j: int) -> float:
+        own, other = p[y == i, i], np.sort(p[y == j, i])
+        below, not_above = other.searchsorted(own), other.searchsorted(own, side="right")
+        return float(np.mean(below + not_above)) / (2 * len(other))
+
+    return float(np.mean([a(i, j) for i in present for j in present if i != j]))
+
+
+# Salama and Freitas, Sect. 3: each class against the rest, then the mean over all M classes.
+# Their fourth measure, accuracy, is 1 - 2 (1 - ACC) / M, which Eq. 19 maps onto ACC.
+
+
+def mean_f(confusion: ArrayLike) -> Score:
+    """F-measure (ABC-Miner, Sect. 3): mean of 2 TP / (2 TP + FP + FN)."""
+    tp, fp, fn, _ = _one_against_rest(confusion)
+    return _mean(_ratio(2 * tp, 2 * tp + fp + fn))
+
+
+def jaccard(confusion: ArrayLike) -> Score:
+    """Jaccard coefficient (ABC-Miner, Sect. 3): mean of TP / (TP + FP + FN)."""
+    tp, fp, fn, _ = _one_against_rest(confusion)
+    return _mean(_ratio(tp, tp + fp + fn))
+
+
+def sensitivity_specificity(confusion: ArrayLike) -> Score:
+    """Sensitivity x specificity (ABC-Miner, Sect. 3): mean of TP / (TP + FN) x TN / (TN + FP)."""
+    tp, fp, fn, tn = _one_against_rest(confusion)
+    return _mean(_ratio(tp, tp + fn) * _ratio(tn, tn + fp))
+
+
+# Measures by name, and Eq. 19
+
+_PLAIN: dict[str, Callable[[ArrayLike], Score]] = {
+    f.__name__: f
+    for f in (mi, cen, mcc, mae, acc, es, f_of_means, mean_f, jaccard, sensitivity_specificity)
+}
+NAMES = ("im", "im_alpha", *_PLAIN)  # the first seven are the columns of Table 15
+
+
+def evaluate(name: str, confusion: ArrayLike, *, alpha: float = 1, ordinal: bool = True) -> Score:
+    """The measure of that name, in nats. IM_alpha alone reads alpha; it and IM read ordinal."""
+    if _known(name) == "im_alpha":
+        return im_alpha(confusion, alpha, ordinal=ordinal)
+    return im(confusion, ordinal=ordinal) if name == "im" else _PLAIN[name](confusion)
+
+
+def bounds(
+    name: str, n_classes: int, *, alpha: float = 1, ordinal: bool = True
+) -> tuple[float, float]:
+    """The (worst, best) value of a measure over all M x M matrices (Table 2, Sect. 4).
+
+    >>> bounds("mae", 5), bounds("acc", 5)
+    ((4.0, 0.0), (0.0, 1.0))
+    """
+    log_m = math.log(_class_count(n_classes))
+    worst_im = log_m if ordinal else 0.0
+    return {
+        "im": (worst_im, -log_m),
+        "im_alpha": (worst_im, -log_m - _log_of_alpha(alpha)),
+        "mi": (0.0, log_m),
+        "es": (log_m, 0.0),
+        "mae": (n_classes - 1.0, 0.0),
+        "mcc": (-1.0, 1.0),
+        "cen": (2 / (math.e * math.log(2)) if n_classes == 2 else 1.0, 0.0),
+    }.get(_known(name), (0.0, 1.0))
+
+
+def normalize_range(
+    name: str, confusion: ArrayLike, *, alpha: float = 1, ordinal: bool = True
+) -> Score:
+    """Eq. 19 over a measure's whole range (Fig. 1, Tables 16 and 25): 0 is worst, 1 is best."""
+    value = evaluate(name, confusion, alpha=alpha, ordinal=ordinal)
+    worst, best = bounds(name, np.shape(confusion)[-1], alpha=alpha, ordinal=ordinal)
+    return (value - worst) / (best - worst)
+
+
+def normalize_sweep(values: ArrayLike) -> Floats:
+    """Eq. 19 over one experiment's values (Sect. 5.1): (value - min) / (max - min).
+
+    Values that span 1e-12 or less are constant but for rounding, and all map to 0.
+
+    >>> normalize_sweep([2, 4, 3]).tolist()
+    [0.0, 1.0, 0.5]
+    """
+    v = _finite(values, "values")
+    if v.size == 0:
+        raise ValueError("values is empty")
+    return (v - v.min()) / np.ptp(v) if np.ptp(v) > 1e-12 else np.zeros_like(v)
+
+
+# The formulas' notation
+
+
+def _joint(confusion: ArrayLike) -> Floats:
+    """P(x, y), from a checked matrix."""
+    c = _finite(confusion, "the confusion matrix")
+    if c.ndim < 2 or c.shape[-2] != c.shape[-1]:
+        raise ValueError(f"the confusion matrix must be square, not of shape {c.shape}")
+    _class_count(c.shape[-1])
+    return _distribution(c, _CELLS, "the confusion matrix")
+
+
+def _dependence(p: Floats) -> Floats:
+    """P(x, y) / (P(x) P(y))."""
+    return _ratio(p, p.sum(axis=-1, keepdims=True) * p.sum(axis=-2, keepdims=True))
+
+
+def _severity(p: Floats) -> NDArray[np.int64]:
+    """|x - y|."""
+    classes = np.arange(p.shape[-1])
+    distance: NDArray[np.int64] = np.abs(classes[:, None] - classes)
+    return distance
+
+
+def _is_error(p: Floats) -> Floats:
+    """1 where x != y."""
+    return 1.0 - np.eye(p.shape[-1])
+
+
+def _one_against_rest(confusion: ArrayLike) -> tuple[Floats, Floats, Floats, Floats]:
+    """TP, FP, FN and TN of each class. Nothing is subtracted, so a zero is exactly zero."""
+    p = _joint(confusion)
+    other = _is_error(p)
+    errors, not_m = other * p, p @ other  # not_m[x, m] = P(x, y != m)
+    return _diagonal(p), errors.sum(axis=-1), errors.sum(axis=-2), (other * not_m).sum(axis=-2)
+
+
+def _diagonal(p: Floats) -> Floats:
+    return p.diagonal(axis1=-2, axis2=-1)
+
+
+def _sum(terms: Floats, axis: int | tuple[int, int] = _CELLS) -> Score:
+    total: Score = terms.sum(axis=axis)
+    return total
+
+
+def _mean(by_class: Floats) -> Score:
+    mean: Score = by_class.mean(axis=-1)
+    return mean
+
+
+def _ratio(a: Score, b: Score) -> Floats:
+    """a / b, where 0/0 = 0."""
+    ratio: Floats = a / np.where(b > 0, b, np.inf)
+    return ratio
+
+
+def _log(p: Floats) -> Floats:
+    """log p, where 0 log 0 = 0."""
+    return np.log(np.where(p > 0, p, 1.0))
+
+
+# Input checks
+
+
+def _finite(values: ArrayLike, what: str) -> Floats:
+    try:
+        given = np.asarray(values)
+        if given.dtype.kind not in "biufO":
+            raise TypeError(f"it holds {given.dtype}")
+        array = given.astype(np.float64)
+    except (TypeError, ValueError, OverflowError) as error:
+        raise ValueError(f"{what} must be a rectangular array of numbers: {error}") from None
+    if not np.isfinite(array).all():
+        raise ValueError(f"{what} must be finite, but holds NaN or infinity")
+    return array
+
+
+def _distribution(counts: Floats, axis: int | tuple[int, int], what: str) -> Floats:
+    if (counts < 0).any():
+        raise ValueError(f"{what} must not be negative, but holds {counts.min():g}")
+    largest = counts.max(axis=axis, keepdims=True, initial=0)
+    if not largest.all():
+        raise ValueError(f"{what} must not be all zero")
+    scaled = np.ldexp(counts, -np.frexp(largest)[1])  # exact, and the sum cannot overflow
+    p: Floats = scaled / scaled.sum(axis=axis, keepdims=True)
+    return p
+
+
+def _labels(labels: ArrayLike, n_classes: int, what: str) -> NDArray[np.int64]:
+    y = _finite(labels, what)
+    if y.ndim != 1:
+        raise ValueError(f"{what} must be one label a sample, not of shape {y.shape}")
+    bad = y[~np.isin(y, np.arange(_class_count(n_classes)))]
+    if len(bad):
+        raise ValueError(f"{what} holds {bad[0]:g}, but the classes are 0 to {n_classes - 1}")
+    return y.astype(np.int64)
+
+
+def _class_count(m: int) -> int:
+    if not isinstance(m, numbers.Integral) or not 2 <= m <= MAX_CLASSES:
+        raise ValueError(f"there must be 2 to {MAX_CLASSES} classes, not {m!r}")
+    return m
+
+
+def _known(name: str) -> str:
+    if not isinstance(name, str) or name not in NAMES:
+        raise ValueError(f"measure must be a name, one of {', '.join(NAMES)}; not {name!r}")
+    return name
+
+
+def _log_of_alpha(alpha: float) -> float:
+    """Through math.log alone, so that Lemma 2's huge integers work."""
+    if not isinstance(alpha, numbers.Real) or not 1 <= alpha < math.inf:
+        raise ValueError(f"alpha must be a finite number of at least 1, not {alpha!r}")
+    return math.log(alpha)
+
+
+def _log_of_base(base: float) -> float:
+    if not isinstance(base, numbers.Real) or not 1 < base < math.inf:
+        raise ValueError(f"base must be a finite number above 1, not {base!r}")
+    return math.log(base)

@@ -1,0 +1,298 @@
+# bnc-ref. Copyright (c) 2026 the bnc-ref contributors. MIT licence.
+"""Lemmas 1-7 of Halbersberg, Wienreb and Lerner (2020), and the errata.
+
+Where a claim is wrong as printed, one test holds the corrected claim and one pins a counterexample.
+"""
+
+import itertools
+import math
+
+import numpy as np
+import pytest
+from hypothesis import strategies as st
+
+if __spec__ and __spec__.parent:
+    from .bnc_ref import datasets, measures, rmcv
+    from .test_properties import S2, SEVEN, class_counts, close, for_all, lists, matrices, value
+else:
+    from bnc_ref import datasets, measures, rmcv
+    from test_properties import S2, SEVEN, class_counts, close, for_all, lists, matrices, value
+
+acc, cen, entropy, es = measures.acc, measures.cen, measures.entropy, measures.es
+im, im_alpha, mae, mcc, mi = measures.im, measures.im_alpha, measures.mae, measures.mcc, measures.mi
+
+TABLE_9 = [[80, 20, 0], [0, 0, 0], [0, 0, 0]], [[59, 0, 0], [21, 20, 0], [0, 0, 0]]
+TABLE_17 = (
+    [[0, 0, 0, 0], [0, 0, 0, 0], [365, 379, 406, 350], [0, 0, 0, 0]],
+    [[69, 91, 2, 2], [241, 235, 6, 3], [54, 49, 385, 333], [1, 4, 13, 12]],
+)
+
+
+def every_matrix(m, n):
+    samples = itertools.combinations_with_replacement(range(m * m), n)
+    return np.array([np.bincount(cells, minlength=m * m).reshape(m, m) for cells in samples])
+
+
+# Lemma 1
+
+
+@for_all(matrices())
+def test_lemma_1_im_is_least_where_both_its_terms_are(c):
+    perfect = np.diag(c.sum(axis=0))  # on the same labels
+    assert -mi(perfect) <= -mi(c) + 1e-12
+    assert es(perfect) == 0 <= es(c)
+    assert im(perfect) < im(c) or (c == perfect).all()
+
+
+@pytest.mark.parametrize(("m", "n"), [(2, 8), (3, 6)])
+def test_lemma_1_im_has_one_minimum_though_minus_mi_has_m_factorial(m, n):
+    every = every_matrix(m, n)
+    assert (mi(every) > math.log(m) - 1e-9).sum() == math.factorial(m)
+    assert every[im(every) < -math.log(m) + 1e-9].tolist() == [(np.eye(m) * n / m).tolist()]
+    assert (im(every) > math.log(m) - 1e-9).sum() == 2  # the two far corners
+
+
+# Lemma 2
+
+
+def log_threshold(a, b):
+    return (im(a) - im(b)) / (acc(a) - acc(b))
+
+
+@for_all(st.integers(2, 5).flatmap(lambda m: lists(matrices((m, m)), 2)), st.integers(0, 3000))
+def test_lemma_2_more_accurate_wins_exactly_above_threshold(pair, exponent):
+    b, a = sorted(pair, key=acc)
+    margin = im_alpha(b, 2**exponent) - im_alpha(a, 2**exponent)
+    if acc(a) == acc(b):
+        assert margin == close(im(b) - im(a), 1e-9)  # a tie is broken by IM at any alpha
+    else:
+        above = exponent * math.log(2) - log_threshold(a, b)
+        assert margin == close(above * (acc(a) - acc(b)), 1e-9)
+
+
+@pytest.mark.parametrize(("m", "n"), [(2, 20), (3, 6)])
+def test_lemma_2_holds_for_all_matrices_from_alpha_m_to_the_2n(m, n):
+    every = every_matrix(m, n)
+    scores, right = im_alpha(every, m ** (2 * n)), every.trace(axis1=1, axis2=2)
+    assert all(scores[right == k + 1].max() < scores[right == k].min() for k in range(n))
+
+
+def test_lemma_2_fails_on_the_paper_s_own_table_9_until_alpha_is_a_billion():
+    u1, u2 = TABLE_9
+    assert acc(u1) > acc(u2)
+    assert im_alpha(u1, 1.23e9) > im_alpha(u2, 1.23e9)
+    assert im_alpha(u1, 1.25e9) < im_alpha(u2, 1.25e9)
+
+
+def test_lemma_2_fails_at_the_top_of_the_grid_with_four_samples():
+    a, b = [[2, 1, 1], [0, 0, 0], [0, 0, 0]], [[0, 1, 0], [2, 0, 0], [0, 0, 1]]
+    assert acc(a) > acc(b)
+    assert math.exp(log_threshold(a, b)) == close(48, 1e-9)
+    assert im_alpha(a, 27) > im_alpha(b, 27)
+
+
+# Lemma 3
+
+
+@for_all(matrices((7, 7)), st.integers(1, 6), st.data())
+def test_lemma_3_symmetric_errors_of_equal_count_and_range_have_equal_mae(c, reach, data):
+    pairs = data.draw(st.integers(1, 20))
+    results = []
+    for _ in range(2):
+        half = np.bincount(data.draw(lists(st.integers(1, reach), pairs)), minlength=reach + 1)[1:]
+        c[1:, 0] = np.pad(half + half[::-1], (0, 6 - reach))
+        results.append(mae(c))
+    assert results[0] == close(results[1])
+
+
+def test_lemma_3_is_false_for_unequal_error_counts():
+    assert mae([[[2, 0, 0], [1, 1, 0], [1, 0, 1]], [[0, 0, 0], [2, 1, 0], [2, 0, 1]]]) == close(
+        [0.5, 1]
+    )
+
+
+# Lemma 4
+
+
+@for_all(st.lists(st.integers(0, 50), min_size=2, max_size=7), st.data())
+def test_lemma_4_mae_moves_more_than_mi_for_severity_2_and_up(row, data):
+    m = len(row)
+    i, j = data.draw(st.permutations(range(m)))[:2]
+    row[j] += 1
+    a = np.tile(row, (m, 1))
+    b, k, n = a.copy(), row[j], a.sum()
+    b[i, j], b[j, j] = 2 * k, 0
+    eq_22 = 2 * k / n * math.log(2 * n / (n + m * k))
+    if rest := sum(row) - k:
+        eq_22 += rest / n * math.log(n**2 / (n**2 - (m * k) ** 2))
+    assert mi(b) - mi(a) == close(eq_22)
+    assert mae(b) - mae(a) == close(k * abs(i - j) / n)
+    assert eq_22 < 2 * math.log(2) * k / n
+    assert mae(b) - mae(a) > eq_22 or (abs(i - j) == 1 and m * k / n < 0.3769)
+
+
+def test_lemma_4_is_false_for_severity_1():
+    a, b = [[1, 2], [1, 2]], [[0, 2], [2, 2]]
+    assert [mae(b) - mae(a), mi(b) - mi(a)] == close([0.1667, 0.1744], 1e-4)
+
+
+# Lemmas 5 and 6
+
+
+@for_all(matrices())
+def test_lemma_5_the_bound_on_mi_is_the_class_entropy(c):
+    sizes = c.sum(axis=0)
+    assert mi(np.diag(sizes)) == close(entropy(sizes))
+    assert -1e-12 <= mi(c) <= entropy(sizes) + 1e-12
+
+
+@for_all(st.lists(st.integers(1, 200), min_size=2, max_size=6), st.data())
+def test_lemma_5_holds_when_one_balance_majorises_the_other(sizes, data):
+    sizes = np.sort(sizes)
+    small, large = sorted(data.draw(st.permutations(range(len(sizes))))[:2])
+    moved, skewed = data.draw(st.integers(1, sizes[small])), sizes.copy()
+    skewed[[small, large]] += -moved, moved
+    assert mi(np.diag(skewed)) < mi(np.diag(sizes))
+
+
+@pytest.mark.parametrize(
+    ("a", "b"), [((2, 1, 1), (1, 2, 1)), ((1, 8, 9), (3, 3, 12)), ((0, 3, 3, 4), (1, 1, 2, 6))]
+)
+def test_lemma_5_is_false_different_balances_share_a_bound(a, b):
+    assert sum(a) == sum(b)
+    assert mi(np.diag(a)) == close(mi(np.diag(b)))
+
+
+@for_all(matrices())
+def test_lemma_6_the_upper_bound_grows_with_m_but_mi_itself_need_not(c):
+    m = len(c)
+    assert mi(c) - 1e-12 <= mi(np.eye(m)) == close(math.log(m))
+    assert mi(np.ones((m, m))) == close(0)
+    assert mi(np.pad(c, (0, 1))) == close(mi(c))
+
+
+# Lemma 7
+
+
+@for_all(matrices((3, 6)), st.data())
+def test_lemma_7_reversed_errors_keep_mi_when_row_sums_are_symmetric(c, data):
+    j = data.draw(st.integers(0, len(c) - 1))
+    rest = np.delete(np.arange(len(c)), j)
+    sums = c[np.ix_(rest, rest)].sum(axis=1)
+    c[rest, rest[0]] += np.maximum(sums, sums[::-1]) - sums
+    reversed_errors = c.copy()
+    reversed_errors[rest, j] = c[rest[::-1], j]
+    assert mi(reversed_errors) == close(mi(c))
+
+
+def test_lemma_7_needs_the_row_sums():
+    assert mi([[3, 0, 2], [0, 1, 0], [0, 0, 1]]) != close(
+        mi([[3, 0, 0], [0, 1, 2], [0, 0, 1]]), 0.1
+    )
+
+
+# Other errata
+
+
+@for_all(class_counts)
+def test_table_2_third_column_is_right_only_up_to_three_classes(m):
+    printed = (m - 1) / m**2 * math.log(2 * math.factorial(m))
+    excess = printed - es(np.ones((m, m)))
+    assert excess == close(0) if m <= 3 else excess > 0.017
+
+
+def test_eq_9_needs_a_minus_sign_to_give_table_17():
+    assert cen(TABLE_17) == close([0.3365, 0.4138], 5e-5)
+    assert cen([[1, 2], [2, 1]]) == close(1.0566, 5e-5)  # and with two classes it passes 1
+
+
+def test_eq_4_is_the_mean_over_folds_only_if_they_are_equal():
+    rows, folds = [[0], [0], [0], [0], [1]], [0, 0, 1, 1, 1]  # fold error rates 0 and 1/3
+    assert rmcv(((),), rows, folds) == close(1 / 5)
+
+
+def test_eq_13_is_not_monotone_for_two_classes():
+    sweep = datasets.tradeoff_matrices()
+    assert (np.diff(mcc(sweep)) < 0).all()
+    assert 0 < cen(sweep).argmax() < 50
+
+
+def test_mi_is_log_mcc_plus_log_m_only_in_the_limit():
+    sweep = [datasets.t_f_matrix(3, t, 1) for t in (100, 1000)]
+    overshoot = np.log(mcc(sweep)) + math.log(3) - mi(sweep)
+    assert overshoot == close([0.080, 0.013], 5e-4)
+    assert (overshoot > -np.log(mcc(sweep))).all()
+
+
+@for_all(class_counts, st.integers(1, 1000))
+def test_im_alpha_attains_both_ends_of_its_range(m, alpha):
+    assert im_alpha(np.eye(m), alpha) == close(-math.log(alpha * m))
+    assert im_alpha(np.eye(m, k=m - 1), alpha) == close(math.log(m))  # whatever alpha is
+
+
+def test_printed_mi_is_in_bits():
+    assert mi(TABLE_9[1], base=2) == close(0.31, 0.005)
+    assert mi(TABLE_9[1]) == close(0.2163, 5e-5)
+
+
+def test_table_42_database_1_is_below_the_least_possible_im():
+    assert measures.bounds("im", 2)[1] / math.log(2) == -1 > -1.010
+
+
+def test_sect_6_2_swaps_recall_and_precision():
+    c = np.array(TABLE_9[1])[:2, :2]
+    assert measures.recall(c) == close([59 / 80, 1])
+    assert measures.recall(c.T) == close([1, 20 / 41])  # the printed "recall"
+    assert measures.f_of_means(c) == close(measures.f_of_means(c.T))
+
+
+def test_fig_1_reaches_90_percent_after_alpha_81():
+    c = datasets.t_f_matrix(3, 3, 1)
+    before, after = (measures.normalize_range("im_alpha", c, alpha=a) / acc(c) for a in (91, 92))
+    assert before < 0.9 < after
+
+
+def test_sect_5_1_im_need_not_favour_even_errors():
+    majority, even = [[90, 10], [0, 0]], [[63, 3], [27, 7]]
+    assert im(majority) < im(even)
+    assert mcc(majority) < mcc(even)
+
+
+def test_sect_5_3_mi_is_zero_throughout():
+    assert not mi(datasets.severity_matrices()).any()
+
+
+def test_sect_5_4_im_keeps_improving_past_the_uniform_spread():
+    assert im([np.outer([m, 99 - 2 * m, m, 0], [0, 0, 0, 1]) for m in range(50)]).argmin() == 49
+
+
+def test_sect_5_5_turning_points():
+    sweep = datasets.tradeoff_matrices()
+    assert (im(sweep).argmax(), cen(sweep).argmax()) == (33, 37)
+    assert [im_alpha(sweep, alpha).argmax() for alpha in (3, 10, 67, 68)] == [43, 48, 49, 50]
+
+
+def test_table_13_im_can_reward_a_more_severe_error_or_miss_it():
+    assert im(S2[1]) - im(S2[0]) == close(-0.0236, 5e-5)
+    far, near = np.zeros((2, 6, 6))
+    far[[1, 5], 0] = near[[2, 3], 0] = 1
+    assert (mae(far), mae(near), im(far)) == (3, 2.5, close(im(near)))
+
+
+def test_correcting_an_error_can_hurt_im_and_cen():
+    assert im([[1, 0, 1], [0, 3, 0], [0, 0, 0]]) > im([[0, 0, 1], [0, 3, 0], [1, 0, 0]])
+    assert cen([[0, 0, 0], [0, 1, 0], [1, 1, 1]]) > cen([[0, 0, 0], [0, 0, 0], [1, 2, 1]])
+
+
+def test_merging_classes_that_are_never_confused_can_change_mae():
+    three, two = [[1, 0, 0], [0, 1, 0], [1, 0, 1]], [[2, 0], [1, 1]]
+    assert (mae(three), mae(two), acc(three)) == (0.5, 0.25, acc(two))
+
+
+def test_the_blind_spots_of_mi_and_mae_overlap():
+    a, b = [[1, 1, 0], [0, 1, 0], [0, 0, 1]], [[1, 0, 0], [0, 1, 0], [0, 1, 1]]
+    assert [value(name, a) for name in SEVEN] == close([value(name, b) for name in SEVEN])
+
+
+def test_eq_29_alone_leaves_the_classes_unbalanced():
+    assert datasets.eq_29_bins(4) == close([0.0401, 0.1383, 0.2901, 0.5315], 5e-5)
