@@ -656,9 +656,9 @@ def _check_folds(folds: Any, y: Ints, seed: int) -> Ints:
 
 def _check_pseudocount(pseudocount: float) -> float:
     if not isinstance(pseudocount, numbers.Real) or not (
-        pseudocount == 0 or 1e-99 <= pseudocount <= 1e9
+        pseudocount == 0 or 1e-99 <= pseudocount <= 1e6
     ):
-        raise ValueError(f"pseudocount must be 0, or from 1e-99 to 1e9, not {pseudocount!r}")
+        raise ValueError(f"pseudocount must be 0, or from 1e-99 to 1e6, not {pseudocount!r}")
     return float(pseudocount)
 
 
