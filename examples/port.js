@@ -388,7 +388,7 @@ const IS_VALID = {
   folds: (folds, q) =>
     isListOfLength(folds, q.data.length, (fold) => isCode(fold, MAX_CARDINALITY)) &&
     distinct(folds).length >= 2,
-  pseudocount: (a) => a === 0 || isNumber(a, 1e-99, 1e9),
+  pseudocount: (a) => a === 0 || isNumber(a, 1e-99, 1e6),
   alpha: isAlpha,
   alphas: (alphas) => alphas === null || isFilledList(alphas, isAlpha),
   measure: (name) => typeof name === "string" && Object.hasOwn(SIGN, name),

@@ -1,0 +1,42 @@
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+from bnc_tools import cli
+
+ROOT = Path(__file__).parents[1]
+
+
+@pytest.fixture(scope="session")
+def data_folder():
+    if not os.environ.get("BNC_DATA"):
+        pytest.skip("BNC_DATA is unset")
+    return Path(os.environ["BNC_DATA"])
+
+
+@pytest.fixture(scope="session")
+def need():
+    """Skip where a program is not installed; in CI, fail."""
+
+    def check(program):
+        if not shutil.which(program):
+            (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{program} is not installed")
+
+    return check
+
+
+@pytest.fixture
+def bnc(capsys, tmp_path, monkeypatch):
+    """Run a command in a scratch folder, and give (exit status, output, error output)."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*words):
+        try:
+            status = cli.main(list(map(str, words)))
+        except SystemExit as leaving:
+            status = leaving.code
+        return status, *capsys.readouterr()
+
+    return run
