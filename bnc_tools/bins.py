@@ -1,0 +1,54 @@
+"""Where to cut a column of numbers."""
+
+import math
+from functools import cache
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bnc_ref import measures
+
+
+def cut_points(x: NDArray[np.float64], y: NDArray[np.int64], max_bins: int) -> tuple[float, ...]:
+    """Every split that Fayyad and Irani's MDL test accepts, best first. That test sees one column
+    alone, so where it leaves too few bins, the fullest is split at its median."""
+    values, index = np.unique(x, return_inverse=True)
+    m, least = int(y.max()) + 1, max(2, min(5, round(len(x) ** (1 / 3))))
+    counts = np.bincount(index * m + y, minlength=len(values) * m).reshape(-1, m)
+    below = np.vstack([np.zeros(m), counts.cumsum(axis=0)])  # rows by class before each value
+    rows, edges = below.sum(axis=1), [0, len(values)]
+    split = cache(lambda start, stop: _mdl_split(below, start, stop))
+    while len(edges) <= max_bins and (bins := [(a, b) for a, b in pairwise(edges) if b - a > 1]):
+        if accepted := [found for a, b in bins if (found := split(a, b))]:
+            at = max(accepted)[1]
+        elif len(edges) <= least:
+            _, a, b = max((rows[b] - rows[a], a, b) for a, b in bins)
+            at = a + 1 + int(np.abs(rows[a + 1 : b] - (rows[a] + rows[b]) / 2).argmin())
+        else:
+            break
+        edges = sorted([*edges, at])
+    return tuple(_between(float(values[i - 1]), float(values[i])) for i in edges[1:-1])
+
+
+def _mdl_split(below: Any, start: int, stop: int) -> tuple[float, int] | None:
+    """The bin's best split, as (nats gained, position), if the gain pays for describing it."""
+    whole = below[stop] - below[start]
+    left = below[start + 1 : stop] - below[start]
+    right, n = whole - left, int(whole.sum())
+    h, h_left, h_right = (np.asarray(measures.entropy(part)) for part in (whole, left, right))
+    gain = n * h - left.sum(axis=1) * h_left - right.sum(axis=1) * h_right
+    i = int(gain.argmax())
+    k, k_left, k_right = (int(np.count_nonzero(part)) for part in (whole, left[i], right[i]))
+    cost = math.log((n - 1) * (3**k - 2)) - k * h + k_left * h_left[i] + k_right * h_right[i]
+    return (float(gain[i]), start + 1 + i) if gain[i] > cost else None
+
+
+def _between(low: float, high: float) -> float:
+    """A short number near the middle: at least low, and below high."""
+    middle = low / 2 + high / 2
+    short = (float(f"{middle:.{digits}g}") for digits in range(1, 18))
+    return next(
+        (x for x in short if low <= x < high and abs(x - middle) <= high / 8 - low / 8), low
+    )

@@ -1,0 +1,205 @@
+"""What `bnc fit`, `predict`, `evaluate` and `score` do with a user's table."""
+
+import csv
+import json
+import os
+import re
+import sys
+import warnings
+from argparse import Namespace
+from typing import Any
+
+import numpy as np
+
+from bnc_ref import datasets, measures
+from bnc_tools import delimited, estimator, frames, labels, report, storage, tables
+from bnc_tools.terminal import note, progress
+
+
+def fit(args: Namespace) -> None:
+    output = storage.writable(args.output)
+    if output.exists() and args.file != "-" and os.path.samefile(output, args.file):
+        raise ValueError(f"-o {args.output} would overwrite the table")
+    X, y, order = _training_table(args)
+    with progress(f"learning from {len(y)} rows"):
+        classifier = _classifier(args, args.measure, order).fit(X, y)
+    classifier.save(output)
+    counts = ", ".join(f"{label!r}: {y.count(label)}" for label in classifier._model().classes)
+    note(f"saved {args.output}: {len(y)} rows, {len(classifier.arcs_)} arcs; classes {counts}")
+
+
+def predict(args: Namespace) -> None:
+    classifier, table = estimator.load(args.model), _table(args)
+    model = classifier._model()
+    if not args.header:  # by position, with the target's column or without it
+        by_number = all(name.isdigit() for name in [*model.columns, model.target])
+        if len(table.cells) == len(model.columns):
+            table.cells = dict(zip(model.columns, table.cells.values(), strict=True))
+        elif not by_number:
+            raise ValueError(
+                f"{args.file} has {len(table.cells)} columns, but without a header it must have "
+                f"the model's {len(model.columns)}, in their order"
+            )
+    numeric = {variable.name: variable.kind != "text" for variable in model.variables}
+    X: dict[str, Any] = dict(table.cells)  # all, since a what-if query's stray columns get a note
+    for name in numeric:
+        if not args.what_if or name in table.cells:
+            X[name] = (table.numbers if numeric[name] else table.text)(table.find(name))
+    table.note_gaps()
+    with progress(f"predicting {len(table.lines)} rows"):
+        posterior = classifier._posterior(X, args.what_if)
+    writer = csv.writer(sys.stdout, lineterminator="\n")
+    writer.writerow(["predicted", *(f"p({frames.text(label)})" for label in model.classes)])
+    for label, row in zip(
+        classifier._likeliest(posterior).tolist(), posterior.tolist(), strict=True
+    ):
+        writer.writerow([_as_cell(label), *row])
+
+
+def evaluate(args: Namespace) -> None:
+    if not (names := _words(args.measure)):
+        raise ValueError("--measure names no measure")
+    for measure in names:
+        measures.bounds(measure, 2)  # checks the name before any work
+    X, y, order = _training_table(args)
+    classes, ordinal = labels.order(y, order)
+    folds = datasets.stratified_folds(labels.encode(y, classes), args.folds, seed=args.seed)
+    results, alpha, unseen = {}, len(classes), False
+    for measure in names:
+        predicted = np.empty(len(y), dtype=object)
+        for k in range(args.folds):
+            train, test = ({name: X[name][rows] for name in X} for rows in (folds != k, folds == k))
+            known = _Target(args.target, [y[i] for i in np.flatnonzero(folds != k)])
+            if len(set(known)) == 1:  # the only row of the only other class is held out
+                predicted[folds == k] = known[0]
+                continue
+            with progress(f"{measure}: fold {k + 1} of {args.folds}"):
+                classifier = _classifier(args, measure, classes if ordinal else "nominal")
+                classifier.fit(train, known)
+                with warnings.catch_warnings(record=True) as caught:
+                    warnings.simplefilter("always")
+                    predicted[folds == k] = classifier.predict(test).tolist()
+            unseen |= bool(caught)
+        confusion = labels.confusion(y, predicted.tolist(), classes)
+        results[measure] = report.summary(confusion, ordinal, alpha)
+    if unseen:
+        note("some held-out values were not in their training folds, and were summed out")
+    titled = {f"by {measure}": result for measure, result in results.items()}
+    head = f"{len(y)} rows, {args.folds}-fold cross-validation\n\n"
+    facts = {"rows": len(y), "folds": args.folds, "results": results}
+    _print(args, head, titled, facts, classes, ordinal, alpha)
+
+
+def score(args: Namespace) -> None:
+    table = _table(args)
+    true, predicted = table.labels(table.find(args.true), table.find(args.predicted))
+    unescaped = {_as_cell(label): label for label in set(true) if isinstance(label, str)}
+    predicted = [unescaped.get(label, label) for label in predicted]
+    rows = _with_target(table, true, args.true)
+    if lacking := [i for i in rows if predicted[i] is None]:
+        raise ValueError(f"{args.file}: line {table.lines[lacking[0]]} has no prediction")
+    true, predicted = [true[i] for i in rows], [predicted[i] for i in rows]
+    classes, ordinal = labels.order(true + predicted, _order(args, true))
+    if len(classes) < 2:
+        raise ValueError(f"the only class is {classes[0]!r}; name the others with --order")
+    alpha = len(classes) if args.alpha is None else args.alpha
+    result = report.summary(labels.confusion(true, predicted, classes), ordinal, alpha)
+    facts = {"rows": len(rows), **result}
+    _print(args, f"{len(rows)} rows\n\n", {"value": result}, facts, classes, ordinal, alpha)
+
+
+class _Target(list[Any]):
+    """Labels with their column's name, as a pandas Series has."""
+
+    def __init__(self, name: str, values: list[Any]) -> None:
+        super().__init__(values)
+        self.name = name
+
+
+def _table(args: Namespace) -> tables.Table:
+    dialect = tables.Dialect(
+        args.header,
+        delimited.SEPARATORS.get(args.separator),
+        {"point": ".", "comma": ","}.get(args.decimal),
+        args.encoding,
+        None if args.missing is None else _words(args.missing),
+    )
+    with progress(f"reading {args.file}"):
+        return tables.read(args.file, dialect, note)
+
+
+def _training_table(args: Namespace) -> tuple[dict[str, Any], _Target, Any]:
+    table = _table(args)
+    skip = [table.find(name) for name in (args.target, *_words(args.ignore))]
+    names = [name for name in table.cells if name not in skip]
+    if not 1 <= len(names) <= estimator.MAX_COLUMNS:
+        limit = estimator.MAX_COLUMNS
+        raise ValueError(f"{args.file} has {len(names)} other columns; it needs 1 to {limit}")
+    (y,) = table.labels(skip[0])
+    rows = _with_target(table, y, args.target)
+    y = _Target(args.target, [y[i] for i in rows])
+    if len(labels.order(y, order := _order(args, y))[0]) < 2 or len(set(y)) < 2:
+        raise ValueError(f"column {args.target!r} holds only the class {y[0]!r}")
+    with progress(f"reading {args.file}"):
+        X = {name: table.typed(name)[rows] for name in names}
+    table.note_gaps()
+    return X, y, order
+
+
+def _with_target(table: tables.Table, y: list[Any], name: str) -> list[int]:
+    lacking = [line for line, label in zip(table.lines, y, strict=True) if label is None]
+    if len(lacking) == len(y):
+        raise ValueError(f"{table.path}: no row has a value in column {name!r}")
+    if lacking:
+        note(f"{len(lacking)} row(s) without {name!r} are left out, the first at line {lacking[0]}")
+    return [i for i, label in enumerate(y) if label is not None]
+
+
+def _order(args: Namespace, y: list[Any]) -> Any:
+    if args.nominal and args.order is not None:
+        raise ValueError("--order and --nominal contradict each other")
+    if args.order is None:
+        return "nominal" if args.nominal else None
+    words = _words(args.order)
+    if isinstance(y[0], str) or not all(map(frames.is_numeral, words)):
+        return words
+    return [int(x) if x % 1 == 0 and type(y[0]) is int else x for x in map(float, words)]
+
+
+def _words(listed: str) -> list[str]:
+    """An option's comma-separated list. A word with a comma goes in double quotes."""
+    return [
+        word.strip()
+        for row in csv.reader(listed.splitlines(), skipinitialspace=True)
+        for word in row
+    ]
+
+
+def _classifier(args: Namespace, measure: str, order: Any) -> estimator.BNClassifier:
+    return estimator.BNClassifier(
+        measure,
+        class_order=order,
+        search=args.search,
+        required=args.require,
+        forbidden=args.forbid,
+        max_parents=args.max_parents,
+        random_state=args.seed,
+    )
+
+
+def _as_cell(label: Any) -> str:
+    """An apostrophe goes before text that a spreadsheet would run as a formula."""
+    text = frames.text(label)
+    runs = re.match(r"'*\s*[-=+@\t\r]", text) and not re.fullmatch(r"-[\d.]+(e[-+]\d+)?", text)
+    return f"'{text}" if runs else text
+
+
+def _print(
+    args: Namespace, head: str, titled: Any, facts: Any, classes: Any, ordinal: bool, alpha: float
+) -> None:
+    if not args.json:
+        print(head + report.text(titled, classes, ordinal, alpha))
+        return
+    if not ordinal and not args.nominal:
+        note(labels.NOMINAL)
+    print(json.dumps({"classes": classes, "ordinal": ordinal, "alpha": alpha, **facts}))

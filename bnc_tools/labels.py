@@ -1,0 +1,99 @@
+"""Class labels, their order, and IM as a scikit-learn scorer."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bnc_ref import measures
+from bnc_tools import frames
+
+MAX_CLASSES = 100
+NOMINAL = (
+    "The classes are nominal, so IM has no error severity (ES). "
+    "If they have an order, give it with --order, or class_order in Python."
+)
+
+
+def read(y: Any, what: str = "y") -> list[Any]:
+    """Labels as Python's own text, numbers or booleans, all of one kind."""
+    labels = frames.to_list(y)
+    if None in labels:
+        raise ValueError(f"{what} has no label (None or NaN) in row {labels.index(None)}")
+    if any(isinstance(label, complex) for label in labels):
+        raise ValueError(f"Complex data not supported, in {what}")
+    kinds = {float if type(label) is int else type(label) for label in labels}
+    if not all(issubclass(kind, str | float | bool) for kind in kinds) or len(kinds) > 1:
+        found = ", ".join(sorted({type(label).__name__ for label in labels}))
+        raise ValueError(f"Unknown label type: {what} must be all text or all numbers, not {found}")
+    if kinds == {float} and not np.isfinite(np.array(labels, dtype=float)).all():
+        raise ValueError(f"{what} holds infinity")
+    return labels
+
+
+def order(labels: Sequence[Any], class_order: Any, source: Any = None) -> tuple[list[Any], bool]:
+    """The classes from first to last, and whether that order means anything.
+
+    It is `class_order`, else that of `source` (an ordered categorical), else that of numbers.
+    Two classes are always ordinal, since either order gives the same severities.
+    """
+    seen = sorted(set(labels))
+    nominal = isinstance(class_order, str)
+    if nominal and class_order != "nominal":
+        raise ValueError(f"class_order must be a list of labels or 'nominal', not {class_order!r}")
+    declared = _categories(source) if class_order is None else None if nominal else class_order
+    numeric = all(map(frames.is_numeral, seen))
+    if declared is None:
+        classes = sorted(seen, key=float) if numeric else seen
+    else:
+        own = {label: label for label in seen}  # so that the order 1.0, 2.0 keeps the labels 1, 2
+        classes = [own.get(label, label) for label in read(declared, "the class order")]
+        if len(set(classes)) < len(classes):
+            raise ValueError(f"the class order names a class twice: {classes}")
+        if unlisted := sorted(set(seen) - set(classes)):
+            raise ValueError(
+                f"the class order {classes} lacks {', '.join(map(repr, unlisted[:5]))}"
+            )
+    if len(classes) > MAX_CLASSES:
+        raise ValueError(
+            f"there are {len(classes)} classes, and the limit is {MAX_CLASSES}; "
+            "a continuous target must be grouped into classes first"
+        )
+    return classes, not nominal and (declared is not None or numeric or len(classes) <= 2)
+
+
+def _categories(source: Any) -> list[Any] | None:
+    dtype = getattr(source, "dtype", None)
+    if getattr(dtype, "ordered", type(dtype).__name__ == "Enum"):  # pandas, or polars
+        return frames.to_list(dtype.categories)  # type: ignore[union-attr]
+    return None
+
+
+def encode(labels: Sequence[Any], classes: Sequence[Any]) -> NDArray[np.int64]:
+    code = {label: i for i, label in enumerate(classes)}
+    return np.array([code[label] for label in labels], dtype=np.int64)
+
+
+def confusion(true: Sequence[Any], predicted: Sequence[Any], classes: Sequence[Any]) -> Any:
+    return measures.confusion_matrix(
+        encode(true, classes), encode(predicted, classes), len(classes)
+    )
+
+
+def im_scorer(class_order: Sequence[Any] | str | None = None) -> Any:
+    """A scikit-learn `scoring` for any classifier: minus IM, in nats, so that higher is better.
+
+    `class_order` is as in `BNClassifier`.
+    """
+    return partial(_minus_im, class_order)
+
+
+def _minus_im(class_order: Any, estimator: Any, X: Any, y: Any) -> float:
+    true, predicted = read(y), read(estimator.predict(X), "the prediction")
+    if class_order is None:
+        class_order = getattr(estimator, "class_order", None)
+    known = read([*true, *predicted, *getattr(estimator, "classes_", [])], "y with the predictions")
+    classes, ordinal = order(known, class_order, y)
+    return -float(measures.im(confusion(true, predicted, classes), ordinal=ordinal))
