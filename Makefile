@@ -1,0 +1,33 @@
+# Each target makes the virtual environment that it needs. The project itself runs from this folder.
+PYTHON ?= python3
+
+.PHONY: demo test lint reproduce table24 benchmark defaults
+
+demo: .venv-demo/ready
+	.venv-demo/bin/python -m bnc_tools demo
+
+test: .venv/ready
+	.venv/bin/python -m pytest -n auto $(ARGS)
+
+lint: .venv/ready
+	.venv/bin/ruff check .
+	.venv/bin/ruff format --check .
+	.venv/bin/mypy
+
+reproduce benchmark defaults: .venv/ready
+	.venv/bin/python -m experiments.$@ $(ARGS)
+
+table24: .venv/ready
+	.venv/bin/python -m experiments.table_24 $(ARGS)
+
+.venv-demo/ready:
+	$(PYTHON) -m venv .venv-demo
+	.venv-demo/bin/python -m pip install --quiet --disable-pip-version-check "numpy>=1.26"
+	touch $@
+
+# The installed copy of the project would go stale, so only its dependencies stay.
+.venv/ready: pyproject.toml
+	$(PYTHON) -m venv .venv
+	.venv/bin/python -m pip install --quiet --disable-pip-version-check ".[test]"
+	.venv/bin/python -m pip uninstall --quiet --yes bnc-ref
+	touch $@

@@ -1,0 +1,1 @@
+"""The scripts behind every published figure. Run them from the repository's root."""

@@ -1,0 +1,76 @@
+"""Fig. 1-6 from datasets.py, and the one picture of Sect. 6.1's results."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from bnc_ref import datasets, measures
+from experiments.tables import PRINTED, Study, from_start
+from experiments.trials import SEVEN
+
+COLOURS = dict(zip(SEVEN, ("C3", "C1", "C0", "C4", "C5", "C2", "black"), strict=True))
+
+
+def section_5(path: Path) -> None:
+    """Eq. 19 over each measure's range, so that 1 is best. Curves that coincide share a line."""
+    figure = Figure(figsize=(13, 7.5), layout="constrained")
+    first, *others = figure.subplots(2, 3).flat
+    c, alphas = datasets.t_f_matrix(3, 3, 1), range(1, 82)
+    for name in ("acc", "im", "im_alpha"):
+        values = [measures.normalize_range(name, c, alpha=alpha) for alpha in alphas]
+        first.plot(alphas, values, label=name, color=COLOURS[name])
+    first.set(title="Fig. 1: alpha", xlabel="alpha", ylabel="normalised; higher is better")
+    first.legend(fontsize=8)
+    sweeps: list[tuple[str, str, int, Any]] = [
+        ("Fig. 2: class imbalance", "m", 0, datasets.imbalance_matrices()),
+        (
+            "Fig. 3: number of classes (Eq. 19 over the sweep)",
+            "M",
+            2,
+            datasets.class_count_matrices(),
+        ),
+        ("Fig. 4: error severity", "S", 1, datasets.severity_matrices()),
+        ("Fig. 5: error distribution", "m", 0, datasets.distribution_matrices()),
+        ("Fig. 6: accuracy against information", "m", 0, datasets.tradeoff_matrices()),
+    ]
+    for axes, (title, parameter, start, matrices) in zip(others, sweeps, strict=True):
+        curves: dict[tuple[float, ...], list[str]] = {}
+        for name in SEVEN:
+            curve = _curve(name, matrices, over_sweep=parameter == "M")
+            curves.setdefault(tuple(curve.round(9).tolist()), []).append(name)
+        for y, names in curves.items():
+            label = " = ".join(names).replace("im_alpha", "im_alpha(10)")
+            axes.plot(start + np.arange(len(y)), y, label=label, color=COLOURS[names[0]])
+        axes.set(title=title, xlabel=parameter)
+        axes.legend(fontsize=8)
+    figure.savefig(path, dpi=90)
+
+
+def _curve(name: str, matrices: Any, over_sweep: bool) -> Any:
+    """Where the range itself changes along the sweep, a measure that varies goes over the sweep."""
+    raw = np.array([measures.evaluate(name, c, alpha=10) for c in matrices])
+    if over_sweep and np.ptp(raw) > 1e-12:
+        worst, best = measures.bounds(name, 2)
+        return measures.normalize_sweep(raw if best > worst else -raw)
+    return np.array([measures.normalize_range(name, c, alpha=10) for c in matrices])
+
+
+def minority(study: Study, path: Path) -> None:
+    """Table 18, ours beside the paper's."""
+    figure = Figure(figsize=(10, 3.8), layout="constrained")
+    numbers = np.array([database.number for database in study.databases])
+    shown = numbers[numbers >= 15]
+    ours = study.means("minority", from_start("empty"))[numbers >= 15]
+    theirs = np.array([PRINTED["18"][str(number)] for number in shown])
+    panels = zip(
+        figure.subplots(1, 2, sharey=True), (ours, theirs), ("Ours", "Table 18"), strict=True
+    )
+    for axes, values, title in panels:
+        for name, curve in zip(SEVEN, values.T, strict=True):
+            axes.plot(shown, curve, ".-", label=name, color=COLOURS[name])
+        axes.set(title=title, xlabel="database, from balanced to most imbalanced")
+    figure.axes[0].set_ylabel("accuracy outside the largest class, %")
+    figure.legend(figure.axes[0].lines, SEVEN, loc="outside right center")
+    figure.savefig(path, dpi=90)

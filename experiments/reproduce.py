@@ -1,0 +1,66 @@
+"""Both papers' experiments. Writes tables.md and the pictures; run it again to resume."""
+
+import argparse
+import os
+import time
+from pathlib import Path
+
+from experiments import data, figures, rivals, tables, trials
+from experiments.jobs import Runner
+from experiments.tables import Study
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--quick", action="store_true", help="a few small databases, one repeat")
+    parser.add_argument("--out", type=Path, default=Path("results"), help="the folder (results)")
+    parser.add_argument("--jobs", type=int, default=-1, help="processes (one for each core)")
+    parser.add_argument("--scheduler", metavar="ADDRESS", help="of a Dask cluster to run on")
+    args = parser.parse_args()
+    try:
+        reproduce(Runner(args.out, args.jobs, args.scheduler), args.quick)
+    except KeyboardInterrupt:
+        raise SystemExit("Interrupted. Finished jobs are kept; run it again to go on.") from None
+
+
+def reproduce(runner: Runner, quick: bool) -> None:
+    artificial, uci = data.artificial(), data.uci() if os.environ.get("BNC_DATA") else []
+    many, few = (1, 1) if quick else (10, 2)  # repeats: the paper's, and for the dearer learners
+    if quick:
+        artificial = [d for d in artificial if d.number in (9, 21)]
+        uci = [d for d in uci if d.name in ("cleve", "corral", "glass2")]
+    runner.folder.mkdir(parents=True, exist_ok=True)
+    figures.section_5(runner.folder / "section_5.png")
+
+    began = time.monotonic()
+    first = Study(artificial, runner.run(trials.hill_climbing, artificial, many))
+    print(f"Sect. 6.1 took {(time.monotonic() - began) / 60:.1f} minutes in this run.")
+    figures.minority(first, runner.folder / "minority.png")
+    parts = {"Sect. 6.1": tables.hill_climbing(first, "empty", tables.ARTIFICIAL_TABLES)}
+    compared, colonies = {"artificial": (first, 33)}, Study(artificial[:2], first.results)
+    if uci:
+        colonies = second = Study(uci, runner.run(trials.hill_climbing, uci, many))
+        parts["Sect. 6.2"] = tables.hill_climbing(second, "naive_bayes", tables.UCI_TABLES)
+        compared["UCI"] = second, 34
+    for name, (study, table) in compared.items():
+        for trial in (rivals.rivals, rivals.estimator):
+            study = study.joined(runner.run(trial, study.databases, few))
+        parts[f"Sect. 6.3, {name} databases"] = tables.rivals(study, table)
+    databases = colonies.databases[:1] if quick and not uci else colonies.databases
+    ants = Study(databases, runner.run(trials.ant_colonies, databases, few))
+    parts["ABC-Miner"] = tables.ant_colonies(ants.joined(colonies.results))
+
+    source = (
+        "the authors' data" if uci else "generated databases, whose tables are not the authors'"
+    )
+    text = (
+        f"# Tables\n\nWritten by `make reproduce`, on {source}.\nColumns are learners; "
+        "a measure's name stands for the network learned by it. The paper's value is in\n"
+        "brackets, and its mean is over the same databases.\n"
+    ) + "".join(f"\n## {title}\n\n{body}\n" for title, body in parts.items())
+    (runner.folder / "tables.md").write_text(text, "utf-8")
+    print(f"Wrote {runner.folder / 'tables.md'} and the pictures beside it.")
+
+
+if __name__ == "__main__":
+    main()

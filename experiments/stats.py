@@ -1,0 +1,40 @@
+"""Demsar's tests. `losses` has a row for each database and a column for each learner."""
+
+import itertools
+import math
+from typing import Any
+
+import numpy as np
+from scipy import stats
+
+
+def mean_ranks(losses: Any) -> Any:
+    """1 is best. Means that differ only by rounding are tied."""
+    return stats.rankdata(np.round(losses, 10), axis=1).mean(axis=0)
+
+
+def friedman_p(losses: Any) -> float:
+    rounded = np.round(losses, 10)
+    return (
+        float(stats.friedmanchisquare(*rounded.T).pvalue) if np.ptp(rounded, axis=1).any() else 1.0
+    )
+
+
+def critical_difference(n_databases: int, n_learners: int) -> float:
+    """Nemenyi's, between two mean ranks, at the level 0.05."""
+    q = stats.studentized_range.ppf(0.95, n_learners, np.inf) / math.sqrt(2)
+    return float(q * math.sqrt(n_learners * (n_learners + 1) / (6 * n_databases)))
+
+
+def nemenyi(losses: Any) -> list[tuple[int, int]]:
+    """Each (better, worse) pair of learners, if Friedman's test finds any difference."""
+    ranks, gap = mean_ranks(losses), critical_difference(*np.shape(losses))
+    pairs = itertools.permutations(range(len(ranks)), 2) if friedman_p(losses) < 0.05 else ()
+    return [(i, j) for i, j in pairs if ranks[j] - ranks[i] > gap]
+
+
+def wilcoxon(a: Any, b: Any) -> tuple[int, int, float]:
+    """On how many databases a is better, and worse, and the two-sided p."""
+    lead = np.round(np.subtract(b, a), 10)
+    p = float(stats.wilcoxon(lead[lead != 0]).pvalue) if lead.any() else 1.0
+    return int((lead > 0).sum()), int((lead < 0).sum()), p

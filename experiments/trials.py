@@ -1,0 +1,58 @@
+"""One fold of each experiment on Bayesian networks: learn on the training rows, then test."""
+
+import itertools
+from typing import Any
+
+import bnc_ref
+from bnc_ref import measures, search
+from experiments.data import Database
+from experiments.jobs import Outcome
+
+SEVEN = measures.NAMES[:7]
+STARTS = ("empty", "naive_bayes")
+ABC_MEASURES = ("acc", "mean_f", "sensitivity_specificity", "jaccard", "im", "im_alpha")
+
+
+def tested(y_true: Any, y_pred: Any, database: Database) -> dict[str, Any]:
+    confusion = measures.confusion_matrix(y_true, y_pred, database.cardinalities[-1])
+    return {"confusion": confusion.tolist()}
+
+
+def _test(network: bnc_ref.Network, test: Any, database: Database) -> dict[str, Any]:
+    x, y = test[:, :-1], test[:, -1]
+    auc = measures.auc(y, network.predict_proba(x))
+    return {**tested(y, network.predict(x), database), "auc": auc}
+
+
+def defaults(database: Database, repeat: int, fold: int) -> Outcome:
+    """`learn` as it comes: IM_alpha, from naive Bayes."""
+    train, test = database.split(repeat, fold)
+    learned = bnc_ref.learn(train, cardinalities=database.cardinalities)
+    return {"im_alpha": _test(learned.network, test, database)}
+
+
+def hill_climbing(database: Database, repeat: int, fold: int) -> Outcome:
+    """Sect. 6.1 and 6.2: seven measures x two starts.
+
+    These are 14 calls of `learn` with its defaults, but for sharing one scorer and its cache.
+    """
+    train, test = database.split(repeat, fold)
+    scorer, outcome = bnc_ref._check_search(train, database.cardinalities, 4, 0.0, 0), {}
+    for start, measure in itertools.product(STARTS, SEVEN):
+        count = itertools.count(1)  # `allowed` is asked once for each neighbour to be scored
+        learned = bnc_ref._learn(scorer, measure, start, allowed=lambda _, n=count: next(n) > 0)  # type: ignore[misc]
+        found = {"alpha": learned.alpha, "neighbours": next(count) - 1}
+        outcome[f"{start}/{measure}"] = _test(learned.network, test, database) | found
+    return outcome
+
+
+def ant_colonies(database: Database, repeat: int, fold: int) -> Outcome:
+    """The 2013 paper: ABC-Miner by each quality measure, and naive Bayes, where it starts."""
+    train, test = database.split(repeat, fold)
+    r = database.cardinalities
+    networks = {
+        measure: bnc_ref.learn_abc_miner(train, measure=measure, cardinalities=r).network
+        for measure in ABC_MEASURES
+    }
+    networks["naive_bayes"] = bnc_ref.fit(search.naive_bayes(len(r)), train, cardinalities=r)
+    return {name: _test(network, test, database) for name, network in networks.items()}

@@ -1,0 +1,96 @@
+"""The experiments' machinery: shared scorer, resuming, Dask, statistics, and the quick mode."""
+
+import re
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from conftest import ROOT
+from dask.distributed import LocalCluster
+
+import bnc_ref
+from bnc_ref import datasets, measures
+from experiments import stats, tables, trials
+from experiments.data import Database
+from experiments.jobs import Runner
+
+SMALL = Database("small", 21, datasets.artificial(21)[:200, 14:], (3, 3, 3, 3, 3, 4))
+
+
+def test_the_14_classifiers_on_one_scorer_are_those_of_learn():
+    outcome, (train, test) = trials.hill_climbing(SMALL, 3, 1), SMALL.split(3, 1)
+    assert (len(outcome), len(train), len(test)) == (14, 160, 40)
+    for name, result in outcome.items():
+        start, measure = name.split("/")
+        learned = bnc_ref.learn(train, measure=measure, start=start)
+        predicted = learned.network.predict(test[:, :-1])
+        assert result["confusion"] == measures.confusion_matrix(test[:, -1], predicted, 4).tolist()
+        alphas = bnc_ref.search.alpha_grid(4) if learned.alpha else [None]
+        runs = [bnc_ref.learn(train, measure=measure, start=start, alpha=a) for a in alphas]
+        assert result["neighbours"] == sum(step.n_scored for run in runs for step in run.trace)
+
+
+def test_an_interrupted_run_resumes_with_no_finished_job_lost(tmp_path):
+    calls = []
+
+    def trial(database, repeat, fold):
+        calls.append(fold)
+        if len(calls) == 3:
+            raise KeyboardInterrupt
+        return {"learner": {"fold": fold}}
+
+    with pytest.raises(KeyboardInterrupt):
+        Runner(tmp_path, n_jobs=1).run(trial, [SMALL], 1)
+    results = Runner(tmp_path, n_jobs=1).run(trial, [SMALL], 1)
+    assert calls == [0, 1, 2, 2, 3, 4]
+    assert results == {"small": [{"learner": {"fold": k}} for k in range(5)]}
+    Runner(tmp_path, n_jobs=1).run(trial, [Database("small", 21, SMALL.rows[1:], ())], 1)
+    assert calls[6:] == [0, 1, 2, 3, 4]  # other rows under the same name are not done
+
+
+def test_a_dask_cluster_gives_the_same_numbers_as_a_serial_run(tmp_path):
+    serial = Runner(tmp_path / "serial", n_jobs=1).run(trials.hill_climbing, [SMALL], 1)
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "threads_per_worker": 1}
+    with LocalCluster(n_workers=2, **options) as cluster:
+        runner = Runner(tmp_path / "dask", scheduler=cluster.scheduler_address)
+        assert runner.run(trials.hill_climbing, [SMALL], 1) == serial
+        assert sum(entry[2] == "memory" for entry in cluster.scheduler.transition_log) >= 5
+
+
+def test_the_statistics_on_a_case_worked_by_hand():
+    losses = np.array([[1, 2, 3]] * 6 + [[1, 1 + 1e-14, 3]] * 2) * np.arange(1, 9)[:, None]
+    assert stats.mean_ranks(losses).tolist() == [1.125, 1.875, 3]
+    assert stats.critical_difference(8, 3) == pytest.approx(2.343 * (12 / 48) ** 0.5, abs=1e-3)
+    assert stats.nemenyi(losses) == [(0, 2)]
+    assert stats.wilcoxon(losses[:, 0], losses[:, 1]) == (6, 0, 2 / 2**6)
+    assert stats.friedman_p(losses) == pytest.approx(np.exp(-14.25 / 0.9375 / 2))
+    assert (stats.friedman_p(np.ones((4, 3))), stats.wilcoxon([1], [1])) == (1, (0, 0, 1))
+
+
+def test_the_tables_quantities():
+    fold = {"empty/im_alpha": {"confusion": [[6, 1], [0, 3]], "alpha": 2, "neighbours": 250}}
+    study = tables.Study([Database("d", 1, np.array([[0], [0], [1]]), (2,))], {"d": [fold]})
+    found = {q: study.means(q, list(fold))[0, 0] for q in ("acc", "minority", "neighbours", "im")}
+    bits = 0.1 - 0.6 * np.log2(1 / 0.7) - 0.1 * np.log2(0.1 / 0.28) - 0.3 * np.log2(2.5)
+    assert found == pytest.approx({"acc": 90, "minority": 75, "neighbours": 2.5, "im": bits})
+    assert study.means("normalized", list(fold))[0, 0] == pytest.approx(100 * (1.9 - bits) / 3)
+
+
+def test_the_quick_mode_writes_every_table_and_picture(tmp_path):
+    command = [sys.executable, "-m", "experiments.reproduce", "--quick", "--out", tmp_path]
+    subprocess.run(command, cwd=ROOT, check=True)
+    text = (tmp_path / "tables.md").read_text("utf-8")
+    assert {"15", "16", "18", "19", "33", "42", "43"} <= set(re.findall(r"### Table (\d+)", text))
+    assert re.search(r"_09 \| \d\d\.\d\d \(70\.70\)", text)
+    assert "## ABC-Miner" in text and "nan" not in text
+    assert {path.name for path in tmp_path.glob("*.png")} == {"section_5.png", "minority.png"}
+
+
+def test_learn_s_defaults_reach_the_accuracy_of_table_24(data_folder):
+    command = [sys.executable, "-m", "experiments.table_24", "--repeats", "2"]
+    _, *rows, mean = map(
+        str.split, subprocess.check_output(command, cwd=ROOT, text=True).splitlines()
+    )
+    assert (len(rows), mean[2]) == (14, "84.50")
+    assert float(mean[1]) >= 84

@@ -1,0 +1,106 @@
+"""The four files work loose, vendored and installed."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import sysconfig
+
+import pytest
+from conftest import ROOT
+
+import bnc_ref
+
+FOUR = ["bnc_ref.py", "measures.py", "search.py", "datasets.py"]
+USE = "print(bnc_ref.learn([[0, 0], [1, 1]] * 4).graph, bnc_ref.measures.acc([[3, 1], [0, 0]]))"
+ANSWER = "((1,), ()) 0.75\n"
+
+
+def run(*words, cwd, **env):
+    env = {k: v for k, v in os.environ.items() if k != "PYTHONPATH"} | env
+    done = subprocess.run(words, cwd=cwd, env=env, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def copy(names, folder):
+    folder.mkdir(parents=True, exist_ok=True)
+    for name in names:
+        shutil.copy(ROOT / name, folder)
+
+
+@pytest.mark.parametrize("name", FOUR[1:])
+def test_a_module_can_be_copied_alone(name, tmp_path):
+    copy([name], tmp_path)
+    assert "0 failed" in run(sys.executable, "-m", "doctest", "-v", name, cwd=tmp_path).replace(
+        "Test passed.", "0 failed"
+    )
+
+
+@pytest.mark.parametrize("name", FOUR)
+def test_a_module_states_its_version_and_licence(name):
+    first_line = (ROOT / name).read_text().splitlines()[0]
+    assert re.fullmatch(rf"# bnc-ref {bnc_ref.__version__}\. .* MIT licence\.", first_line)
+
+
+@pytest.mark.parametrize("package", ["", "host.vendor"])
+def test_a_copy_works_and_tests_itself(package, tmp_path):
+    folder = tmp_path.joinpath(*package.split("."))
+    copy([*FOUR, "test_properties.py", "test_lemmas.py"], folder)
+    if package:
+        for level in (folder, folder.parent):
+            (level / "__init__.py").touch()
+        for name in FOUR:  # the host's own modules of the same names
+            (tmp_path / name).write_text("raise ImportError('this is not the vendored copy')")
+    imported = f"from {package} import bnc_ref" if package else "import bnc_ref"
+    assert run(sys.executable, "-c", f"{imported}; {USE}", cwd=tmp_path) == ANSWER
+    chosen = "lemma_6 or bad_input or eq_4"
+    assert " passed" in run(sys.executable, "-m", "pytest", folder, "-k", chosen, cwd=tmp_path)
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_an_install_works_outside_the_checkout_with_its_types(source, tmp_path, need):
+    project, site, pip = tmp_path / "project", tmp_path / "env", (sys.executable, "-m", "pip")
+    copy([*FOUR, "pyproject.toml", "README.md", "LICENSE", "py.typed", ".gitignore"], project)
+    shutil.copytree(ROOT / "bnc_tools", project / "bnc_tools")
+    if source == "git":
+        need("git")
+        git = ("git", "-c", "user.name=test", "-c", "user.email=test@example.invalid")
+        for words in (["init"], ["add", "."], ["commit", "--no-gpg-sign", "-m", "copy"]):
+            run(*git, *words, cwd=project)
+        wanted = f"git+{project.as_uri()}"
+    else:
+        run(*pip, "wheel", "--no-deps", "--no-build-isolation", ".", cwd=project)
+        (wanted,) = project.glob("*.whl")
+    run(sys.executable, "-m", "venv", "--without-pip", site, cwd=tmp_path)
+    python = site / "bin" / "python"
+    packages = next(site.glob("lib/*/site-packages"))
+    run(
+        *pip,
+        "install",
+        "--no-deps",
+        "--no-build-isolation",
+        "--target",
+        packages,
+        wanted,
+        cwd=tmp_path,
+    )
+    tops = {path.name for path in packages.iterdir() if path.suffix != ".dist-info"}
+    assert tops == {"bin", "bnc_ref", "bnc_tools"}
+    ours = sysconfig.get_path("platlib")
+    for name in {"numpy", "numpy.libs"} & set(os.listdir(ours)):  # the only dependency
+        (packages / name).symlink_to(os.path.join(ours, name))
+
+    assert run(python, "-c", f"import bnc_ref, bnc_ref.search; {USE}", cwd=tmp_path) == ANSWER
+    script = (python, packages / "bin" / "bnc")
+    assert "by im_alpha" in run(*script, "demo", cwd=tmp_path)
+    assert "OK" in run(*script, "check", "--random", "0", "--", *script, "oracle", cwd=tmp_path)
+    (tmp_path / "user.py").write_text(
+        "import bnc_ref, bnc_tools\nfrom bnc_ref import search\n"
+        "reveal_type(search.naive_bayes(3))\nreveal_type(bnc_ref.learn([[0]]).trace[0].n_scored)\n"
+        "reveal_type(bnc_tools.load('m').arcs_)\n"
+    )
+    mypy = (sys.executable, "-m", "mypy", "--strict", "--python-executable", python, "user.py")
+    revealed = re.findall(r'type is "(.*)"', run(*mypy, cwd=tmp_path).replace("builtins.", ""))
+    assert revealed == ["tuple[tuple[int, ...], ...]", "int", "list[tuple[str, str]]"]
