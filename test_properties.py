@@ -4,6 +4,7 @@
 Runs are seeded and quick. HYPOTHESIS_PROFILE=deep tries 40 times as many cases, at random.
 """
 
+import functools
 import itertools
 import math
 import os
@@ -13,7 +14,7 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
 if __spec__ and __spec__.parent:
@@ -41,6 +42,7 @@ def for_all(*strategies):
         max_examples=2000 if deep else 50,
         derandomize=not deep,
         deadline=None,
+        phases=[Phase.generate] if "MUTANT_UNDER_TEST" in os.environ else Phase,  # under mutmut
         suppress_health_check=[HealthCheck.too_slow, HealthCheck.differing_executors],
     )
     return lambda test: profile(given(*strategies)(test))
@@ -246,6 +248,34 @@ def plain_colony(eta, quality, seed, ants, iterations, patience, max_parents):
     return history
 
 
+def plain_database(n_rows, sizes, seed):
+    """Each node has a stream of uniforms: for its table, state by state, then for the rows."""
+    m, streams = len(sizes), np.random.SeedSequence(seed).spawn(20)
+    shares, bins = np.divide(sizes, sum(sizes)), sorted(datasets.eq_29_bins(m), reverse=True)
+
+    def class_row(u):
+        likeliest = sum(edge <= u for edge in itertools.accumulate(shares))
+        nearest_first = sorted(range(m), key=lambda k: abs(k - likeliest))
+        return [bins[nearest_first.index(k)] for k in range(m)]
+
+    @functools.cache
+    def column(node):
+        draws, parents = map(float, uniforms(streams[node])), datasets.FIG_7[node]
+        states = list(itertools.product(*(range(m if p == 19 else 3) for p in parents)))
+        seen = [states.index(tuple(column(p)[i] for p in parents)) for i in range(n_rows)]
+        if node == 19:
+            table = np.array([class_row(next(draws)) for _ in states])
+            for _ in range(100):
+                table = table * sizes / (np.bincount(seen, minlength=len(states)) @ table)
+                table = table / table.sum(axis=1)[:, None]
+            cuts = table.cumsum(axis=1).tolist()
+        else:
+            cuts = [(next(draws), next(draws)) for _ in states]
+        return [sum(cut <= u for cut in cuts[s]) for s, u in zip(seen, draws, strict=False)]
+
+    return np.transpose([column(node) for node in range(20)])
+
+
 # Measures (Sect. 3 and 4)
 
 
@@ -264,8 +294,11 @@ def test_table_1_has_predictions_in_rows(pairs):
 
 @for_all(lists(matrices((3, 3)), 6), st.sampled_from(measures.NAMES))
 def test_a_batch_gives_a_batch(batch, name):
+    for f in (value, measures.normalize_range):
+        each = [f(name, c) for c in batch]
+        for shape in [(2, 3), (6, 1)]:
+            assert f(name, np.reshape(batch, (*shape, 3, 3))) == close(np.reshape(each, shape))
     stacked = np.reshape(batch, (2, 3, 3, 3))
-    assert value(name, stacked) == close(np.reshape([value(name, c) for c in batch], (2, 3)))
     assert measures.recall(stacked)[1, 2] == close(measures.recall(batch[5]))
     assert isinstance(value(name, batch[0].tolist()), float)
 
@@ -300,6 +333,13 @@ def test_mcc_keeps_its_digits_and_is_0_for_one_class():
     assert measures.mcc([[1, 0], [0, 1e-200]]) == close(1)
     assert measures.mcc([[4, 0], [0, 0]]) == 0
     assert measures.mcc([[0.1, 0.7, 0.3], [0, 0, 0], [0, 0, 0]]) == 0
+
+
+def test_any_real_type_serves_as_a_count_a_score_or_a_weight():
+    assert measures.acc([[Fraction(1, 2), 0], [Fraction(1, 6), Fraction(1, 3)]]) == close(5 / 6)
+    assert search.hill_climb(((),), lambda batch: [Fraction(1, 4)]).score == 0.25
+    weights = np.array([[0, 0, 5], [0, 0, 3], [5, 3, 0]], dtype=np.uint8)
+    assert search.tan(weights) == ((3,), (2, 3), (0, 3), ())
 
 
 def test_an_absent_class_keeps_its_place():
@@ -365,19 +405,29 @@ def test_eq_19_maps_every_range_into_0_1(c, name, alpha, ordinal):
     assert -1e-12 <= measures.normalize_range(name, c, alpha=alpha, ordinal=ordinal) <= 1 + 1e-12
 
 
-@for_all(st.integers(2, 6), st.sampled_from(measures.NAMES), st.booleans())
-def test_eq_19_attains_both_ends(m, name, ordinal):
+@pytest.mark.parametrize("m", range(2, 7))
+@pytest.mark.parametrize("name", measures.NAMES)
+def test_eq_19_attains_both_ends(m, name):
     corner, swap = np.zeros((2, m, m))
     corner[-1, 0] = swap[0, 1] = swap[1, 0] = 1
     confused = datasets.t_f_matrix(m, math.e - 2 if m == 2 else 0, 2)
     worst = {"mcc": swap, "cen": confused}.get(name, corner)
-    for options in ({}, {"alpha": 5, "ordinal": ordinal}):
+    for options in ({}, {"alpha": 5, "ordinal": True}, {"alpha": 5, "ordinal": False}):
         assert measures.normalize_range(name, [worst, np.eye(m)], **options) == close([0, 1])
+
+
+def test_by_default_alpha_is_1_and_classes_are_ordinal():
+    c, log_2 = [[3, 1], [2, 4]], math.log(2)
+    im = plain_measures(c, 1)["im"]
+    assert measures.evaluate("im_alpha", c) == close(im)
+    assert measures.bounds("im_alpha", 2) == close((log_2, -log_2))
+    assert measures.normalize_range("im_alpha", c) == close((log_2 - im) / (2 * log_2))
 
 
 def test_eq_19_over_a_sweep():
     assert measures.normalize_sweep([5, 1, 2]) == close([1, 0, 0.25])
     assert measures.normalize_sweep([0.1 + 0.2, 0.3]).tolist() == [0, 0]
+    assert measures.normalize_sweep([7]).tolist() == [0]
     assert measures.normalize_sweep([0, 1e-12]).tolist() == [0, 0]
     assert measures.normalize_sweep([0, 2e-12]).tolist() == [0, 1]
 
@@ -611,6 +661,25 @@ def test_a_class_within_1e_9_of_the_best_is_tied(pseudocount, predicted):
     assert learned.confusion[predicted, 0] == 2
 
 
+def test_a_class_exactly_at_the_tolerance_is_tied():
+    assert bnc_ref._argmax(np.array([[-5, -6], [0, 0]]), 5).tolist() == [0, 1]
+
+
+@pytest.mark.parametrize("lead", [1 / 16 - 5e-10, 1 / 16, 1 / 16 + 5e-10])
+def test_incremental_scorer_sees_a_swap_that_just_cancels_a_lead(lead):
+    """The prior favours class 1 by log((2 + a) / (1 + a)) = lead. Given x = 0, the classes tie."""
+    rows, folds = [[0, 0], [0, 1], [1, 1]] * 2, [0, 0, 0, 1, 1, 1]
+    a, batch = 1 / math.expm1(lead) - 1, [((), ()), ((), (0,))]
+    confusions = bnc_ref._check_search(rows, None, folds, a, 0).confusions(batch)
+    assert confusions.tolist() == [[[0, 0], [2, 4]], [[2, 2], [0, 2]]]
+
+
+def test_parameters_are_by_maximum_likelihood_unless_given_a_pseudocount():
+    rows = [[0, 0], [0, 0], [1, 0], [1, 1]]
+    for network in (bnc_ref.fit(((1,), ()), rows), bnc_ref.learn_tan(rows)):
+        assert network.theta(0, [[0, 0], [1, 0]]) == close([2 / 3, 0])
+
+
 def test_classes_with_equally_many_zero_factors_share_the_posterior():
     network = bnc_ref.fit(search.naive_bayes(3), [[0, 0, 0], [1, 1, 1]])
     assert network.predict_proba([[0, 1]]).tolist() == [[0.5, 0.5]]
@@ -621,6 +690,13 @@ def test_2000_features_do_not_underflow():
     posterior = bnc_ref.fit(search.naive_bayes(2001), rows).predict_proba(rows[:, :-1])
     assert posterior.sum(axis=1) == close(1)
     assert (posterior.argmax(axis=1) == rows[:, -1]).all()
+
+
+def test_an_unlikely_row_does_not_underflow_beside_a_likely_one():
+    """Each class gives the second row a likelihood of 1e-396."""
+    rows = [[0, 0, 0, 0, 0], [0, 0, 0, 0, 1]]
+    network = bnc_ref.fit(search.naive_bayes(5), rows, cardinalities=[2] * 5, pseudocount=1e-99)
+    assert network.predict_proba([[0] * 4, [1] * 4]) == close(0.5)
 
 
 def test_memory_does_not_grow_with_the_product_of_cardinalities():
@@ -721,6 +797,18 @@ def test_learn_scores_just_the_allowed_moves_that_change_a_class_factor(problem,
         )
 
 
+@pytest.mark.parametrize(
+    "start", [((3,), (0, 3), (1,), ()), ((), (0,), (3,), (1,)), ((1,), (), (1, 3), (0,))]
+)
+def test_max_parents_bars_just_the_moves_that_would_exceed_it(start):
+    free, limited = [], []
+    bnc_ref.learn(np.eye(4), measure="acc", start=start, allowed=free.append)
+    bnc_ref.learn(np.eye(4), measure="acc", start=start, allowed=limited.append, max_parents=1)
+    after = dict(plain_neighbors(start))
+    assert limited == [move for move in free if all(len({*p} - {3}) <= 1 for p in after[move])]
+    assert limited != free
+
+
 def test_the_empty_graph_of_20_nodes_has_38_scored_neighbours():
     learned = bnc_ref.learn(datasets.artificial(9), measure="cen", start="empty")
     assert (learned.trace[0].graph, learned.trace[0].n_scored) == (((),) * 20, 38)
@@ -729,6 +817,7 @@ def test_the_empty_graph_of_20_nodes_has_38_scored_neighbours():
 def test_algorithm_1_grid():
     assert search.alpha_grid(2) == [2, 3, 4, 6, 8]
     assert search.alpha_grid(5) == [2, 3, 4, 5, 15, 25, 75, 125]
+    assert {type(alpha) for alpha in search.alpha_grid(5)} == {int}
 
 
 @pytest.mark.parametrize(("seed", "ordinal"), list(itertools.product(range(4), [True, False])))
@@ -745,6 +834,21 @@ def test_algorithm_1_picks_the_start_by_im_alpha_and_alpha_by_im(seed, ordinal):
         assert (learned.alpha, learned.trace) == (expected.alpha, expected.trace)
 
 
+@pytest.mark.parametrize(
+    ("colony", "ordinal", "seed"),
+    [(False, True, 30), (False, False, 5), (True, True, 22), (True, False, 22)],
+)
+def test_algorithm_1_s_plain_im_has_severity_only_for_ordinal_classes(colony, ordinal, seed):
+    """On these rows, IM with severity and IM without it prefer different alphas."""
+    rows = datasets.artificial(9, seed=seed)[:60, [7, 8, 10, 11, 12, 19]]
+    learn = bnc_ref.learn_abc_miner if colony else bnc_ref.learn
+    options = {"measure": "im_alpha", "ordinal": ordinal}
+    options |= {"ants": 2, "iterations": 2} if colony else {}
+    found = {alpha: learn(rows, alpha=alpha, **options).confusion for alpha in (1, 64)}
+    best = {o: min(found, key=lambda a: measures.im(found[a], ordinal=o)) for o in (True, False)}
+    assert learn(rows, alpha=[1, 64], **options).alpha == best[ordinal] != best[not ordinal]
+
+
 def test_the_defaults_are_the_paper_s():
     rows = datasets.artificial(9, seed=1)[:120, 10:]
     folds = datasets.stratified_folds(rows[:, -1], 4, seed=0)
@@ -754,6 +858,9 @@ def test_the_defaults_are_the_paper_s():
     )  # fmt: skip
     learned = bnc_ref.learn(rows)
     assert learned.trace == spelled_out.trace
+    scorer = bnc_ref._check_search(rows, None, 4, 0, 0)
+    assert bnc_ref._learn(scorer, "im_alpha", "naive_bayes").trace == spelled_out.trace
+    assert (datasets.stratified_folds(rows[:, -1], 4) == folds).all()
     assert (bnc_ref.cv_confusion(learned.graph, rows, 4) == learned.confusion).all()
     assert bnc_ref.rmcv(learned.graph, rows, 4) == close(1 - measures.acc(learned.confusion))
     other = datasets.stratified_folds(rows[:, -1], 4, seed=1)
@@ -837,6 +944,42 @@ def test_the_colony_equals_a_plain_one_with_the_same_seed(eta, seed, ants, itera
     assert found[:2] == max(history, key=lambda step: step[1])[:2]
 
 
+def test_the_colony_s_defaults_are_5_ants_3_parents_and_patience_10():
+    eta = np.ones((5, 5))
+    found = search.abc_miner(eta, lambda batch: [len(search.arcs(g)) > 11 for g in batch])
+    history = plain_colony(eta, lambda g: len(search.arcs(g)) > 11, 0, 5, 500, 10, 3)
+    assert found.trace == tuple((None, *step) for step in history)
+
+
+def test_a_colony_that_never_settles_stops_after_500_iterations():
+    assert len(search.abc_miner([[0]], zeros, ants=1, patience=999).trace) == 500
+    assert len(bnc_ref.learn_abc_miner([[0], [1]], folds=2, ants=1, patience=999).trace) == 500
+
+
+@pytest.mark.parametrize(("step", "tied"), [(1e-12, True), (1.1e-12, False)])
+def test_to_the_colony_qualities_within_1e_12_are_equal(step, tied):
+    q = itertools.cycle([0, step])
+    found = search.abc_miner([[0]], lambda _: [next(q)], ants=1, iterations=9, patience=2)
+    assert len(found.trace) == (3 if tied else 9)
+    found = search.abc_miner(EYE, lambda batch: [step * (len(search.arcs(g)) - 2) for g in batch])
+    assert (found.graph == BAYES) == tied
+
+
+@for_all(seeds)
+def test_a_roulette_takes_the_first_item_whose_cumulative_share_exceeds_u(seed):
+    u = float(next(uniforms(seed)))
+    assert search._roulette(np.array([u, 0, 1 - u]), np.random.PCG64(seed)) == 2
+
+
+@pytest.mark.parametrize("arc", [(0, 1), (1, 0)])
+def test_the_colony_adds_just_the_allowed_arcs(arc):
+    found = search.abc_miner(
+        np.ones((3, 3)), lambda batch: [len(search.arcs(g)) / 6 for g in batch],
+        allowed=lambda move: move == ("add", *arc),
+    )  # fmt: skip
+    assert found.graph == from_arcs(4, [arc, (3, 0), (3, 1), (3, 2)])
+
+
 @for_all(heuristics, seeds, st.integers(0, 3))
 def test_an_ant_builds_an_augmented_naive_bayes_that_admits_no_further_arc(eta, seed, k):
     n = len(eta)
@@ -911,6 +1054,8 @@ def test_a_seed_fixes_the_colony_and_its_defaults_are_the_author_s():
     )  # fmt: skip
     assert bnc_ref.learn_abc_miner(rows).trace == spelled_out.trace
     assert bnc_ref.learn_abc_miner(rows, seed=1).trace != spelled_out.trace
+    by_im = functools.partial(bnc_ref.learn_abc_miner, rows, measure="im", iterations=1)
+    assert by_im().trace == by_im(ordinal=True).trace != by_im(ordinal=False).trace
 
 
 # Data
@@ -963,6 +1108,28 @@ def test_fig_7_is_the_network_behind_the_databases():
         assert np.argmax(fits) == 0
 
 
+@pytest.mark.parametrize(
+    ("number", "n_rows", "sizes"),
+    [(9, 500, [1] * 4), (6, 2000, [1] * 7), (21, 2000, [68, 21, 8, 3])],
+)
+def test_a_database_equals_a_plain_draw_with_the_same_seed(number, n_rows, sizes):
+    assert np.array_equal(datasets.artificial(number, seed=5), plain_database(n_rows, sizes, 5))
+
+
+def test_fig_7_and_the_class_shares_are_those_of_the_authors_files():
+    arcs = """1>3 2>4 3>9 3>11 4>7 4>9 5>8 6>7 7>14 7>15 8>7 8>20 9>10 9>20 11>12 11>20 16>20
+        17>19 18>19 20>12 20>13 20>19"""
+    shares = """29/24/23/24 31/30/21/17 36/36/14/14 46/34/12/8 49/33/11/7 57/25/11/7 68/21/8/3
+        72/18/9/1 85/9/3/3"""
+    assert [f"{p + 1}>{c + 1}" for p, c in search.arcs(datasets.FIG_7)] == arcs.split()
+    assert ["/".join(map(str, datasets.TABLE_14[k][1])) for k in range(15, 24)] == shares.split()
+
+
+def test_the_matrices_of_sect_5_hold_whole_counts():
+    for name in ("imbalance", "class_count", "severity", "distribution", "tradeoff"):
+        assert getattr(datasets, f"{name}_matrices")()[0].dtype.kind == "i"
+
+
 def test_a_seed_fixes_a_database():
     assert np.array_equal(datasets.artificial(3), datasets.artificial(12, seed=0))
     assert not np.array_equal(datasets.artificial(3), datasets.artificial(3, seed=1))
@@ -988,6 +1155,8 @@ REFUSALS = {
     "holds nan in column 1": lambda: predict([[0, math.nan]]),
     "holds inf in column 1": lambda: predict([[0, math.inf]]),
     "holds None in column 1": lambda: predict([[0, None]]),
+    "X holds 2 in column 0": lambda: predict(np.array([[2, 0]], dtype=object)),
+    "states holds 2 in column 1": lambda: bnc_ref.fit(BAYES, ROWS).theta(0, [[0, 2]]),
     "holds '1' in column 1": lambda: predict([[0, "1"]]),
     "X has 3 columns, but there are 2": lambda: predict(ROWS),
     r"X must have shape \(rows, columns\), not \(2,\)": lambda: predict([0, 1]),
@@ -995,16 +1164,20 @@ REFUSALS = {
     "data holds 1000000000000 in column 0": lambda: bnc_ref.learn([[10**12, 0], [0, 1]]),
     "holds 1(0{30}) in column 0": lambda: bnc_ref.learn([[10**30, 0], [0, 1]]),
     "2 to 1000 classes, not 1000000": lambda: bnc_ref.learn([[0, 0], [0, 10**6 - 1]]),
-    "2 to 1000 classes, not 1 .*cardinalities": lambda: bnc_ref.learn([[0, 0], [1, 0]]),
+    r"classes, not 1 \(its highest code .*cardinalities": lambda: bnc_ref.learn([[0, 1, 0]] * 4),
     "data is empty": lambda: bnc_ref.learn(np.zeros((0, 3))),
     "up to 500 variables, not 501": lambda: bnc_ref.learn(np.ones((4, 501))),
     "up to 500 variables, not 502": lambda: bnc_ref.learn_tan(np.ones((4, 502))),
     "up to 33554432, not 40000 x 1000": lambda: bnc_ref.learn(np.full((40_000, 1), 999)),
+    "rows x classes .* not 65537 x 512": lambda: bnc_ref.learn(np.full((65537, 1), 511), folds=1),
     r"cardinalities must .* not \[2, 0, 2\]": lambda: bnc_ref.learn(ROWS, cardinalities=[2, 0, 2]),
     "cardinalities must .* not 2$": lambda: bnc_ref.learn(ROWS, cardinalities=2),
+    r"cardinalities must .* not \[2, \[2\]\]": lambda: bnc_ref.learn(EYE, cardinalities=[2, [2]]),
+    "cardinalities must .*1000000001": lambda: bnc_ref.learn(EYE, cardinalities=[10**9 + 1, 2]),
     "data holds 1 in column 1": lambda: bnc_ref.learn(ROWS, cardinalities=[2, 1, 2]),
     "pseudocount .* not -1": lambda: bnc_ref.fit(BAYES, ROWS, pseudocount=-1),
     "pseudocount .* not nan": lambda: bnc_ref.learn(ROWS, pseudocount=math.nan),
+    "pseudocount .* not 1000000.5": lambda: bnc_ref.learn(ROWS, pseudocount=1e6 + 0.5),
     r"cycle .* nodes \[1, 2\]": lambda: bnc_ref.fit(((1,), (2,), (1,)), ROWS),
     r"self-loop through nodes \[1\]": lambda: bnc_ref.fit(((), (1,), ()), ROWS),
     "node 0 has parent 3, which is out of range": lambda: bnc_ref.fit(((3,), (), ()), ROWS),
@@ -1032,6 +1205,17 @@ REFUSALS = {
     "max_parents must .* not -1": lambda: bnc_ref.learn(ROWS, max_parents=-1),
     "node 2 starts with more": lambda: bnc_ref.learn(ROWS, start=((), (), (0, 1)), max_parents=1),
     "ants must .* at least 1, not 0": lambda: bnc_ref.learn_abc_miner(ROWS, ants=0),
+    "ants must .* not True": lambda: search.abc_miner(EYE, zeros, ants=True),
+    "ants must .* not 1.5": lambda: search.abc_miner(EYE, zeros, ants=1.5),
+    "patience must .* at least 1, not 0": lambda: search.abc_miner(EYE, zeros, patience=0),
+    "iterations must .* at least 1, not 0": lambda: search.abc_miner(EYE, zeros, iterations=0),
+    "max_parents must .* 0, not -1": lambda: search.abc_miner(EYE, zeros, max_parents=-1),
+    "seed must .* at least 0, not -1": lambda: search.abc_miner(EYE, zeros, seed=-1),
+    "n must .* at least 1, not 0": lambda: search.empty_graph(0),
+    "n must .* at least 1, not -1": lambda: search.naive_bayes(-1),
+    "n_classes must .* at least 2, not 1": lambda: search.alpha_grid(1),
+    "information must be a square": lambda: search.tan([[0, 1]]),
+    "information must be a square matrix": lambda: search.tan([0, 1]),
     "heuristic must be a square": lambda: search.abc_miner([[0, -1], [1, 0]], zeros),
     r"quality must lie in \[0, 1\]": lambda: search.abc_miner(EYE, lambda b: [2] * len(b)),
     r"must be square, not of shape \(1, 2\)": lambda: measures.acc([[1, 2]]),
@@ -1039,17 +1223,43 @@ REFUSALS = {
     "matrix must be finite, but holds NaN": lambda: measures.mcc([[1, math.nan], [0, 1]]),
     "matrix must not be all zero": lambda: measures.mi([EYE, [[0, 0], [0, 0]]]),
     "2 to 1000 classes, not 1$": lambda: measures.cen([[5]]),
-    "rectangular array of numbers": lambda: measures.acc([["1", "0"], ["0", "1"]]),
+    "rectangular array of numbers: .*U1": lambda: measures.acc([["1", "0"], ["0", "1"]]),
+    "counts must be finite": lambda: measures.entropy([1, math.inf]),
+    "counts must not be all zero": lambda: measures.entropy([]),
+    "values must be finite": lambda: measures.normalize_sweep([1, math.nan]),
+    "values is empty": lambda: measures.normalize_sweep([]),
     "alpha must .* not inf": lambda: measures.im_alpha(EYE, math.inf),
     "base must .* not 1": lambda: measures.mi(EYE, base=1),
+    "base must .* not inf": lambda: measures.mi(EYE, base=math.inf),
+    "y_true must be finite": lambda: measures.confusion_matrix([math.nan], [0], 2),
+    r"y_true must be one label .* \(2, 2\)": lambda: measures.auc(EYE, EYE),
     "y_pred holds 2, but the classes are 0 to 1": lambda: measures.confusion_matrix([0], [2], 2),
     "y_true has 2 labels, but y_pred has 1": lambda: measures.confusion_matrix([0, 1], [0], 2),
-    "at least 2 classes in y_true": lambda: measures.auc([0, 0], EYE),
+    "AUC needs at least 2 classes in y_true": lambda: measures.auc([0, 0], EYE),
+    "proba must be finite": lambda: measures.auc([0, 1], [[1, 0], [0, math.nan]]),
+    r"proba must have shape \(N, M\), not \(2,\)": lambda: measures.auc([0, 1], [0.2, 0.8]),
+    "y_true has 3 labels, but proba has 2": lambda: measures.auc([0, 1, 1], EYE),
+    "n_classes must .* 2 to 1000, not 1001": lambda: datasets.t_f_matrix(1001, 1, 0),
+    "n_classes must .* 2 to 1000, not 1": lambda: datasets.eq_29_bins(1),
+    r"y must be one label .* \(2, 2\)": lambda: datasets.stratified_folds(EYE, 2),
+    "seed must .* not -1": lambda: datasets.artificial(1, seed=-1),
     "number must .* from 1 to 23, not 24": lambda: datasets.artificial(24),
 }  # fmt: skip
 
 
 @pytest.mark.parametrize("cause", REFUSALS)
 def test_bad_input_is_refused_with_its_cause(cause):
-    with pytest.raises(ValueError, match=cause):
+    with pytest.raises(ValueError, match=rf"(?<!\w){cause}(?!\w)"):  # as whole words
         REFUSALS[cause]()
+
+
+def test_input_at_a_limit_is_accepted():
+    assert bnc_ref.fit(((), ()), EYE, cardinalities=[10**9, 1000]).cardinalities == (10**9, 1000)
+    for a in (1e-99, 1e6):
+        assert bnc_ref.fit(BAYES, ROWS, pseudocount=a).pseudocount == a
+    assert predict(np.zeros((0, 2), dtype=object)).shape == (0,)
+    for q in (-1e-12, 1 + 1e-12):
+        assert search.abc_miner([[0]], lambda _, q=q: [q], ants=1).score == q
+    for largest in (np.ones((4, 500)), np.full((2**16, 1), 2**9 - 1)):
+        with pytest.raises(ValueError, match="number of folds"):  # the check after that of size
+            bnc_ref.learn(largest, folds=1)
