@@ -7,6 +7,7 @@ from bnc_tools.delimited import MAX_FIELD, Row, check_width, ragged
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.+)", re.IGNORECASE)
 _VALUE = re.compile(rf"""\s*({_QUOTED}|(?!['"])[^,\t]*) *(,|\t|$)""")
+_WORD = rf"""(?:{_QUOTED}|[^\s,'"]+)"""
 _BEFORE_COMMENT = re.compile(rf"(?:{_QUOTED}|[^%])*")
 _NUMERIC = ("numeric", "real", "integer")
 
@@ -39,7 +40,7 @@ def parse(text: str) -> tuple[list[str], list[Row], dict[str, bool]]:
         except ValueError as error:
             raise ValueError(f"line {number} {error}") from None
         if rows and len(rows[-1].cells) != len(numeric):
-            raise ragged(rows[-1], len(numeric))
+            raise ValueError(ragged(rows[-1], len(numeric)))
     if rows is None:
         raise ValueError("the ARFF file has no @data line")
     return list(numeric), rows, numeric
@@ -63,12 +64,15 @@ def _cells(line: str, width: int, nominal: dict[int, dict[str, None]]) -> list[s
         raise ValueError("has a row weight, which is not supported")
     if line[0] + line[-1] == "{}":  # sparse: what is not listed is 0, or the first declared value
         cells = [next(iter(nominal.get(i, "0"))) for i in range(width)]
-        for index, value in re.findall(rf"(\S+)\s+({_QUOTED}|[^,]+)\s*,?", line[1:-1]):
-            if not index.isdecimal() or int(index) >= width:
+        pair = rf"\s*(\d+)\s+({_WORD})\s*(?:,|$)"
+        if re.sub(pair, "", line[1:-1]).strip():
+            raise ValueError("is a sparse row that is not all pairs of an index and a value")
+        for index, value in re.findall(pair, line[1:-1]):
+            if int(index) >= width:
                 raise ValueError(f"has the index {index}, but there are {width} attributes")
-            cells[int(index)] = _unquote(value.strip())
+            cells[int(index)] = _unquote(value)
     else:
-        cells = list(map(_unquote, _split(line)))
+        cells = list(map(_unquote, _split(line.removesuffix(","))))
     for i, values in nominal.items():
         if len(cells) == width and cells[i] and cells[i] not in values:
             raise ValueError(f"holds {cells[i]!r}, which attribute {i + 1} does not declare")
@@ -76,7 +80,10 @@ def _cells(line: str, width: int, nominal: dict[int, dict[str, None]]) -> list[s
 
 
 def _split(line: str) -> list[str]:
+    """At commas or tabs, or if there are none, at spaces."""
     values, position = [], 0
+    if not re.search(r"[,\t]", re.sub(_QUOTED, "", line)) and not re.sub(_WORD, "", line).strip():
+        return re.findall(_WORD, line)
     while match := _VALUE.match(line, position):
         values.append(match[1].strip())
         if not match[2]:

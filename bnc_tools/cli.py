@@ -130,7 +130,7 @@ def _show(args: argparse.Namespace) -> None:
 def _learning(add: Callable[..., Any]) -> None:
     add("--target", required=True, metavar="COL", help="the column to predict")
     _ordering(add)
-    add("--ignore", default="", metavar="A,B", help="columns to leave out")
+    add("--ignore", action="append", default=[], metavar="A,B", help="columns to leave out")
     add("--search", choices=estimator.SEARCHES, default="hill_climb")
     arc = {"nargs": 2, "action": "append", "default": [], "metavar": ("PARENT", "CHILD")}
     add("--require", **arc, help="an arc that the graph must have; may be repeated")
@@ -148,7 +148,14 @@ def _ordering(add: Callable[..., Any]) -> None:
 def _reading(add: Callable[..., Any]) -> None:
     add("file", metavar="FILE", help="CSV, TSV or ARFF; - is standard input")
     add("--no-header", dest="header", action="store_false", help="columns go by number, from 1")
-    add("--separator", choices=delimited.SEPARATORS)
+    add("--skip", type=int, metavar="N", help="lines before the table, instead of guessing titles")
+    names = delimited.SEPARATORS
+    add("--separator", choices=[*names, *names.values()], metavar="{" + ",".join(names) + "}")
     add("--decimal", choices=("point", "comma"))
     add("--encoding", help="if not UTF-8, UTF-16 or Windows-1252")
-    add("--missing", metavar="A,B", help="the spellings of a gap, instead of the usual ones")
+    add(
+        "--missing",
+        action="append",
+        metavar="A,B",
+        help="the spellings of a gap, instead of the usual ones",
+    )

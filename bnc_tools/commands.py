@@ -40,11 +40,18 @@ def predict(args: Namespace) -> None:
                 f"{args.file} has {len(table.cells)} columns, but without a header it must have "
                 f"the model's {len(model.columns)}, in their order"
             )
-    numeric = {variable.name: variable.kind != "text" for variable in model.variables}
-    X: dict[str, Any] = dict(table.cells)  # all, since a what-if query's stray columns get a note
-    for name in numeric:
-        if not args.what_if or name in table.cells:
-            X[name] = (table.numbers if numeric[name] else table.text)(table.find(name))
+    used = {
+        table.find(variable.name): variable
+        for variable in model.variables
+        if not args.what_if or table.matches(variable.name)
+    }
+    X: dict[str, Any] = {
+        k: v for k, v in table.cells.items() if k not in used
+    }  # for what-if's note
+    table = table.select(list(used), range(len(table.lines)))
+    for name, variable in used.items():
+        is_text = variable.kind == "text"
+        X[variable.name] = table.text(name, variable.values) if is_text else table.numbers(name)
     table.note_gaps()
     with progress(f"predicting {len(table.lines)} rows"):
         posterior = classifier._posterior(X, args.what_if)
@@ -69,7 +76,7 @@ def evaluate(args: Namespace) -> None:
         predicted = np.empty(len(y), dtype=object)
         for k in range(args.folds):
             train, test = ({name: X[name][rows] for name in X} for rows in (folds != k, folds == k))
-            known = _Target(args.target, [y[i] for i in np.flatnonzero(folds != k)])
+            known = _Target(y.name, [y[i] for i in np.flatnonzero(folds != k)])
             if len(set(known)) == 1:  # the only row of the only other class is held out
                 predicted[folds == k] = known[0]
                 continue
@@ -92,7 +99,8 @@ def evaluate(args: Namespace) -> None:
 
 def score(args: Namespace) -> None:
     table = _table(args)
-    true, predicted = table.labels(table.find(args.true), table.find(args.predicted))
+    names = table.find(args.true), table.find(args.predicted)
+    true, predicted = table.labels(*names, levels=_words(args.order))
     unescaped = {_as_cell(label): label for label in set(true) if isinstance(label, str)}
     predicted = [unescaped.get(label, label) for label in predicted]
     rows = _with_target(table, true, args.true)
@@ -119,10 +127,11 @@ class _Target(list[Any]):
 def _table(args: Namespace) -> tables.Table:
     dialect = tables.Dialect(
         args.header,
-        delimited.SEPARATORS.get(args.separator),
+        delimited.SEPARATORS.get(args.separator, args.separator),
         {"point": ".", "comma": ","}.get(args.decimal),
         args.encoding,
-        None if args.missing is None else _words(args.missing),
+        None if args.missing is None else _words(*args.missing),
+        args.skip,
     )
     with progress(f"reading {args.file}"):
         return tables.read(args.file, dialect, note)
@@ -130,18 +139,20 @@ def _table(args: Namespace) -> tables.Table:
 
 def _training_table(args: Namespace) -> tuple[dict[str, Any], _Target, Any]:
     table = _table(args)
-    skip = [table.find(name) for name in (args.target, *_words(args.ignore))]
+    skip = [table.find(name) for name in (args.target, *_words(*args.ignore))]
     names = [name for name in table.cells if name not in skip]
     if not 1 <= len(names) <= estimator.MAX_COLUMNS:
         limit = estimator.MAX_COLUMNS
         raise ValueError(f"{args.file} has {len(names)} other columns; it needs 1 to {limit}")
-    (y,) = table.labels(skip[0])
-    rows = _with_target(table, y, args.target)
-    y = _Target(args.target, [y[i] for i in rows])
+    for arc in (*args.require, *args.forbid):
+        arc[:] = map(table.find, arc)
+    (y,) = table.labels(skip[0], levels=_words(args.order))
+    rows = _with_target(table, y, skip[0])
+    y, table = _Target(skip[0], [y[i] for i in rows]), table.select(names, rows)
     if len(labels.order(y, order := _order(args, y))[0]) < 2 or len(set(y)) < 2:
         raise ValueError(f"column {args.target!r} holds only the class {y[0]!r}")
     with progress(f"reading {args.file}"):
-        X = {name: table.typed(name)[rows] for name in names}
+        X = {name: table.typed(name) for name in names}
     table.note_gaps()
     return X, y, order
 
@@ -166,13 +177,10 @@ def _order(args: Namespace, y: list[Any]) -> Any:
     return [int(x) if x % 1 == 0 and type(y[0]) is int else x for x in map(float, words)]
 
 
-def _words(listed: str) -> list[str]:
-    """An option's comma-separated list. A word with a comma goes in double quotes."""
-    return [
-        word.strip()
-        for row in csv.reader(listed.splitlines(), skipinitialspace=True)
-        for word in row
-    ]
+def _words(*lists: str | None) -> list[str]:
+    """Of an option's comma-separated lists. A word with a comma goes in double quotes."""
+    rows = csv.reader("\n".join(filter(None, lists)).splitlines(), skipinitialspace=True)
+    return [word.strip() for row in rows for word in row if word.strip()]
 
 
 def _classifier(args: Namespace, measure: str, order: Any) -> estimator.BNClassifier:

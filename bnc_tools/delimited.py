@@ -20,11 +20,13 @@ class Row(NamedTuple):
 
 
 def parse(
-    text: str, separator: str | None, header: bool, note: Callable[[str], None]
+    text: str, separator: str | None, header: bool, skip: int | None, note: Callable[[str], None]
 ) -> tuple[str, list[str], list[Row]]:
     """(separator, column names, rows). A column that is left out has the name ""."""
-    if hint := re.match(r'"?sep=(.)"?[^\w\r\n]*?(?=[\r\n])', text):  # Excel's
-        separator, text = separator or hint[1], text[hint.end() :]
+    if declared := re.match(r'"?sep=(.)"?[^\w\r\n]*?(?=[\r\n])', text):  # Excel's
+        separator, text = separator or declared[1], text[declared.end() :]
+    if skip:  # blanked, so that lines keep their numbers
+        text = "".join("\n" if i < skip else s for i, s in enumerate(io.StringIO(text, None)))
     separator = separator or _separator(text)
     sample = list(itertools.islice(_rows(text, separator), 200))
     if not any(any(row.cells) for row in sample):
@@ -34,25 +36,26 @@ def parse(
     filled = max(sum(map(bool, row.cells)) for row in sample)
 
     def is_title(row: Row) -> bool:
-        if not any(row.cells) or (row.cells[0].startswith("#") and len(row.cells) != width):
+        if row.cells[0].startswith("#") and len(row.cells) != width:
             return True
-        if header:
-            return bool(row.cells[0]) and 2 * sum(map(bool, row.cells)) <= filled
-        return len(row.cells) == 1 < width
+        if not header:
+            return len(row.cells) == 1 < width
+        has_row_names = filled == 2 and not row.cells[0] and any(row.cells)
+        return 2 * sum(map(bool, row.cells)) <= filled and not has_row_names
 
-    titles = list(itertools.takewhile(is_title, sample))
+    titles = list(itertools.takewhile(is_title, sample)) if skip is None else []
     for title in (row for row in titles if any(row.cells)):
-        note(f"line {title.line} is read as a title: {title.cells[0]!r:.50}")
-    rows = list(itertools.islice(_rows(text, separator), len(titles), None))
+        note(f"line {title.line} is read as a title: {max(title.cells, key=len)!r:.50}")
+    rows = list(itertools.islice(_rows(text, separator, keep_blank=width == 1), len(titles), None))
     names = list(rows.pop(0).cells) if header and rows else [str(i + 1) for i in range(width)]
     if header:
         _check_header(names, rows, sample[min(len(titles), len(sample) - 1)].line)
     names = _widen(names, rows)
     for row in rows:
-        if len(row.cells) < len(names) and any(row.cells) and any(names[len(row.cells) :]):
-            raise ragged(row, len(names))
-        if any(row.cells[len(names) :]):
-            raise ragged(row, len(names))
+        short = any(row.cells) and any(names[len(row.cells) :])
+        if short or any(row.cells[len(names) :]):
+            hint = "; --skip N passes over titles" * (len(row.cells) == width)
+            raise ValueError(ragged(row, len(names)) + hint)
         row.cells.extend([""] * (len(names) - len(row.cells)))
     if names[0] == "":
         note("the first column has no name, and is left out as row names")
@@ -63,8 +66,8 @@ def parse(
     return separator, names, rows
 
 
-def ragged(row: Row, width: int) -> ValueError:
-    return ValueError(f"line {row.line} has {len(row.cells)} fields, but the table has {width}")
+def ragged(row: Row, width: int) -> str:
+    return f"line {row.line} has {len(row.cells)} fields, but the table has {width}"
 
 
 def check_width(width: int) -> None:
@@ -72,16 +75,18 @@ def check_width(width: int) -> None:
         raise ValueError(f"the file has {width} columns, and the limit is {MAX_COLUMNS}")
 
 
-def _rows(text: str, separator: str) -> Iterator[Row]:
-    """All but the blank lines, each with the line it starts on."""
-    lines: Iterator[str] = io.StringIO(text, newline=None)
+def _rows(text: str, separator: str, keep_blank: bool = False) -> Iterator[Row]:
+    """Each with the line it starts on. In a single column, a blank line between rows is a gap."""
+    lines: Iterator[str] = io.StringIO(text.rstrip("\r\n"), newline=None)
     if separator != "\t":
         lines = (line.rstrip(" \t\n") + "\n" for line in lines)
     reader, line = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True), 1
+    begun = False
     try:
         for cells in reader:
-            if len(cells) > 1 or "".join(cells).strip():
-                yield Row(line, [cell.strip() for cell in cells])
+            if len(cells) > 1 or "".join(cells).strip() or (keep_blank and begun):
+                begun = True
+                yield Row(line, [cell.strip() for cell in cells] or [""])
             line = reader.line_num + 1
     except csv.Error as error:
         if "field limit" in str(error):
@@ -105,11 +110,15 @@ def _separator(text: str) -> str:
             rows.extend(itertools.islice(_rows(text[: 2**21], separator), 200))
         width = _usual_width(rows) if rows else 1
         fit = sum(len(row.cells) == width for row in rows)
-        if width > 1 and (name != "space" or (not fits and fit + 1 >= len(rows) > 2)):
+        short_header = text.lstrip().startswith('"')  # R's has no name for the row names
+        if width > 1 and (name != "space" or (not fits and fit + short_header >= len(rows) > 2)):
             fits[name] = fit
-    best = [name for name in fits if fits[name] == max(fits.values())] or ["comma"]
+    if len(first := text[:2000].strip().splitlines()[:20]) > 1 and "," not in first[0]:
+        decimals = all(re.fullmatch(r"-?\d*(,\d+)?", line) for line in first[1:])
+        fits = {} if decimals else fits  # a single column
+    best = [name for name in fits if fits[name] == max(fits.values())] or ["tab"]
     if best[1:] == ["comma"]:  # commas inside numbers, or in a tab-separated file, are content
-        cells = [cell for row in samples[best[0]] for cell in row.cells]
+        cells = [cell for row in samples[best[0]][1:] for cell in row.cells]
         if best[0] == "tab" or not any(re.search(r"(?<!\d),|,(?!\d)", cell) for cell in cells):
             best.pop()
     if len(best) > 1:

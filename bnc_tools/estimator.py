@@ -67,16 +67,17 @@ class BNClassifier:
 
     def fit(self, X: Any, y: Any) -> "BNClassifier":
         self._check_parameters()
-        given_names, columns = frames.read(X)
+        names, named, columns = frames.read(X)
         if len(columns) > MAX_COLUMNS:
             raise ValueError(f"there are {len(columns)} columns, and the limit is {MAX_COLUMNS}")
-        names = given_names or [f"x{i}" for i in range(len(columns))]
         target, classes, ordinal, y_codes = self._target(y, len(columns[0]), names)
 
         in_required = {name for arc in _pairs(self.required) for name in arc}
         used, codes, left_out = [], [], {}
         for name, column in zip(names, columns, strict=True):
             values = frames.values(column, name)
+            if stray := variables.stray_text(values):
+                _warn(f"column {name!r} is read as text, because it holds {stray!r}")
             if name not in in_required and (reason := variables.why_useless(name, values)):
                 left_out[name] = reason
             else:
@@ -91,7 +92,7 @@ class BNClassifier:
         learned = self._learn(data, r, ordinal, rules)
         lost = inference.importances(learned.network, data[:, :-1], rules.names)
         self._fitted = Model(
-            names, given_names is not None, used, left_out, target, classes, ordinal,
+            names, named, used, left_out, target, classes, ordinal,
             learned.network, self.measure, learned.alpha, lost.tolist(),
         )  # fmt: skip
         return self
@@ -110,8 +111,9 @@ class BNClassifier:
 
     def score(self, X: Any, y: Any) -> float:
         """Accuracy, as scikit-learn expects. `im_scorer` scores by IM."""
-        pairs = zip(self.predict(X).tolist(), labels.read(y), strict=True)
-        return float(np.mean([predicted == true for predicted, true in pairs]))
+        true, predicted = labels.read(y), self.predict(X).tolist()
+        labels.read([*true, *predicted], "y with the predictions")  # of one kind
+        return float(np.mean([a == b for a, b in zip(true, predicted, strict=True)]))
 
     def export(self, format: str = "text") -> str:
         """The network as "text", Graphviz's "dot", or "xmlbif"."""
@@ -209,7 +211,7 @@ class BNClassifier:
             raise ValueError(f"pseudocount must be above 0, not {self.pseudocount!r}")
         if self.search not in SEARCHES:
             raise ValueError(f"search must be one of {', '.join(SEARCHES)}; not {self.search!r}")
-        if not self.start:
+        if not frames.is_list(self._starts()) or not len(self._starts()):
             raise ValueError(f"start must name at least one of {', '.join(structure.STARTS)}")
         bnc_ref.measures.bounds(self.measure, 2)  # checks the name
 
@@ -222,7 +224,7 @@ class BNClassifier:
         if np.shape(y)[1:] == (1,):
             message = "A column-vector y was passed when a 1d array was expected"
             _warn(message, _from_sklearn("DataConversionWarning", UserWarning))
-            y = frames.read(y)[1][0]
+            y = labels.flat(y)
         if len(np.shape(y)) != 1 or len(y) != n_rows:
             raise ValueError(f"y must be one label for each of {n_rows} rows, not {np.shape(y)}")
         found = labels.read(y)
@@ -265,12 +267,14 @@ class BNClassifier:
         if self.max_parents is not None:
             options["max_parents"] = self.max_parents
         if self.search == "hill_climb":
-            starts = [self.start] if isinstance(self.start, str) else self.start
-            graphs = [structure.start(name, data, r, rules) for name in starts]
+            graphs = [structure.start(name, data, r, rules) for name in self._starts()]
             return bnc_ref.learn(data, start=graphs, **options)
         if rules.required or any(parent == len(r) - 1 for parent, _ in rules.forbidden):
             raise ValueError("ABC-Miner can neither require an arc nor forbid one from the class")
         return bnc_ref.learn_abc_miner(data, **options)
+
+    def _starts(self) -> Sequence[str]:
+        return [self.start] if isinstance(self.start, str) else self.start
 
     def _model(self) -> Model:
         if not self.__sklearn_is_fitted__():
@@ -280,8 +284,9 @@ class BNClassifier:
 
     def _posterior(self, X: Any, what_if: bool) -> NDArray[np.float64]:
         """With the classes in their own order."""
-        model, (names, columns) = self._model(), frames.read(X)
-        if names is None or not (model.named or set(names) <= set(model.columns)):
+        model, (names, named, columns) = self._model(), frames.read(X)
+        has_labels = named or hasattr(X, "columns")
+        if not (named and model.named) and not (has_labels and set(names) <= set(model.columns)):
             if len(columns) != len(model.columns):
                 raise ValueError(
                     f"X has {len(columns)} features, but {type(self).__name__} is expecting "
@@ -291,14 +296,16 @@ class BNClassifier:
         given, n_rows = dict(zip(names, columns, strict=True)), len(columns[0])
         absent = ", ".join(repr(name) for name in model.nodes[:-1] if name not in given)
         if absent and not what_if:
-            raise ValueError(f"the table lacks the column(s) {absent}; a what-if query may")
+            raise ValueError(
+                f"the table lacks the column(s) {absent}; only what_if=True allows that"
+            )
         if what_if and (stray := set(names) - {*model.columns, model.target}):
             _warn(f"the model has no column(s) {', '.join(map(repr, sorted(stray)))}")
 
         codes = np.full((n_rows, len(model.variables)), variables.UNKNOWN)
         for i, variable in enumerate(model.variables):
             if variable.name in given:
-                values = frames.values(given[variable.name], variable.name)
+                values = frames.values(given[variable.name], variable.name, variable.kind == "text")
                 codes[:, i] = variable.encode(values, sum_out_gaps=what_if)
                 unknown = codes[:, i] == variables.UNKNOWN
                 if count := (unknown & ~variables.is_gap(values) if what_if else unknown).sum():
@@ -329,10 +336,12 @@ def _from_sklearn(name: str, otherwise: type) -> Any:
 
 
 def _pairs(arcs: Any) -> list[tuple[str, str]]:
-    for arc in arcs or ():
-        if not isinstance(arc, list | tuple) or [type(name) for name in arc] != [str, str]:
+    if not hasattr(arcs, "__len__"):
+        raise ValueError(f"arcs are a list of (parent, child) names, not a {type(arcs).__name__}")
+    for arc in arcs:
+        if not frames.is_list(arc) or [isinstance(name, str) for name in arc] != [True, True]:
             raise ValueError(f"arcs are a list of (parent, child) names, but one is {arc!r}")
-    return [(parent, child) for parent, child in arcs or ()]
+    return [(str(parent), str(child)) for parent, child in arcs]
 
 
 def _warn(message: str, category: type[Warning] = UserWarning) -> None:

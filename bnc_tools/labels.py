@@ -1,6 +1,8 @@
 """Class labels, their order, and IM as a scikit-learn scorer."""
 
+import warnings
 from collections.abc import Sequence
+from decimal import Decimal
 from functools import partial
 from typing import Any
 
@@ -19,7 +21,9 @@ NOMINAL = (
 
 def read(y: Any, what: str = "y") -> list[Any]:
     """Labels as Python's own text, numbers or booleans, all of one kind."""
-    labels = frames.to_list(y)
+    if not frames.is_list(y):
+        raise ValueError(f"{what} must be a list of labels, not a {type(y).__name__}")
+    labels = [_plain(label) for label in frames.to_list(flat(y))]
     if None in labels:
         raise ValueError(f"{what} has no label (None or NaN) in row {labels.index(None)}")
     if any(isinstance(label, complex) for label in labels):
@@ -31,6 +35,18 @@ def read(y: Any, what: str = "y") -> list[Any]:
     if kinds == {float} and not np.isfinite(np.array(labels, dtype=float)).all():
         raise ValueError(f"{what} holds infinity")
     return labels
+
+
+def flat(y: Any) -> Any:
+    """A table of one column, as that column."""
+    shape = y.shape if hasattr(y, "shape") else np.shape(y[:1])
+    return frames.read(y)[2][0] if shape[1:] == (1,) else y
+
+
+def _plain(label: Any) -> Any:
+    if isinstance(label, Decimal):
+        return float(label)
+    return str(label) if type(label).__name__ == "Interval" else label  # of pandas.cut
 
 
 def order(labels: Sequence[Any], class_order: Any, source: Any = None) -> tuple[list[Any], bool]:
@@ -53,9 +69,10 @@ def order(labels: Sequence[Any], class_order: Any, source: Any = None) -> tuple[
         if len(set(classes)) < len(classes):
             raise ValueError(f"the class order names a class twice: {classes}")
         if unlisted := sorted(set(seen) - set(classes)):
-            raise ValueError(
-                f"the class order {classes} lacks {', '.join(map(repr, unlisted[:5]))}"
-            )
+            message = f"the class order {classes} lacks {', '.join(map(repr, unlisted[:5]))}"
+            if any(isinstance(c, str) for c in classes) and not isinstance(unlisted[0], str):
+                message += "; if a wrapper has encoded the labels, give y as their ranks instead"
+            raise ValueError(message)
     if len(classes) > MAX_CLASSES:
         raise ValueError(
             f"there are {len(classes)} classes, and the limit is {MAX_CLASSES}; "
@@ -93,7 +110,19 @@ def im_scorer(class_order: Sequence[Any] | str | None = None) -> Any:
 def _minus_im(class_order: Any, estimator: Any, X: Any, y: Any) -> float:
     true, predicted = read(y), read(estimator.predict(X), "the prediction")
     if class_order is None:
-        class_order = getattr(estimator, "class_order", None)
+        class_order = _own_order(estimator)
     known = read([*true, *predicted, *getattr(estimator, "classes_", [])], "y with the predictions")
-    classes, ordinal = order(known, class_order, y)
+    classes, ordinal = order(known, class_order, flat(y))
+    if not ordinal and class_order is None:
+        warnings.warn(NOMINAL, stacklevel=2)
     return -float(measures.im(confusion(true, predicted, classes), ordinal=ordinal))
+
+
+def _own_order(estimator: Any) -> Any:
+    """That of a BNClassifier with text labels, alone or at the end of a pipeline or search."""
+    if hasattr(estimator, "best_estimator_") or hasattr(estimator, "steps"):
+        return _own_order(
+            estimator[-1] if hasattr(estimator, "steps") else estimator.best_estimator_
+        )
+    fitted, given = (getattr(estimator, name, None) for name in ("class_order_", "class_order"))
+    return fitted if given is None and fitted and not frames.is_numeral(fitted[0]) else given

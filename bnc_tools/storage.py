@@ -82,7 +82,7 @@ def _version_1(
     if r != (*(len(variable.states) for variable in model.variables), len(model.classes)):
         raise ValueError("its network does not fit its columns and classes")
     for name in ("required", "forbidden"):
-        parameters[name] = [tuple(arc) for arc in parameters[name] or ()] or ()
+        parameters[name] = [tuple(arc) for arc in parameters[name]] or ()
     if isinstance(parameters["start"], list):
         parameters["start"] = tuple(parameters["start"])
     return model, parameters

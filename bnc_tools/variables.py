@@ -37,10 +37,13 @@ class Variable:
         gaps = is_gap(column)
         if self.kind == "text":
             code = {value: i for i, value in enumerate(self.values)}
+            if self.values == ("False", "True"):
+                code |= {"0": 0, "1": 1}
             codes = np.array([code.get(frames.text(v), UNKNOWN) for v in column.tolist()], np.int64)
         else:
             if column.dtype == object:
-                column = np.array([float(v) if frames.is_numeral(v) else np.nan for v in column])
+                items = [{"False": 0, "True": 1}.get(v, v) for v in column]
+                column = np.array([float(v) if frames.is_numeral(v) else np.nan for v in items])
             codes = np.searchsorted(self.values, column)
             known = ~np.isnan(column) if self.kind == "bins" else np.isin(column, self.values)
             codes[~known] = UNKNOWN
@@ -63,6 +66,13 @@ def variable(name: str, column: frames.Values, y: NDArray[np.int64], max_states:
     if len(seen) <= max(2, min(max_states, len(known) / 2)):
         return Variable(name, "numbers", seen, has_gaps)
     return Variable(name, "bins", cut_points(known, y[~gaps], max_states), has_gaps)
+
+
+def stray_text(column: frames.Values) -> str | None:
+    """The value that makes text of a column that is otherwise numbers."""
+    seen = dict.fromkeys(column[~is_gap(column)].tolist() if column.dtype == object else ())
+    odd = [value for value in seen if not frames.is_numeral(value)]
+    return odd[0] if odd and len(seen) > max(16, 10 * len(odd)) else None
 
 
 def why_useless(name: str, column: frames.Values) -> str | None:

@@ -86,6 +86,27 @@ def test_options_reach_the_estimator(bnc):
     assert ("severity", "age") not in load("m.json").arcs_
 
 
+def test_what_is_left_out_has_no_say_in_how_the_rest_is_read(bnc):
+    rows = '"1,2",x,1.250,a\n"1,3",y,2.250,b\n' * 4
+    Path("w.csv").write_text(f"tags,leak,w,y\n{rows},,Total,\n")
+    bnc("fit", "w.csv", "--target", "Y", "--ignore", "tags", "--ignore", "leak", "-o", "m")
+    assert [(v.name, v.values) for v in load("m")._model().variables] == [("w", (1.25, 2.25))]
+    Path("q.csv").write_text('W,tags\n2.250,"1,2"\n')
+    for options in ([], ["--what-if"]):
+        assert rows_of(bnc("predict", "m", "q.csv", *options)[1])[1][0] == "b"
+
+
+def test_a_known_level_is_never_a_gap(bnc):
+    Path("n.csv").write_text("region,y\n" + "NA,None\nEU,1\nAS,2\n" * 4)
+    assert "'None': 4" in bnc("fit", "n.csv", "--target", "y", "-o", "m")[2]
+    bnc("fit", "n.csv", "--target", "y", "--order", "None,1,2", "--missing", "", "-o", "m")
+    _, out, err = bnc("predict", "m", "n.csv")
+    assert ([row[0] for row in rows_of(out)[1:4]], err) == (["None", "1", "2"], "")
+    assert (
+        "'NA': 4" in bnc("fit", "n.csv", "--target", "region", "--order", "NA,EU,AS", "-o", "m")[2]
+    )
+
+
 def test_rows_without_a_target_are_counted(bnc):
     with open("t.csv", "a") as file:
         file.write("30,no,a,\n40,no,a,NA\n")

@@ -74,7 +74,51 @@ def test_im_scores_any_classifier_in_the_right_order():
     assert es(ORDER, "medium", ORDER) == close(middle)
     assert es(pd.Series(pd.Categorical(ORDER, ORDER, ordered=True)), "medium") == close(middle)
     assert es(["1", "2", "10"], "2") == close(middle) == es([1, 2, 10], 2)
-    assert es(ORDER, "medium") == close(0) == es([1, 2, 10], 2, "nominal")
+    with pytest.warns(UserWarning, match="nominal"):
+        assert es(ORDER, "medium") == close(0) == es([1, 2, 10], 2, "nominal")
+
+
+def test_the_scorer_finds_the_estimator_s_own_order():
+    X, y = patients()
+    ordered, wrong = y.astype(pd.CategoricalDtype(ORDER, True)), y.to_numpy()[::-1]
+    models = [fitted(), make_pipeline(BNClassifier()).fit(X, ordered)]
+    assert [im_scorer()(m, X, wrong) for m in models] == [im_scorer(ORDER)(fitted(), X, wrong)] * 2
+
+
+def test_labels_may_be_intervals_or_a_table_of_one_column():
+    X = patients()[0]
+    y = pd.cut(X["age"], [0, 40, 100, 200])
+    model = BNClassifier().fit(X, y)
+    assert model.class_order_ == ["(0, 40]", "(40, 100]", "(100, 200]"]
+    assert model.score(X, y.to_frame()) == 1
+    with pytest.raises(ValueError, match="all text or all numbers"):
+        model.score(X, y.cat.codes)
+
+
+@pytest.mark.parametrize(
+    ("trained", "asked"),
+    [
+        (np.float32([0.1, 0.2]), [0.1, 0.2]),
+        ([False, True], [0, 1]),
+        ([0, 1], [False, True]),
+        (["01", "02"], np.array(["01", "02"])),
+        (pd.to_datetime(["2020-01-01", "2021-01-01"]), np.array(["2020", "2021"], "M8[ns]")),
+    ],
+)
+def test_a_value_is_known_again_in_another_dtype(trained, asked):
+    model = BNClassifier().fit(pd.DataFrame({"v": trained}).iloc[[0, 1] * 5], ["a", "b"] * 5)
+    assert model.predict({"v": asked}).tolist() == ["a", "b"]
+
+
+@pytest.mark.parametrize("names", [["p", 2020], [7, 3]])
+def test_columns_named_by_numbers_are_matched_too(names):
+    X = pd.DataFrame([[0, 1], [1, 0]] * 5, columns=names)
+    assert BNClassifier().fit(X, ["a", "b"] * 5).predict(X[names[::-1]][:2]).tolist() == ["a", "b"]
+
+
+def test_stray_text_among_numbers_is_named():
+    with pytest.warns(UserWarning, match="'x0' is read as text, because it holds '[?]'"):
+        BNClassifier().fit([[v] for v in [*range(20), "?"] * 2], [0, 1] * 21)
 
 
 def test_the_reference_does_the_learning():
@@ -257,6 +301,8 @@ def test_the_bic_start_is_a_hill_climb_by_bic(problem):
         ({"class_order": ORDER[:2]}, "lacks 'high'"),
         ({"class_order": [*ORDER, "low"]}, "names a class twice"),
         ({"class_order": "low,medium,high"}, "must be a list of labels"),
+        ({"class_order": set(ORDER)}, "must be a list of labels, not a set"),
+        ({"forbidden": zip(["age"], ["town"], strict=True)}, "names, not a zip"),
         ({"required": ("age", "town")}, "list of .parent, child. names"),
         ({"forbidden": [("age", "class")]}, "names 'class': no column, nor the class 'severity'"),
         ({"required": [("age", "town"), ("town", "age")]}, "'town' -> 'age' closes a cycle"),
@@ -277,6 +323,7 @@ def test_a_bad_parameter_is_named(params, cause):
         ([[1], [2]], [1, "1"], "all text or all numbers"),
         ([[1], [2]], [1, 1], "needs 2 classes"),
         ([[1], [2]], [0, 1, 1], "one label for each of 2 rows"),
+        ({"a": {0: 5, 1: 6}}, [0, 1], "each column of X must be a list"),
         ([[1], [2, 3]], [0, 1], "row 1 of X is not as long"),
         ([[1], [math.inf]], [0, 1], "'x0' holds infinity, in row 1"),
         (pd.DataFrame([[1, 2]] * 2, columns=["a", "a"]), [0, 1], "more than one column named 'a'"),

@@ -48,9 +48,11 @@ SAME = {
     "padded": (PLAIN.replace(",", " , "), ""),
     "decimal comma": (EUROPEAN, ""),
     "thousands": (EUROPEAN.replace("1234", "1.234"), ""),
-    "quoted thousands": (PLAIN.replace("1234.25", '"$1,234.25"'), ""),
+    "quoted thousands": (PLAIN.replace("1234.25", '"$1,234.25"'), "without its $"),
     "quoted decimal comma": (PLAIN.replace("1234.25", '"1234,25"').replace("1.5", '"1,5"'), ""),
     "full-width digits": (PLAIN.replace("1.5", "\uff11.\uff15"), ""),
+    "title in the second column": (",Trial 7,\n" + PLAIN, "title: 'Trial 7'"),
+    "arff with spaces": (ARFF.replace("a, 'b'", "a b") + "Bern ? b\n'La Paz', 1234.25, a,", ""),
     "excel hint": ("sep=;\n" + EUROPEAN, ""),
     "bom": (PLAIN.encode("utf-8-sig"), ""),
     "utf-16": (PLAIN.encode("utf-16"), ""),
@@ -102,6 +104,28 @@ def test_an_unclear_number_goes_by_the_rest_of_the_file_or_by_the_user(read):
     assert read("1,5;2,5\n3,5;4,5\n", header=False)[0] == {"1": [1.5, 3.5], "2": [2.5, 4.5]}
 
 
+def test_one_column_is_not_split_and_keeps_its_gaps(read):
+    assert read("town\nNew York\n\nLos Angeles\n\n")[0] == {
+        "town": ["New York", None, "Los Angeles"]
+    }
+    assert read("w\n1,25\n5,5\n")[0] == {"w": [1.25, 5.5]}
+
+
+def test_the_user_can_overrule_the_guess_at_titles(read):
+    assert read("Patient,,Outcome\n" + PLAIN, skip=1)[0] == EXPECTED
+    assert list(read("n,,,y\n1,2,3,4\n", skip=0)[0]) == ["n", "column 2", "column 3", "y"]
+    assert read(",\n1,2\n", header=False)[0] == {"1": [None, 1], "2": [None, 2]}
+
+
+def test_what_is_merged_or_guessed_gets_a_note(read):
+    assert (
+        "'1.10' in column 'a', which is the same number as '1.1'" in read("a,b\n1.1,x\n1.10,y")[1]
+    )
+    assert "by the other columns is 1234" in read("a;b\n1.234;0,5\n")[1]
+    german = "kg, net;word\n1,5;\u201eSpa\xdf\u201c\n2,5;Z\xfcrich\n"
+    assert read(german.encode("cp1252"))[0]["word"] == ["\u201eSpa\xdf\u201c", "Z\xfcrich"]
+
+
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
@@ -130,6 +154,9 @@ def test_an_unclear_number_goes_by_the_rest_of_the_file_or_by_the_user(read):
         (ARFF + "Bern,1\n", "line 9 has 2 fields"),
         (ARFF + "Bern,1,c\n", "line 9 holds 'c', which attribute 3 does not declare"),
         (ARFF + "Bern,much,a\n", "line 9 holds 'much' in column 'dose', which is not a number"),
+        (ARFF + "{0 Bern,1}\n", "line 9 is a sparse row that is not all pairs"),
+        ('tags,w\n"1,2",1.250\n', "line 2 holds '1.250'.*--decimal"),
+        ("Trial, 2020\na,b,c\nx,1,2\nx,1,2\n", "line 2 has 3 fields.*--skip"),
         (ARFF + "'Bern,1,a\n", "line 9 has a quote"),
         (ARFF + "Bern,1,a,{2}\n", "line 9 has a row weight"),
         (ARFF.replace("string", "relational"), "line 3 has the type 'relational'"),
