@@ -1,5 +1,6 @@
 """Fig. 1-6 from datasets.py, and the one picture of Sect. 6.1's results."""
 
+import textwrap
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,7 @@ COLOURS = dict(zip(SEVEN, ("C3", "C1", "C0", "C4", "C5", "C2", "black"), strict=
 
 
 def section_5(path: Path) -> None:
-    """Eq. 19 over each measure's range, so that 1 is best. Curves that coincide share a line."""
+    """Normalised so that 1 is best. Curves that coincide share a line."""
     figure = Figure(figsize=(13, 7.5), layout="constrained")
     first, *others = figure.subplots(2, 3).flat
     c, alphas = datasets.t_f_matrix(3, 3, 1), range(1, 82)
@@ -24,13 +25,8 @@ def section_5(path: Path) -> None:
     first.set(title="Fig. 1: alpha", xlabel="alpha", ylabel="normalised; higher is better")
     first.legend(fontsize=8)
     sweeps: list[tuple[str, str, int, Any]] = [
-        ("Fig. 2: class imbalance", "m", 0, datasets.imbalance_matrices()),
-        (
-            "Fig. 3: number of classes (Eq. 19 over the sweep)",
-            "M",
-            2,
-            datasets.class_count_matrices(),
-        ),
+        ("Fig. 2: class imbalance*", "m", 0, datasets.imbalance_matrices()),
+        ("Fig. 3: number of classes*", "M", 2, datasets.class_count_matrices()),
         ("Fig. 4: error severity", "S", 1, datasets.severity_matrices()),
         ("Fig. 5: error distribution", "m", 0, datasets.distribution_matrices()),
         ("Fig. 6: accuracy against information", "m", 0, datasets.tradeoff_matrices()),
@@ -38,23 +34,28 @@ def section_5(path: Path) -> None:
     for axes, (title, parameter, start, matrices) in zip(others, sweeps, strict=True):
         curves: dict[tuple[float, ...], list[str]] = {}
         for name in SEVEN:
-            curve = _curve(name, matrices, over_sweep=parameter == "M")
-            curves.setdefault(tuple(curve.round(9).tolist()), []).append(name)
-        for y, names in curves.items():
-            label = " = ".join(names).replace("im_alpha", "im_alpha(10)")
-            axes.plot(start + np.arange(len(y)), y, label=label, color=COLOURS[names[0]])
+            for alpha in (3, 10, 100) if name == "im_alpha" else (1,):
+                curve = _curve(name, alpha, matrices, over_sweep=title.endswith("*"))
+                label = f"{name}({alpha})" if name == "im_alpha" else name
+                curves.setdefault(tuple(curve.round(9).tolist()), []).append(label)
+        for y, labels in curves.items():
+            name, _, alpha_text = labels[0].rstrip(")").partition("(")
+            style = {"3": ":", "100": "--"}.get(alpha_text, "-")
+            label = textwrap.fill(" = ".join(labels), 36)
+            axes.plot(start + np.arange(len(y)), y, style, label=label, color=COLOURS[name])
         axes.set(title=title, xlabel=parameter)
-        axes.legend(fontsize=8)
+        axes.legend(fontsize=7)
+    figure.supxlabel("Eq. 19 over each measure's whole range; * over the sweep", fontsize=9)
     figure.savefig(path, dpi=90)
 
 
-def _curve(name: str, matrices: Any, over_sweep: bool) -> Any:
-    """Where the range itself changes along the sweep, a measure that varies goes over the sweep."""
-    raw = np.array([measures.evaluate(name, c, alpha=10) for c in matrices])
+def _curve(name: str, alpha: int, matrices: Any, over_sweep: bool) -> Any:
+    """A constant measure has no range over the sweep, so it keeps its whole range."""
+    raw = np.array([measures.evaluate(name, c, alpha=alpha) for c in matrices])
     if over_sweep and np.ptp(raw) > 1e-12:
         worst, best = measures.bounds(name, 2)
         return measures.normalize_sweep(raw if best > worst else -raw)
-    return np.array([measures.normalize_range(name, c, alpha=10) for c in matrices])
+    return np.array([measures.normalize_range(name, c, alpha=alpha) for c in matrices])
 
 
 def minority(study: Study, path: Path) -> None:

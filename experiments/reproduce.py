@@ -34,7 +34,7 @@ def reproduce(runner: Runner, quick: bool) -> None:
 
     began = time.monotonic()
     first = Study(artificial, runner.run(trials.hill_climbing, artificial, many))
-    print(f"Sect. 6.1 took {(time.monotonic() - began) / 60:.1f} minutes in this run.")
+    print(f"Sect. 6.1 took {(time.monotonic() - began) / 60:.1f} minutes in this run.", flush=True)
     figures.minority(first, runner.folder / "minority.png")
     parts = {"Sect. 6.1": tables.hill_climbing(first, "empty", tables.ARTIFICIAL_TABLES)}
     compared, colonies = {"artificial": (first, 33)}, Study(artificial[:2], first.results)

@@ -1,0 +1,31 @@
+"""What the docs point at exists."""
+
+import re
+from functools import reduce
+
+import pytest
+from conftest import ROOT
+
+import bnc_ref
+
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+TESTS = re.findall(r"def (test_\w+)", "".join(p.read_text("utf-8") for p in ROOT.glob("test_*.py")))
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_and_named_tests_exist(page):
+    text = page.read_text("utf-8")
+    links = re.findall(r"\]\(([^)#]+)", text)
+    assert [link for link in links if not (page.parent / link).exists()] == []
+    assert set(re.findall(r"`(test_\w+)`", text)) <= set(TESTS)
+
+
+def test_the_readme_s_map_names_real_functions_and_tests():
+    table = PAGES[0].read_text("utf-8").split("| Paper | Code | Tests |")[1]
+    rows = [line.split("|") for line in table.splitlines() if line.startswith("| ")]
+    assert len(rows) > 20
+    for _, _, code, tests, _ in rows:
+        for name in re.findall(r"`([\w.]+)`", code):
+            assert reduce(getattr, name.split("."), bnc_ref), name
+        for name in re.findall(r"`(\w+)`", tests):
+            assert any(name in test for test in TESTS), name
