@@ -100,8 +100,9 @@ class Network:
             states = np.stack([classes if i == c else columns[i, rows] for i in family], axis=-1)
             theta = self.theta(node, states.reshape(-1, len(family))).reshape(m, size)
             for k, factor in enumerate(theta):
-                logs[k] += np.log(np.where(factor > 0, factor, 1))[ids]
-                zeros[k] += 0 if factor.all() else (factor == 0)[ids]
+                logs[k] += np.log(np.where(factor > 0, factor, 1)).take(ids)
+                if not factor.all():
+                    zeros[k] += (factor == 0).take(ids)
         return np.where(zeros == zeros.min(axis=0), logs, -np.inf)
 
 

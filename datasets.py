@@ -159,6 +159,7 @@ def _uniform(bits: np.random.PCG64, size: int) -> Floats:
 
 
 def _whole(value: int, what: str, least: int, most: float = math.inf) -> int:
-    if not isinstance(value, numbers.Integral) or not least <= value <= most:
+    whole = isinstance(value, numbers.Integral) and not isinstance(value, bool)
+    if not whole or not least <= value <= most:
         raise ValueError(f"{what} must be a whole number from {least} to {most}, not {value!r}")
     return int(value)

@@ -126,8 +126,10 @@ def apply(graph: Graph, move: Move) -> Graph:
     after = list(graph)
     if kind == "add":
         after[child] = tuple(sorted((*graph[child], parent)))
-    else:
+    elif kind in ("delete", "reverse"):
         after[child] = tuple(p for p in graph[child] if p != parent)
+    else:
+        raise ValueError(f"a move is to delete, reverse or add, not to {kind!r}")
     if kind == "reverse":
         after[parent] = tuple(sorted((*graph[parent], child)))
     return tuple(after)

@@ -1243,6 +1243,8 @@ REFUSALS = {
     "n_classes must .* 2 to 1000, not 1": lambda: datasets.eq_29_bins(1),
     r"y must be one label .* \(2, 2\)": lambda: datasets.stratified_folds(EYE, 2),
     "seed must .* not -1": lambda: datasets.artificial(1, seed=-1),
+    "seed must .* not True": lambda: bnc_ref.learn(ROWS, seed=True),
+    "a move is to .* not to 'flip'": lambda: search.apply(BAYES, search.Move("flip", 2, 0)),
     "number must .* from 1 to 23, not 24": lambda: datasets.artificial(24),
 }  # fmt: skip
 
