@@ -55,12 +55,8 @@ class BNClassifier:
         max_parents: int | None = None,
         random_state: int | np.random.RandomState | None = 0,
     ) -> None:
-        self.measure, self.class_order, self.search, self.start = (
-            measure,
-            class_order,
-            search,
-            start,
-        )
+        self.measure, self.class_order = measure, class_order
+        self.search, self.start = search, start
         self.required, self.forbidden, self.max_states = required, forbidden, max_states
         self.alpha, self.folds, self.pseudocount = alpha, folds, pseudocount
         self.max_parents, self.random_state = max_parents, random_state

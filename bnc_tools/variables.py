@@ -4,6 +4,7 @@ import itertools
 import re
 from dataclasses import dataclass
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
@@ -37,6 +38,8 @@ class Variable:
         gaps = is_gap(column)
         if self.kind == "text":
             code = {value: i for i, value in enumerate(self.values)}
+            for form in ("NFC", "NFD"):  # an accent is one character or two, by who saved the file
+                code = {normalize(form, value): i for value, i in code.items()} | code
             if self.values == ("False", "True"):
                 code |= {"0": 0, "1": 1}
             codes = np.array([code.get(frames.text(v), UNKNOWN) for v in column.tolist()], np.int64)

@@ -99,6 +99,7 @@ def test_labels_may_be_intervals_or_a_table_of_one_column():
     ("trained", "asked"),
     [
         (np.float32([0.1, 0.2]), [0.1, 0.2]),
+        (["Z\xfcrich", "Ko\u0308ln"], ["Zu\u0308rich", "K\xf6ln"]),
         ([False, True], [0, 1]),
         ([0, 1], [False, True]),
         (["01", "02"], np.array(["01", "02"])),

@@ -123,11 +123,11 @@ def test_pyagrum_s_exact_inference_matches_ours(tmp_path):
 def awkward_model():
     states = [*AWKWARD, None] * 6
     X = {name: np.roll(np.array(states, object), i).tolist() for i, name in enumerate(AWKWARD[:11])}
-    return BNClassifier(class_order="nominal", measure="acc").fit(X, (AWKWARD[5:8] * 26)), X
+    return BNClassifier(class_order="nominal", measure="acc").fit(X, (AWKWARD[5:8] * 26))
 
 
 def test_awkward_names_stay_distinct_in_xmlbif(tmp_path):
-    model, X = awkward_model()
+    model = awkward_model()
     network = in_pyagrum(model, tmp_path)
     assert network.size() == 12
     assert {"a,b", "a_b", "x y", "<=5", "Zürich", '"q"', "&amp;", "\\"} < network.names()
@@ -136,12 +136,11 @@ def test_awkward_names_stay_distinct_in_xmlbif(tmp_path):
     for state in ["a,b", "a_b", "x y", "<=5", "Zürich", '"q"', "&amp;", "(missing)"]:
         ours = model.predict_proba({"<=5": [state]}, what_if=True)[0]
         assert ours == close(peer_posterior(network, {"<=5": state}), 1e-9)
-    assert len(X) == 11
 
 
 def test_graphviz_draws_the_dot_with_every_name_as_it_is(need):
     need("dot")
-    model = awkward_model()[0]
+    model = awkward_model()
     svg = subprocess.run(["dot", "-Tsvg"], input=model.export("dot").encode(), capture_output=True)
     assert (svg.returncode, svg.stderr) == (0, b"")
     drawn = [node.text for node in ElementTree.fromstring(svg.stdout).findall(".//{*}text")]

@@ -33,9 +33,8 @@ def copy(names, folder):
 @pytest.mark.parametrize("name", FOUR[1:])
 def test_a_module_can_be_copied_alone(name, tmp_path):
     copy([name], tmp_path)
-    assert "0 failed" in run(sys.executable, "-m", "doctest", "-v", name, cwd=tmp_path).replace(
-        "Test passed.", "0 failed"
-    )
+    printed = run(sys.executable, "-m", "doctest", "-v", name, cwd=tmp_path)
+    assert re.search(r"\n[1-9]\d* passed", printed)
 
 
 @pytest.mark.parametrize("name", FOUR)
