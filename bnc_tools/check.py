@@ -71,12 +71,14 @@ def _check(port: Port, random: int, seed: int, command: str | None) -> tuple[Rep
     later = itertools.takewhile(lambda _: not failures, cases.random_cases(random, seed))
     for case in itertools.chain(cases.vectors(), later):
         op, outcome = case.request["op"], _try(port, case)
-        seen, other = (report.skipped, report.passed)[:: 1 if outcome == "skipped" else -1]
-        if isinstance(outcome, str) and other[op]:
-            outcome = _Failure(case, "is inconsistent", f"it supports {op} only some of the time")
-        if isinstance(outcome, str):
-            seen[op] += 1
+        if outcome == "passed" and not report.skipped[op]:
+            report.passed[op] += 1
+        elif outcome == "skipped" and not report.passed[op]:
+            report.skipped[op] += 1
         else:
+            if isinstance(outcome, str):
+                detail = f"it supports {op} only some of the time"
+                outcome = _Failure(case, "is inconsistent", detail)
             failures.append(outcome)
             if outcome.verdict != "disagrees":
                 break
@@ -119,16 +121,11 @@ def _first_step(case: cases.Case, result: Any) -> str | None:
     pairs = itertools.zip_longest(expected["trace"], result["trace"], fillvalue="has stopped")
     for number, (ours, theirs) in enumerate(pairs):
         if _difference(ours, theirs, case.tolerance, ""):
-            alphas = (expected["alpha"], result.get("alpha")) if "alpha" in expected else ()
-            return (
-                f"the search first differs at step {number} (0 is the start)"
-                + (
-                    ", with alpha {} in the reference and {} in the port".format(*alphas)
-                    if alphas
-                    else ""
-                )
-                + f"\n  reference: {_short(ours)}\n  port:      {_short(theirs)}"
-            )
+            where = f"the search first differs at step {number} (0 is the start)"
+            if "alpha" in expected:
+                where += f", with alpha {expected['alpha']} in the reference"
+                where += f" and {result.get('alpha')} in the port"
+            return f"{where}\n  reference: {_short(ours)}\n  port:      {_short(theirs)}"
     return None
 
 
@@ -139,11 +136,11 @@ def _difference(expected: Any, got: Any, tolerance: float, path: str) -> str | N
         parts = [(value, got[key], f"{path}.{key}") for key, value in expected.items()]
     elif isinstance(expected, list) and isinstance(got, list) and len(expected) == len(got):
         parts = [(value, got[i], f"{path}[{i}]") for i, value in enumerate(expected)]
-    elif {type(expected), type(got)} <= {int, float}:
-        agree = expected - tolerance <= got <= expected + tolerance  # never so for NaN
-        return None if agree else f"{path} is {_short(got)}, but should be {_short(expected)}"
     else:
-        agree = type(expected) is type(got) and expected == got
+        if {type(expected), type(got)} <= {int, float}:
+            agree = expected - tolerance <= got <= expected + tolerance  # never so for NaN
+        else:
+            agree = type(expected) is type(got) and expected == got
         return None if agree else f"{path} is {_short(got)}, but should be {_short(expected)}"
     found = (_difference(a, b, tolerance, where) for a, b, where in parts)
     return next(filter(None, found), None)

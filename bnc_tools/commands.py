@@ -45,9 +45,8 @@ def predict(args: Namespace) -> None:
         for variable in model.variables
         if not args.what_if or table.matches(variable.name)
     }
-    X: dict[str, Any] = {
-        k: v for k, v in table.cells.items() if k not in used
-    }  # for what-if's note
+    # The other columns go along unread, so that a what-if query can name the stray ones.
+    X: dict[str, Any] = {k: v for k, v in table.cells.items() if k not in used}
     table = table.select(list(used), range(len(table.lines)))
     for name, variable in used.items():
         is_text = variable.kind == "text"
@@ -149,7 +148,9 @@ def _training_table(args: Namespace) -> tuple[dict[str, Any], _Target, Any]:
     (y,) = table.labels(skip[0], levels=_words(args.order))
     rows = _with_target(table, y, skip[0])
     y, table = _Target(skip[0], [y[i] for i in rows]), table.select(names, rows)
-    if len(labels.order(y, order := _order(args, y))[0]) < 2 or len(set(y)) < 2:
+    order = _order(args, y)
+    labels.order(y, order)  # refuses a bad order, or too many classes, before any work
+    if len(set(y)) < 2:
         raise ValueError(f"column {args.target!r} holds only the class {y[0]!r}")
     with progress(f"reading {args.file}"):
         X = {name: table.typed(name) for name in names}

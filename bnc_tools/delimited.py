@@ -104,13 +104,13 @@ def _usual_width(rows: list[Row]) -> int:
 def _separator(text: str) -> str:
     """The one that splits the most of the first lines into the same number of fields."""
     fits, samples = dict[str, int](), dict[str, list[Row]]()
+    short_header = text.lstrip().startswith('"')  # R's has no name for the row names
     for name, separator in SEPARATORS.items():
         rows = samples[name] = []
         with suppress(ValueError):  # reported later, if this is the separator
             rows.extend(itertools.islice(_rows(text[: 2**21], separator), 200))
         width = _usual_width(rows) if rows else 1
         fit = sum(len(row.cells) == width for row in rows)
-        short_header = text.lstrip().startswith('"')  # R's has no name for the row names
         if width > 1 and (name != "space" or (not fits and fit + short_header >= len(rows) > 2)):
             fits[name] = fit
     if len(first := text[:2000].strip().splitlines()[:20]) > 1 and "," not in first[0]:

@@ -309,7 +309,7 @@ class BNClassifier:
         return inference.posterior(model.network, codes, model.nodes)
 
     def _likeliest(self, posterior: NDArray[np.float64]) -> NDArray[Any]:
-        tied = posterior >= posterior.max(axis=1, keepdims=True) * np.exp(-1e-9)
+        tied = posterior >= posterior.max(axis=1, keepdims=True) * np.exp(-bnc_ref._CLASS_TOLERANCE)
         likeliest: NDArray[Any] = np.array(self._model().classes)[tied.argmax(axis=1)]
         return likeliest
 

@@ -61,12 +61,12 @@ class Rules:
 def start(name: str, data: NDArray[np.int64], r: Sequence[int], rules: Rules) -> Graph:
     if name not in STARTS:
         raise ValueError(f"start must be among {', '.join(STARTS)}; not {name!r}")
+    graph = search.naive_bayes(len(r)) if name == "naive_bayes" else search.empty_graph(len(r))
     if name == "tan":
-        return rules.conform(bnc_ref.learn_tan(data, cardinalities=r).graph)
-    graph = rules.conform(
-        (search.naive_bayes if name == "naive_bayes" else search.empty_graph)(len(r))
-    )
-    return rules.conform(_by_bic(graph, data, r, rules)) if name == "bic" else graph
+        graph = search.tan(bnc_ref.conditional_mi(data, cardinalities=r))
+    elif name == "bic":
+        graph = _by_bic(rules.conform(graph), data, r, rules)
+    return rules.conform(graph)
 
 
 def _by_bic(graph: Graph, data: NDArray[np.int64], r: Sequence[int], rules: Rules) -> Graph:
