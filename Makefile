@@ -1,10 +1,13 @@
 # Each target makes the virtual environment that it needs. The project itself runs from this folder.
 PYTHON ?= python3
 
-.PHONY: demo test lint reproduce table24 benchmark defaults
+.PHONY: demo spec test lint reproduce table24 benchmark defaults
 
 demo: .venv-demo/ready
 	.venv-demo/bin/python -m bnc_tools demo
+
+spec: .venv-spec/ready
+	.venv-spec/bin/python -m pytest test_properties.py test_lemmas.py $(ARGS)
 
 test: .venv/ready
 	.venv/bin/python -m pytest -n auto $(ARGS)
@@ -23,6 +26,11 @@ table24: .venv/ready
 .venv-demo/ready:
 	$(PYTHON) -m venv .venv-demo
 	.venv-demo/bin/python -m pip install --quiet --disable-pip-version-check "numpy>=1.26"
+	touch $@
+
+.venv-spec/ready:
+	$(PYTHON) -m venv .venv-spec
+	.venv-spec/bin/python -m pip install --quiet --disable-pip-version-check "numpy>=1.26" pytest hypothesis
 	touch $@
 
 # The installed copy of the project would go stale, so only its dependencies stay.

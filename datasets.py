@@ -1,4 +1,5 @@
 # bnc-ref 0.1.0. Copyright (c) 2026 the bnc-ref contributors. MIT licence.
+# To keep your linter off a copy, exclude its folder: in ruff, extend-exclude = ["FOLDER"].
 """The data of Halbersberg, Wienreb and Lerner (2020): the confusion matrices of Sect. 5, the
 artificial databases of Table 14, and folds.
 
@@ -44,13 +45,9 @@ def class_count_matrices() -> list[Ints]:
 
 def severity_matrices() -> Ints:
     """Sect. 5.3, Table 7: of 100 classes, all of the first is predicted S = 1..99 too high.
-
-    The paper leaves the number of samples open, and no measure sees it. We take 100.
-    """
-    matrices = np.zeros((99, 100, 100), dtype=np.int64)
-    for s in range(1, 100):
-        matrices[s - 1, s, 0] = 100
-    return matrices
+    The paper leaves the number of samples open, and no measure sees it. We take 100."""
+    one_hot = np.eye(100, dtype=np.int64)
+    return np.array([100 * np.outer(one_hot[s], one_hot[0]) for s in range(1, 100)])
 
 
 def distribution_matrices() -> Ints:
@@ -121,12 +118,10 @@ def artificial(number: int, *, seed: int = 0) -> Ints:
 
 
 def _class_table(sizes: tuple[int, ...], state: Ints, draws: Floats) -> Floats:
-    """P(class | parent state). Our recipe: the paper's gives every state the same row, which
-    would leave the class unbalanced and independent of its parents.
+    """P(class | parent state), by our recipe: the paper's gives every state the same row.
 
-    Each state draws its likeliest class, in proportion to the class sizes. Eq. 29's bins go to
-    the classes by their distance from that one, largest first, so that errors are ordinal.
-    Then the columns are rescaled until the expected class shares, over the sampled states, fit.
+    Each state draws its likeliest class, and Eq. 29's bins go to the classes by their distance
+    from it, largest first. Then the columns are rescaled until the expected class shares fit.
     """
     shares, classes = np.array(sizes) / sum(sizes), np.arange(len(sizes))
     likeliest = shares.cumsum()[:-1].searchsorted(draws, side="right")
@@ -146,8 +141,7 @@ def stratified_folds(y: ArrayLike, k: int, *, seed: int = 0) -> Ints:
 
     Fold sizes differ by at most 1, overall and within each class.
     """
-    labels = np.asarray(y)
-    if labels.ndim != 1:
+    if (labels := np.asarray(y)).ndim != 1:
         raise ValueError(f"y must be one label a sample, not of shape {labels.shape}")
     k = _whole(k, f"the number of folds for {len(labels)} rows", 2, len(labels))
     keys = np.random.PCG64(_whole(seed, "seed", 0)).random_raw(len(labels))

@@ -1,4 +1,5 @@
 # bnc-ref 0.1.0. Copyright (c) 2026 the bnc-ref contributors. MIT licence.
+# To keep your linter off a copy, exclude its folder: in ruff, extend-exclude = ["FOLDER"].
 """Measures of a confusion matrix: Eq. 5-19 of Halbersberg, Wienreb and Lerner (2020),
 and the quality measures of ABC-Miner (Salama and Freitas, 2013).
 
@@ -12,7 +13,7 @@ and 0/0 = 0. Where they are wrong: Eq. 9 gets its minus sign.
 import math
 import numbers
 from collections.abc import Callable
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -24,7 +25,7 @@ __all__ = [
 ]  # fmt: skip
 
 Floats: TypeAlias = NDArray[np.float64]
-Score: TypeAlias = np.float64 | Floats  # one value for each matrix
+Score: TypeAlias = np.float64 | Any  # a float for one matrix, and an array for a batch
 
 MAX_CLASSES = 1000
 _CELLS = (-2, -1)  # the axes of a sum over x and y
@@ -48,17 +49,13 @@ def confusion_matrix(y_true: ArrayLike, y_pred: ArrayLike, n_classes: int) -> ND
 
 def acc(confusion: ArrayLike) -> Score:
     """Accuracy (Sect. 3): sum of P(x, x). One minus the mean 0/1 loss of Eq. 3."""
-    return _sum(_diagonal(_joint(confusion)), -1)
+    return _joint(confusion).diagonal(0, *_CELLS).sum(axis=-1)
 
 
 def entropy(counts: ArrayLike, *, base: float = math.e) -> Score:
-    """Entropy (Eq. 5) of the counts along the last axis: -sum of P(k) log P(k).
-
-    >>> float(entropy([5, 5, 0], base=2))
-    1.0
-    """
+    """Entropy (Eq. 5) of the counts along the last axis: -sum of P(k) log P(k)."""
     p = _distribution(_finite(counts, "counts"), -1, "counts")
-    return _sum(-p * _log(p), -1) / _log_of_base(base)
+    return (-p * _log(p)).sum(axis=-1) / _log_of_base(base)
 
 
 def mi(confusion: ArrayLike, *, base: float = math.e) -> Score:
@@ -68,7 +65,7 @@ def mi(confusion: ArrayLike, *, base: float = math.e) -> Score:
     1.0
     """
     p = _joint(confusion)
-    return _sum(p * _log(_dependence(p))) / _log_of_base(base)
+    return (p * _log(_dependence(p))).sum(axis=_CELLS) / _log_of_base(base)
 
 
 def cen(confusion: ArrayLike) -> Score:
@@ -78,9 +75,9 @@ def cen(confusion: ArrayLike) -> Score:
     p_m = mass / 2  # Eq. 8
     p_mk = _ratio(p, mass[..., None])  # Eq. 10
     p_km = _ratio(p.swapaxes(-2, -1), mass[..., None])
-    terms = _is_error(p) * (p_mk * _log(p_mk) + p_km * _log(p_km))
+    terms = (_severity(p) > 0) * (p_mk * _log(p_mk) + p_km * _log(p_km))
     cen_m = -terms.sum(axis=-1) / math.log(2 * p.shape[-1] - 2)  # Eq. 9
-    return _sum(p_m * cen_m, -1)  # Eq. 7
+    return (p_m * cen_m).sum(axis=-1)  # Eq. 7
 
 
 def mcc(confusion: ArrayLike) -> Score:
@@ -90,16 +87,16 @@ def mcc(confusion: ArrayLike) -> Score:
     to Eq. 12, which is TP TN - FP FN; that form keeps its digits when a class is rare.
     """
     tp, fp, fn, tn = _one_against_rest(confusion)
-    cov_uv = _sum(tp * tn - fp * fn, -1)
-    cov_uu = _sum((tp + fn) * (fp + tn), -1)
-    cov_vv = _sum((tp + fp) * (fn + tn), -1)
+    cov_uv = (tp * tn - fp * fn).sum(axis=-1)
+    cov_uu = ((tp + fn) * (fp + tn)).sum(axis=-1)
+    cov_vv = ((tp + fp) * (fn + tn)).sum(axis=-1)
     return _ratio(cov_uv, np.sqrt(cov_uu) * np.sqrt(cov_vv))
 
 
 def mae(confusion: ArrayLike) -> Score:
     """Mean absolute error (Eq. 15): sum of P(x, y) |x - y|."""
     p = _joint(confusion)
-    return _sum(p * _severity(p))
+    return (p * _severity(p)).sum(axis=_CELLS)
 
 
 # Sect. 4: the information measure
@@ -112,7 +109,7 @@ def es(confusion: ArrayLike, *, base: float = math.e) -> Score:
     1.0
     """
     p = _joint(confusion)
-    return _sum(p * np.log1p(_severity(p))) / _log_of_base(base)
+    return (p * np.log1p(_severity(p))).sum(axis=_CELLS) / _log_of_base(base)
 
 
 def im(confusion: ArrayLike, *, base: float = math.e, ordinal: bool = True) -> Score:
@@ -128,15 +125,15 @@ def im(confusion: ArrayLike, *, base: float = math.e, ordinal: bool = True) -> S
 def im_alpha(
     confusion: ArrayLike, alpha: float, *, base: float = math.e, ordinal: bool = True
 ) -> Score:
-    """IM_alpha (Eq. 17), for alpha >= 1. Lower is better.
+    """IM_alpha, for alpha >= 1. Lower is better. By Eq. 18 it is IM - log(alpha) ACC. Eq. 17 is:
 
     sum of -P(x, y) log(alpha P(x, y) / (P(x) P(y)))
     + sum over x != y of P(x, y) log(alpha (1 + |x - y|))
     """
     p, log_alpha = _joint(confusion), _log_of_alpha(alpha)
     severity = _severity(p) if ordinal else 0
-    information = _sum(-p * (log_alpha + _log(_dependence(p))))
-    errors = _sum(_is_error(p) * p * (log_alpha + np.log1p(severity)))
+    information = (-p * (log_alpha + _log(_dependence(p)))).sum(axis=_CELLS)
+    errors = ((_severity(p) > 0) * p * (log_alpha + np.log1p(severity))).sum(axis=_CELLS)
     return (information + errors) / _log_of_base(base)
 
 
@@ -146,13 +143,13 @@ def im_alpha(
 def recall(confusion: ArrayLike) -> Floats:
     """Recall of each class (Sect. 6.2), in shape (..., M): P(y, y) / P(y)."""
     p = _joint(confusion)
-    return _ratio(_diagonal(p), p.sum(axis=-2))
+    return _ratio(p.diagonal(0, *_CELLS), p.sum(axis=-2))
 
 
 def f_of_means(confusion: ArrayLike) -> Score:
     """F-measure (Sect. 6.2): 2 precision recall / (precision + recall), of the class means."""
     tp, fp, fn, _ = _one_against_rest(confusion)
-    precision, sensitivity = _mean(_ratio(tp, tp + fp)), _mean(_ratio(tp, tp + fn))
+    precision, sensitivity = _ratio(tp, tp + fp).mean(axis=-1), _ratio(tp, tp + fn).mean(axis=-1)
     return _ratio(2 * precision * sensitivity, precision + sensitivity)
 
 
@@ -168,8 +165,7 @@ def auc(y_true: ArrayLike, proba: ArrayLike) -> float:
     y = _labels(y_true, p.shape[1], "y_true")
     if len(y) != len(p):
         raise ValueError(f"y_true has {len(y)} labels, but proba has {len(p)} rows")
-    present = np.unique(y)
-    if len(present) < 2:
+    if len(present := np.unique(y)) < 2:
         raise ValueError("AUC needs at least 2 classes in y_true")
 
     def a(i: int, j: int) -> float:
@@ -187,19 +183,19 @@ def auc(y_true: ArrayLike, proba: ArrayLike) -> float:
 def mean_f(confusion: ArrayLike) -> Score:
     """F-measure (ABC-Miner, Sect. 3): mean of 2 TP / (2 TP + FP + FN)."""
     tp, fp, fn, _ = _one_against_rest(confusion)
-    return _mean(_ratio(2 * tp, 2 * tp + fp + fn))
+    return _ratio(2 * tp, 2 * tp + fp + fn).mean(axis=-1)
 
 
 def jaccard(confusion: ArrayLike) -> Score:
     """Jaccard coefficient (ABC-Miner, Sect. 3): mean of TP / (TP + FP + FN)."""
     tp, fp, fn, _ = _one_against_rest(confusion)
-    return _mean(_ratio(tp, tp + fp + fn))
+    return _ratio(tp, tp + fp + fn).mean(axis=-1)
 
 
 def sensitivity_specificity(confusion: ArrayLike) -> Score:
     """Sensitivity x specificity (ABC-Miner, Sect. 3): mean of TP / (TP + FN) x TN / (TN + FP)."""
     tp, fp, fn, tn = _one_against_rest(confusion)
-    return _mean(_ratio(tp, tp + fn) * _ratio(tn, tn + fp))
+    return (_ratio(tp, tp + fn) * _ratio(tn, tn + fp)).mean(axis=-1)
 
 
 # Measures by name, and Eq. 19
@@ -213,7 +209,8 @@ NAMES = ("im", "im_alpha", *_PLAIN)  # the first seven are the columns of Table 
 
 def evaluate(name: str, confusion: ArrayLike, *, alpha: float = 1, ordinal: bool = True) -> Score:
     """The measure of that name, in nats. IM_alpha alone reads alpha; it and IM read ordinal."""
-    if _known(name) == "im_alpha":
+    bounds(name, 2)  # refuses an unknown name
+    if name == "im_alpha":
         return im_alpha(confusion, alpha, ordinal=ordinal)
     return im(confusion, ordinal=ordinal) if name == "im" else _PLAIN[name](confusion)
 
@@ -221,11 +218,9 @@ def evaluate(name: str, confusion: ArrayLike, *, alpha: float = 1, ordinal: bool
 def bounds(
     name: str, n_classes: int, *, alpha: float = 1, ordinal: bool = True
 ) -> tuple[float, float]:
-    """The (worst, best) value of a measure over all M x M matrices (Table 2, Sect. 4).
-
-    >>> bounds("mae", 5), bounds("acc", 5)
-    ((4.0, 0.0), (0.0, 1.0))
-    """
+    """The (worst, best) value of a measure over all M x M matrices (Table 2, Sect. 4)."""
+    if not isinstance(name, str) or name not in NAMES:
+        raise ValueError(f"measure must be a name, one of {', '.join(NAMES)}; not {name!r}")
     log_m = math.log(_class_count(n_classes))
     worst_im = log_m if ordinal else 0.0
     return {
@@ -236,7 +231,7 @@ def bounds(
         "mae": (n_classes - 1.0, 0.0),
         "mcc": (-1.0, 1.0),
         "cen": (2 / (math.e * math.log(2)) if n_classes == 2 else 1.0, 0.0),
-    }.get(_known(name), (0.0, 1.0))
+    }.get(name, (0.0, 1.0))
 
 
 def normalize_range(
@@ -250,14 +245,8 @@ def normalize_range(
 
 def normalize_sweep(values: ArrayLike) -> Floats:
     """Eq. 19 over one experiment's values (Sect. 5.1): (value - min) / (max - min).
-
-    Values that span 1e-12 or less are constant but for rounding, and all map to 0.
-
-    >>> normalize_sweep([2, 4, 3]).tolist()
-    [0.0, 1.0, 0.5]
-    """
-    v = _finite(values, "values")
-    if v.size == 0:
+    Values that span 1e-12 or less are constant but for rounding, and all map to 0."""
+    if (v := _finite(values, "values")).size == 0:
         raise ValueError("values is empty")
     return (v - v.min()) / np.ptp(v) if np.ptp(v) > 1e-12 else np.zeros_like(v)
 
@@ -281,42 +270,21 @@ def _dependence(p: Floats) -> Floats:
 
 def _severity(p: Floats) -> NDArray[np.int64]:
     """|x - y|."""
-    classes = np.arange(p.shape[-1])
-    distance: NDArray[np.int64] = np.abs(classes[:, None] - classes)
-    return distance
-
-
-def _is_error(p: Floats) -> Floats:
-    """1 where x != y."""
-    return 1.0 - np.eye(p.shape[-1])
+    x, y = np.indices(p.shape[-2:])
+    return np.asarray(abs(x - y))
 
 
 def _one_against_rest(confusion: ArrayLike) -> tuple[Floats, Floats, Floats, Floats]:
     """TP, FP, FN and TN of each class. Nothing is subtracted, so a zero is exactly zero."""
     p = _joint(confusion)
-    other = _is_error(p)
-    errors, not_m = other * p, p @ other  # not_m[x, m] = P(x, y != m)
-    return _diagonal(p), errors.sum(axis=-1), errors.sum(axis=-2), (other * not_m).sum(axis=-2)
+    other = 1.0 - np.eye(p.shape[-1])
+    errors, rest = other * p, other * (p @ other)  # rest[x, m] = P(x, y != m), for x != m
+    return p.diagonal(0, *_CELLS), errors.sum(axis=-1), errors.sum(axis=-2), rest.sum(axis=-2)
 
 
-def _diagonal(p: Floats) -> Floats:
-    return p.diagonal(axis1=-2, axis2=-1)
-
-
-def _sum(terms: Floats, axis: int | tuple[int, int] = _CELLS) -> Score:
-    total: Score = terms.sum(axis=axis)
-    return total
-
-
-def _mean(by_class: Floats) -> Score:
-    mean: Score = by_class.mean(axis=-1)
-    return mean
-
-
-def _ratio(a: Score, b: Score) -> Floats:
+def _ratio(a: Any, b: Any) -> Floats | Any:
     """a / b, where 0/0 = 0."""
-    ratio: Floats = a / np.where(b > 0, b, np.inf)
-    return ratio
+    return a / np.where(b > 0, b, np.inf)
 
 
 def _log(p: Floats) -> Floats:
@@ -343,20 +311,17 @@ def _finite(values: ArrayLike, what: str) -> Floats:
 def _distribution(counts: Floats, axis: int | tuple[int, int], what: str) -> Floats:
     if (counts < 0).any():
         raise ValueError(f"{what} must not be negative, but holds {counts.min():g}")
-    largest = counts.max(axis=axis, keepdims=True, initial=0)
-    if not largest.all():
+    if not (largest := counts.max(axis=axis, keepdims=True, initial=0)).all():
         raise ValueError(f"{what} must not be all zero")
     scaled = np.ldexp(counts, -np.frexp(largest)[1])  # exact, and the sum cannot overflow
-    p: Floats = scaled / scaled.sum(axis=axis, keepdims=True)
-    return p
+    return np.asarray(scaled / scaled.sum(axis=axis, keepdims=True))
 
 
 def _labels(labels: ArrayLike, n_classes: int, what: str) -> NDArray[np.int64]:
     y = _finite(labels, what)
     if y.ndim != 1:
         raise ValueError(f"{what} must be one label a sample, not of shape {y.shape}")
-    bad = y[~np.isin(y, np.arange(_class_count(n_classes)))]
-    if len(bad):
+    if len(bad := y[~np.isin(y, np.arange(_class_count(n_classes)))]):
         raise ValueError(f"{what} holds {bad[0]:g}, but the classes are 0 to {n_classes - 1}")
     return y.astype(np.int64)
 
@@ -365,12 +330,6 @@ def _class_count(m: int) -> int:
     if not isinstance(m, numbers.Integral) or not 2 <= m <= MAX_CLASSES:
         raise ValueError(f"there must be 2 to {MAX_CLASSES} classes, not {m!r}")
     return m
-
-
-def _known(name: str) -> str:
-    if not isinstance(name, str) or name not in NAMES:
-        raise ValueError(f"measure must be a name, one of {', '.join(NAMES)}; not {name!r}")
-    return name
 
 
 def _log_of_alpha(alpha: float) -> float:

@@ -1,4 +1,5 @@
 # bnc-ref 0.1.0. Copyright (c) 2026 the bnc-ref contributors. MIT licence.
+# To keep your linter off a copy, exclude its folder: in ruff, extend-exclude = ["FOLDER"].
 """Searches over graphs: hill climbing and Algorithm 1 (Halbersberg, Wienreb and Lerner, 2020),
 TAN's tree, and ABC-Miner (Salama and Freitas, 2013).
 
@@ -9,8 +10,8 @@ Where the papers are silent: moves have a fixed order (see `moves`), and of equa
 the first is taken (see `first_best`).
 """
 
-import numbers
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial, reduce
 from itertools import pairwise
 from typing import Any, NamedTuple, TypeAlias
 
@@ -26,6 +27,7 @@ __all__ = [
 Graph: TypeAlias = tuple[tuple[int, ...], ...]
 Scorer: TypeAlias = Callable[[list[Graph]], ArrayLike]  # one number for each graph
 Floats: TypeAlias = NDArray[np.float64]
+_Path: TypeAlias = list[tuple[int, int]]  # an ant's arcs (parent, child), in the order added
 
 TOLERANCE = 1e-12  # scores this close are equal
 
@@ -64,11 +66,7 @@ def empty_graph(n: int) -> Graph:
 
 
 def naive_bayes(n: int) -> Graph:
-    """The class is each feature's only parent.
-
-    >>> naive_bayes(3)
-    ((2,), (2,), ())
-    """
+    """The class is each feature's only parent."""
     n = _whole(n, "n", 1)
     return ((n - 1,),) * (n - 1) + ((),)
 
@@ -91,36 +89,28 @@ def check_graph(graph: Iterable[Iterable[int]]) -> Graph:
         if len(set(parents)) < len(parents):
             raise ValueError(f"node {child} has a parent twice: {parents}")
     checked = tuple(tuple(sorted(map(int, parents))) for parents in given)
-    on_cycle = [node for node, above in enumerate(_ancestors(checked)) if above >> node & 1]
-    if on_cycle:
+    if on_cycle := [node for node, above in enumerate(_ancestors(checked)) if above >> node & 1]:
         raise ValueError(f"the graph has a cycle or self-loop through nodes {on_cycle}")
     return checked
 
 
 def moves(graph: Graph) -> list[Move]:
     """Sect. 2: every deletion, reversal and addition of an arc that leaves the graph acyclic.
-
-    They come in that order, and each kind by child, then by parent.
-    """
+    They come in that order, and each kind by child, then by parent."""
     nodes, above = range(len(graph)), _ancestors(graph)
     present = [(p, c) for c in nodes for p in graph[c]]
     absent = [(p, c) for c in nodes for p in nodes if p != c and p not in graph[c]]
-    return [
-        *[Move("delete", p, c) for p, c in present],
-        *[
-            Move("reverse", p, c)
-            for p, c in present
-            if not any(above[q] >> p & 1 for q in graph[c])
-        ],
-        *[Move("add", p, c) for p, c in absent if not above[p] >> c & 1],
-    ]
+    reversible = [(p, c) for p, c in present if not any(above[q] >> p & 1 for q in graph[c])]
+    addable = [(p, c) for p, c in absent if not above[p] >> c & 1]
+    kinds = {"delete": present, "reverse": reversible, "add": addable}
+    return [Move(kind, p, c) for kind, pairs in kinds.items() for p, c in pairs]
 
 
 def apply(graph: Graph, move: Move) -> Graph:
     """The graph after one of its `moves`.
 
-    >>> apply(naive_bayes(3), Move("reverse", 2, 0))
-    ((), (2,), (0,))
+    >>> naive_bayes(3), apply(naive_bayes(3), Move("reverse", 2, 0))
+    (((2,), (2,), ()), ((), (2,), (0,)))
     """
     kind, parent, child = move
     after = list(graph)
@@ -156,11 +146,7 @@ def _ancestors(graph: Graph) -> list[int]:
 
 
 def first_best(scores: ArrayLike) -> int:
-    """The tie rule: the index of the first score within TOLERANCE of the lowest.
-
-    >>> first_best([0.7, 0.1 + 0.2, 0.3])
-    1
-    """
+    """The tie rule: the index of the first score within TOLERANCE of the lowest."""
     values = np.asarray(scores)
     return int(np.argmax(values <= values.min() + TOLERANCE))
 
@@ -171,18 +157,22 @@ def hill_climb(
     *,
     allowed: Callable[[Move], bool] | None = None,
     neighborhood: Callable[[Graph], Iterable[Move]] = moves,
+    score_moves: Callable[[Graph, list[Move]], ArrayLike] | None = None,
 ) -> Search:
     """Sect. 2: go to the neighbour of lowest score, while that gains more than TOLERANCE.
 
-    `score` takes all of a step's candidates as one list. They are the moves of
-    `neighborhood(graph)` that are `allowed`.
+    A step's candidates are the moves of `neighborhood(graph)` that are `allowed`. `score` takes
+    their graphs as one list. `score_moves(graph, moves)` may give the same scores without them.
     """
     graph, move, trace = check_graph(start), None, []
     current = float(_scores(score, [graph])[0])
     while True:
         options = list(filter(allowed, neighborhood(graph)))
         trace.append(Step(move, graph, current, len(options)))
-        scores = _scores(score, [apply(graph, option) for option in options])
+        if score_moves is None:
+            scores = _scores(score, [apply(graph, option) for option in options])
+        else:
+            scores = _scores(partial(score_moves, graph), options)
         if not (scores < current - TOLERANCE).any():
             return Search(graph, current, tuple(trace))
         best = first_best(scores)
@@ -190,11 +180,7 @@ def hill_climb(
 
 
 def alpha_grid(n_classes: int) -> list[int]:
-    """Algorithm 1's alphas: 2 to M, (M + M^2) / 2, M^2, (M^2 + M^3) / 2 and M^3.
-
-    >>> alpha_grid(4)
-    [2, 3, 4, 10, 16, 40, 64]
-    """
+    """Algorithm 1's alphas: 2 to M, (M + M^2) / 2, M^2, (M^2 + M^3) / 2 and M^3."""
     m = _whole(n_classes, "n_classes", 2)
     return [*range(2, m + 1), (m + m**2) // 2, m**2, (m**2 + m**3) // 2, m**3]
 
@@ -203,8 +189,7 @@ def algorithm_1(
     alphas: Iterable[float], search: Callable[[float], Search], im: Scorer
 ) -> tuple[float, Search]:
     """Algorithm 1: search by IM_alpha for each alpha, rising; keep the graph of lowest plain IM."""
-    grid = sorted(set(alphas))
-    if not grid:
+    if not (grid := sorted(set(alphas))):
         raise ValueError("the grid of alphas is empty")
     found = [search(alpha) for alpha in grid]
     best = first_best(_scores(im, [result.graph for result in found]))
@@ -218,9 +203,6 @@ def tan(information: ArrayLike) -> Graph:
     """Tree-augmented naive Bayes (Sect. 6.3), from the features' I(Xi; Xj | C).
 
     Chow and Liu's maximum spanning tree, grown from feature 0. Ties go by child, then parent.
-
-    >>> tan([[0, 1, 5], [1, 0, 3], [5, 3, 0]])
-    ((3,), (2, 3), (0, 3), ())
     """
     weight = _arc_weights(information, "information")
     graph, in_tree = naive_bayes(len(weight) + 1), np.arange(len(weight)) == 0
@@ -232,16 +214,10 @@ def tan(information: ArrayLike) -> Graph:
 
 
 def abc_miner(
-    heuristic: ArrayLike,
-    quality: Scorer,
-    *,
-    ants: int = 5,
-    iterations: int = 500,
-    patience: int = 10,
-    max_parents: int = 3,
-    allowed: Callable[[Move], bool] | None = None,
+    heuristic: ArrayLike, quality: Scorer, *, ants: int = 5, iterations: int = 500,
+    patience: int = 10, max_parents: int = 3, allowed: Callable[[Move], bool] | None = None,
     seed: int = 0,
-) -> Search:
+) -> Search:  # fmt: skip
     """ABC-Miner (Salama and Freitas, Sect. 2): an ant colony maximises a quality Q in [0, 1].
 
     heuristic[i, j] is the appeal of the arc from feature i to feature j. The colony stops after
@@ -272,9 +248,6 @@ def abc_miner(
             break
     best = trace[first_best([-step.score for step in trace])]
     return Search(best.graph, best.score, tuple(trace))
-
-
-_Path: TypeAlias = list[tuple[int, int]]  # an ant's arcs (parent, child), in the order added
 
 
 def _construct(weight: Floats, exists: NDArray[np.bool_], k: int, bits: np.random.PCG64) -> _Path:
@@ -318,17 +291,15 @@ def _roulette(weights: NDArray[Any], bits: np.random.PCG64) -> int:
     return int((edges / edges[-1]).searchsorted((bits.random_raw() >> 11) / 2**53, side="right"))
 
 
-def _augmented(n_features: int, path: _Path) -> Graph:
-    parents: list[list[int]] = [[] for _ in range(n_features)]
-    for parent, child in sorted(path):
-        parents[child].append(parent)
-    return (*[(*features, n_features) for features in parents], ())
+def _augmented(n: int, path: _Path) -> Graph:
+    """Naive Bayes on n features, with these arcs added."""
+    return reduce(apply, [Move("add", *arc) for arc in path], naive_bayes(n + 1))
 
 
 # Input checks
 
 
-def _scores(score: Scorer, graphs: list[Graph]) -> Floats:
+def _scores(score: Callable[[Any], ArrayLike], graphs: list[Any]) -> Floats:
     scores = np.asarray(score(graphs) if graphs else [], dtype=np.float64)
     if scores.shape != (len(graphs),):
         raise ValueError(f"expected one score for each of {len(graphs)} graphs, not {scores.shape}")
@@ -352,6 +323,6 @@ def _arc_weights(weights: ArrayLike, what: str) -> Floats:
 
 
 def _whole(value: int, what: str, least: int) -> int:
-    if isinstance(value, bool) or not isinstance(value, numbers.Integral) or value < least:
+    if isinstance(value, bool) or not isinstance(value, int | np.integer) or value < least:
         raise ValueError(f"{what} must be a whole number of at least {least}, not {value!r}")
     return int(value)

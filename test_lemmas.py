@@ -12,12 +12,13 @@ import pytest
 from hypothesis import strategies as st
 
 if __spec__ and __spec__.parent:
-    from .bnc_ref import datasets, measures, rmcv
-    from .test_properties import S2, SEVEN, class_counts, close, for_all, lists, matrices, value
+    from . import test_properties as shared
+    from .bnc_ref import datasets, learn, measures, rmcv
 else:
-    from bnc_ref import datasets, measures, rmcv
-    from test_properties import S2, SEVEN, class_counts, close, for_all, lists, matrices, value
+    import test_properties as shared
+    from bnc_ref import datasets, learn, measures, rmcv
 
+close, for_all, lists, matrices = shared.close, shared.for_all, shared.lists, shared.matrices
 acc, cen, entropy, es = measures.acc, measures.cen, measures.entropy, measures.es
 im, im_alpha, mae, mcc, mi = measures.im, measures.im_alpha, measures.mae, measures.mcc, measures.mi
 
@@ -53,6 +54,22 @@ def test_lemma_1_im_has_one_minimum_though_minus_mi_has_m_factorial(m, n):
 
 
 # Lemma 2
+
+
+@for_all(st.integers(1, 50), st.integers(1, 50), st.integers(0, 1000))
+def test_lemma_2_as_alpha_grows_the_accurate_overtakes_the_informative(rare, extra, more):
+    """As in Table 9: U1 always answers the large class. U2 finds the rare one, with more errors."""
+    errors = rare + min(extra, rare)
+    large = 6 * errors + more
+    u1, u2 = [[large, rare], [0, 0]], [[large - errors, 0], [errors, rare]]
+    assert acc(u1) > acc(u2)
+    assert im(u2) < im(u1)
+    one, two = shared.plain_measures(u1, 1), shared.plain_measures(u2, 1)
+    turn = math.exp((one["im"] - two["im"]) / (one["acc"] - two["acc"]))
+    for alpha in (1, turn * 0.999):
+        assert im_alpha(u2, alpha) < im_alpha(u1, alpha)
+    for alpha in (turn * 1.001, turn**2):
+        assert im_alpha(u1, alpha) < im_alpha(u2, alpha)
 
 
 def log_threshold(a, b):
@@ -194,7 +211,7 @@ def test_lemma_7_needs_the_row_sums():
 # Other errata
 
 
-@for_all(class_counts)
+@for_all(shared.class_counts)
 def test_table_2_third_column_is_right_only_up_to_three_classes(m):
     printed = (m - 1) / m**2 * math.log(2 * math.factorial(m))
     excess = printed - es(np.ones((m, m)))
@@ -224,7 +241,7 @@ def test_mi_is_log_mcc_plus_log_m_only_in_the_limit():
     assert (overshoot > -np.log(mcc(sweep))).all()
 
 
-@for_all(class_counts, st.integers(1, 1000))
+@for_all(shared.class_counts, st.integers(1, 1000))
 def test_im_alpha_attains_both_ends_of_its_range(m, alpha):
     assert im_alpha(np.eye(m), alpha) == close(-math.log(alpha * m))
     assert im_alpha(np.eye(m, k=m - 1), alpha) == close(math.log(m))  # whatever alpha is
@@ -236,7 +253,14 @@ def test_printed_mi_is_in_bits():
 
 
 def test_table_42_database_1_is_below_the_least_possible_im():
-    assert measures.bounds("im", 2)[1] / math.log(2) == -1 > -1.010
+    assert im(every_matrix(2, 20), base=2).min() == close(-1)  # the table has -1.010
+
+
+def test_sect_6_algorithm_1_must_minimise_im_where_the_prose_says_maximise():
+    assert im(np.eye(3)) < im(np.ones((3, 3))) < im(np.eye(3, k=2))  # from best to worst
+    learned = learn(datasets.artificial(9, seed=30)[:60, [7, 8, 10, 11, 12, 19]], alpha=[1, 64])
+    tried = [plain_im for _, _, plain_im in learned.searches]
+    assert im(learned.confusion) == min(tried) < max(tried)
 
 
 def test_sect_6_2_swaps_recall_and_precision():
@@ -273,7 +297,8 @@ def test_sect_5_5_turning_points():
 
 
 def test_table_13_im_can_reward_a_more_severe_error_or_miss_it():
-    assert im(S2[1]) - im(S2[0]) == close(-0.0236, 5e-5)
+    mild, severe, *_ = shared.WITNESSES["an error moved farther, into a smaller class"]
+    assert im(severe) - im(mild) == close(-0.0236, 5e-5)
     far, near = np.zeros((2, 6, 6))
     far[[1, 5], 0] = near[[2, 3], 0] = 1
     assert (mae(far), mae(near), im(far)) == (3, 2.5, close(im(near)))
@@ -291,7 +316,7 @@ def test_merging_classes_that_are_never_confused_can_change_mae():
 
 def test_the_blind_spots_of_mi_and_mae_overlap():
     a, b = [[1, 1, 0], [0, 1, 0], [0, 0, 1]], [[1, 0, 0], [0, 1, 0], [0, 1, 1]]
-    assert [value(name, a) for name in SEVEN] == close([value(name, b) for name in SEVEN])
+    shared.responses(a, b, blind="acc mae mcc cen mi im im_alpha")
 
 
 def test_eq_29_alone_leaves_the_classes_unbalanced():

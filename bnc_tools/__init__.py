@@ -1,7 +1,7 @@
 """Optional tools on top of the reference. The names below are public; the modules are not."""
 
-from bnc_tools.check import Report, check_port
-from bnc_tools.estimator import BNClassifier, load
-from bnc_tools.labels import im_scorer
+from bnc_tools.classifier.estimator import BNClassifier, load
+from bnc_tools.classifier.scoring import im_scorer
+from bnc_tools.porting.check import Report, check_port
 
 __all__ = ["BNClassifier", "Report", "check_port", "im_scorer", "load"]

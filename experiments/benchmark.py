@@ -18,7 +18,7 @@ import numpy as np
 import bnc_ref
 from bnc_ref import datasets, search
 from bnc_tools import cli
-from experiments import data
+from experiments import data, tricks
 
 WEKA = (
     "weka.classifiers.bayes.BayesNet -t {} -no-cv -D "
@@ -130,10 +130,11 @@ def fit() -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", help="of weka, growth, prediction, memory, fit (all)")
+    parser.add_argument("parts", nargs="*", help="of weka, tricks, growth, prediction, memory, fit")
     parser.add_argument("--weka", default="/usr/share/java/weka.jar", help="the jar (Debian's)")
     args = parser.parse_args()
     parts: dict[str, Callable[[], None]] = {"weka": partial(weka, args.weka)}
+    parts["tricks"] = lambda: tricks.gains(sample(2000))
     parts |= {part.__name__: part for part in (growth, prediction, memory, fit)}
     if unknown := set(args.parts) - set(parts):
         parser.error(f"there is no part {min(unknown)!r}")

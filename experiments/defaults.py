@@ -12,7 +12,8 @@ from sklearn.ensemble import RandomForestClassifier
 from tqdm import tqdm
 
 from bnc_ref import datasets, measures
-from bnc_tools import BNClassifier, labels, tables
+from bnc_tools import BNClassifier
+from bnc_tools.tables import files, labels
 from experiments import data
 from experiments.tables import markdown
 
@@ -27,7 +28,7 @@ VARIANTS: dict[str, dict[str, Any]] = {
 
 def mean_im(path: Path, order: list[str], repeat: int) -> list[float]:
     """Over the five folds: the forest's, with text one-hot, and each variant's."""
-    table = tables.read(str(path), tables.Dialect(), lambda _: None)
+    table = files.read(str(path), files.Dialect(), lambda _: None)
     y = labels.encode(table.text("class").tolist(), order)
     X = {name: table.typed(name) for name in table.cells if name != "class"}
     hot = np.column_stack(

@@ -32,18 +32,26 @@ def defaults(database: Database, repeat: int, fold: int) -> Outcome:
 
 
 def hill_climbing(database: Database, repeat: int, fold: int) -> Outcome:
-    """Sect. 6.1 and 6.2: seven measures x two starts.
-
-    These are 14 calls of `learn` with its defaults, but for sharing one scorer and its cache.
-    """
-    train, test = database.split(repeat, fold)
-    scorer, outcome = bnc_ref._check_search(train, database.cardinalities, 4, 0.0, 0), {}
+    """Sect. 6.1 and 6.2: `learn` with its defaults, by seven measures from two starts."""
+    (train, test), r, outcome = database.split(repeat, fold), database.cardinalities, {}
     for start, measure in itertools.product(STARTS, SEVEN):
-        count = itertools.count(1)  # `allowed` is asked once for each neighbour to be scored
-        learned = bnc_ref._learn(scorer, measure, start, allowed=lambda _, n=count: next(n) > 0)  # type: ignore[misc]
-        found = {"alpha": learned.alpha, "neighbours": next(count) - 1}
+        scored = _MoveCounter()
+        learned = bnc_ref.learn(
+            train, measure=measure, start=start, cardinalities=r, allowed=scored
+        )
+        found = {"alpha": learned.alpha, "neighbours": scored.count}
         outcome[f"{start}/{measure}"] = _test(learned.network, test, database) | found
     return outcome
+
+
+class _MoveCounter:
+    """`allowed` is asked once for each neighbour to be scored. This one allows all, and counts."""
+
+    count = 0
+
+    def __call__(self, move: search.Move) -> bool:
+        self.count += 1
+        return True
 
 
 def ant_colonies(database: Database, repeat: int, fold: int) -> Outcome:

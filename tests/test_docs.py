@@ -4,12 +4,13 @@ import re
 from functools import reduce
 
 import pytest
-from conftest import ROOT
 
 import bnc_ref
+from tests.conftest import ROOT
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-TESTS = re.findall(r"def (test_\w+)", "".join(p.read_text("utf-8") for p in ROOT.glob("test_*.py")))
+SOURCES = [*ROOT.glob("test_*.py"), *ROOT.glob("tests/reference/*.py")]
+TESTS = re.findall(r"def (test_\w+)", "".join(path.read_text("utf-8") for path in SOURCES))
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -21,11 +22,12 @@ def test_links_and_named_tests_exist(page):
 
 
 def test_the_readme_s_map_names_real_functions_and_tests():
-    table = PAGES[0].read_text("utf-8").split("| Paper | Code | Tests |")[1]
+    table = PAGES[0].read_text("utf-8").split("| Paper | Code | Tests |")[1].split("\n\n")[0]
+    spec = re.findall(r"def (test_\w+)", "".join(p.read_text("utf-8") for p in SOURCES[:2]))
     rows = [line.split("|") for line in table.splitlines() if line.startswith("| ")]
     assert len(rows) > 20
     for _, _, code, tests, _ in rows:
         for name in re.findall(r"`([\w.]+)`", code):
             assert reduce(getattr, name.split("."), bnc_ref), name
         for name in re.findall(r"`(\w+)`", tests):
-            assert any(name in test for test in TESTS), name
+            assert any(name in test for test in spec), name

@@ -1,4 +1,4 @@
-"""The experiments' machinery: shared scorer, resuming, Dask, statistics, and the quick mode."""
+"""The experiments' machinery: resuming, Dask, statistics, and the quick mode."""
 
 import re
 import subprocess
@@ -6,19 +6,19 @@ import sys
 
 import numpy as np
 import pytest
-from conftest import ROOT
 from dask.distributed import LocalCluster
 
 import bnc_ref
 from bnc_ref import datasets, measures
-from experiments import stats, tables, trials
+from experiments import stats, tables, trials, tricks
 from experiments.data import Database
 from experiments.jobs import Runner
+from tests.conftest import ROOT
 
 SMALL = Database("small", 21, datasets.artificial(21)[:200, 14:], (3, 3, 3, 3, 3, 4))
 
 
-def test_the_14_classifiers_on_one_scorer_are_those_of_learn():
+def test_a_trial_holds_the_14_classifiers_of_learn_and_counts_their_neighbours():
     outcome, (train, test) = trials.hill_climbing(SMALL, 3, 1), SMALL.split(3, 1)
     assert (len(outcome), len(train), len(test)) == (14, 160, 40)
     for name, result in outcome.items():
@@ -29,6 +29,11 @@ def test_the_14_classifiers_on_one_scorer_are_those_of_learn():
         alphas = bnc_ref.search.alpha_grid(4) if learned.alpha else [None]
         runs = [bnc_ref.learn(train, measure=measure, start=start, alpha=a) for a in alphas]
         assert result["neighbours"] == sum(step.n_scored for run in runs for step in run.trace)
+
+
+@pytest.mark.parametrize("trick", tricks.TRICKS)
+def test_a_trick_of_the_scorer_can_be_taken_out_and_changes_no_answer(trick):
+    assert tricks.without(trick).learn(SMALL.rows).trace == bnc_ref.learn(SMALL.rows).trace
 
 
 def test_an_interrupted_run_resumes_with_no_finished_job_lost(tmp_path):

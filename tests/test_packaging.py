@@ -8,9 +8,9 @@ import sys
 import sysconfig
 
 import pytest
-from conftest import ROOT
 
 import bnc_ref
+from tests.conftest import ROOT
 
 FOUR = ["bnc_ref.py", "measures.py", "search.py", "datasets.py"]
 USE = "print(bnc_ref.learn([[0, 0], [1, 1]] * 4).graph, bnc_ref.measures.acc([[3, 1], [0, 0]]))"
@@ -38,8 +38,9 @@ def test_a_module_can_be_copied_alone(name, tmp_path):
 
 
 @pytest.mark.parametrize("name", FOUR)
-def test_a_module_states_its_version_and_licence(name):
-    first_line = (ROOT / name).read_text().splitlines()[0]
+def test_a_module_states_its_version_its_licence_and_how_to_keep_a_linter_off(name):
+    first_line, second_line, *_ = (ROOT / name).read_text().splitlines()
+    assert "linter" in second_line
     assert re.fullmatch(rf"# bnc-ref {bnc_ref.__version__}\. .* MIT licence\.", first_line)
 
 
@@ -54,8 +55,23 @@ def test_a_copy_works_and_tests_itself(package, tmp_path):
             (tmp_path / name).write_text("raise ImportError('this is not the vendored copy')")
     imported = f"from {package} import bnc_ref" if package else "import bnc_ref"
     assert run(sys.executable, "-c", f"{imported}; {USE}", cwd=tmp_path) == ANSWER
-    chosen = "lemma_6 or bad_input or eq_4"
+    chosen = "lemma_6 or table_13 or eq_4"
     assert " passed" in run(sys.executable, "-m", "pytest", folder, "-k", chosen, cwd=tmp_path)
+
+
+@pytest.mark.parametrize("host_has_a_search", [False, True])
+def test_a_copy_in_a_subpackage_passes_the_host_s_strict_mypy(host_has_a_search, tmp_path):
+    copy(FOUR, tmp_path / "host" / "bnc")
+    (tmp_path / "host" / "bnc" / "__init__.py").touch()
+    (tmp_path / "host" / "__init__.py").write_text(
+        "from host.bnc import bnc_ref, measures\n\n"
+        "def im(c: list[list[int]]) -> float:\n    return measures.im(c)\n\n"
+        "print(measures.acc([[[1]]]).argmax())\n"
+        "bnc_ref.learn([[0]], loss=measures.mae)\n"
+    )
+    if host_has_a_search:
+        (tmp_path / "search.py").write_text("def moves() -> None: ...\n")
+    assert "Success" in run(sys.executable, "-m", "mypy", "--strict", ".", cwd=tmp_path)
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])

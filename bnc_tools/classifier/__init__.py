@@ -1,0 +1,1 @@
+"""The estimator, with its inference, storage and exports. Imports the reference and tables."""

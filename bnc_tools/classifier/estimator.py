@@ -1,0 +1,309 @@
+"""BNClassifier: from a table of text, numbers and gaps to the reference, and back."""
+
+import inspect
+import numbers
+import os
+import sys
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+import bnc_ref
+from bnc_tools.classifier import export, inference, prediction, storage, structure, variables
+from bnc_tools.classifier.model import Model
+from bnc_tools.tables import frames, labels
+from bnc_tools.tables.notes import warn
+
+MAX_COLUMNS = 499
+SEARCHES = ("hill_climb", "abc_miner")
+
+
+class BNClassifier:
+    """One Bayesian network, learned by a cross-validated measure. Follows scikit-learn's ways.
+
+    measure       a name from `bnc_ref.measures.NAMES`
+    class_order   the labels from lowest to highest, or "nominal". By default that of an ordered
+                  categorical or of numeric labels; other text is nominal
+    search        "hill_climb" or "abc_miner"
+    start         for hill climbing, any of "empty", "naive_bayes", "tan" and "bic"; the best wins
+    required, forbidden   arcs, as (parent, child) column names; the class goes by y's name,
+                  or "class"
+    max_states    numbers with more distinct values than this are binned
+    alpha, folds, pseudocount, max_parents   as in `bnc_ref.learn`, but the pseudocount is above 0
+    random_state  seeds the folds and the ants; None is a fresh seed for each fit
+
+    >>> X = [["sun", 30], ["sun", 28], ["rain", None], ["rain", 12]] * 5
+    >>> model = BNClassifier().fit(X, ["dry", "dry", "wet", "wet"] * 5)
+    >>> model.predict([["rain", 12]]).tolist()
+    ['wet']
+    """
+
+    def __init__(
+        self,
+        measure: str = "im_alpha",
+        *,
+        class_order: Sequence[Any] | str | None = None,
+        search: str = "hill_climb",
+        start: Sequence[str] | str = ("naive_bayes", "tan", "bic"),
+        required: Sequence[tuple[str, str]] = (),
+        forbidden: Sequence[tuple[str, str]] = (),
+        max_states: int = 16,
+        alpha: float | Sequence[float] | None = None,
+        folds: int = 10,
+        pseudocount: float = 0.5,
+        max_parents: int | None = None,
+        random_state: int | np.random.RandomState | None = 0,
+    ) -> None:
+        self.measure, self.class_order = measure, class_order
+        self.search, self.start = search, start
+        self.required, self.forbidden, self.max_states = required, forbidden, max_states
+        self.alpha, self.folds, self.pseudocount = alpha, folds, pseudocount
+        self.max_parents, self.random_state = max_parents, random_state
+
+    def fit(self, X: Any, y: Any) -> "BNClassifier":
+        self._check_parameters()
+        names, named, columns = frames.read(X)
+        if len(columns) > MAX_COLUMNS:
+            raise ValueError(f"there are {len(columns)} columns, and the limit is {MAX_COLUMNS}")
+        target, classes, ordinal, y_codes = self._target(y, len(columns[0]), names)
+
+        in_required = {name for arc in _pairs(self.required) for name in arc}
+        used, codes, left_out = [], [], {}
+        for name, column in zip(names, columns, strict=True):
+            values = frames.values(column, name)
+            if stray := variables.stray_text(values):
+                warn(f"column {name!r} is read as text, because it holds {stray!r}")
+            if name not in in_required and (reason := variables.why_useless(name, values)):
+                left_out[name] = reason
+            else:
+                used.append(variables.variable(name, values, y_codes, self.max_states))
+                codes.append(used[-1].encode(values))
+        if left_out:
+            warn("left out " + ", ".join(f"{name!r} ({why})" for name, why in left_out.items()))
+
+        data = np.column_stack([*codes, y_codes])
+        r = [*(len(variable.states) for variable in used), len(classes)]
+        rules = self._rules([*(variable.name for variable in used), target], names)
+        learned = self._learn(data, r, ordinal, rules)
+        lost = inference.importances(learned.network, data[:, :-1], rules.names)
+        self._fitted = Model(
+            names, named, used, left_out, target, classes, ordinal,
+            learned.network, self.measure, learned.alpha, lost.tolist(),
+        )  # fmt: skip
+        return self
+
+    def predict_proba(self, X: Any, *, what_if: bool = False) -> NDArray[np.float64]:
+        """The posterior of each of `classes_`. Values that training never saw are summed out.
+
+        With `what_if`, named columns may be absent, and a gap means "not known" even in a column
+        where gaps were a state of their own in training.
+        """
+        model = fitted_model(self)
+        return prediction.posterior(model, X, what_if)[:, np.argsort(model.classes)]
+
+    def predict(self, X: Any, *, what_if: bool = False) -> NDArray[Any]:
+        """The likeliest class; of classes within a factor 1 - 1e-9, the lowest in order."""
+        model = fitted_model(self)
+        return prediction.likeliest(model, prediction.posterior(model, X, what_if))
+
+    def score(self, X: Any, y: Any) -> float:
+        """Accuracy, as scikit-learn expects. `im_scorer` scores by IM."""
+        true, predicted = labels.read(y), self.predict(X).tolist()
+        labels.read([*true, *predicted], "y with the predictions")  # of one kind
+        return float(np.mean([a == b for a, b in zip(true, predicted, strict=True)]))
+
+    def export(self, format: str = "text") -> str:
+        """The network as "text", Graphviz's "dot", or "xmlbif"."""
+        if format not in export.FORMATS:
+            raise ValueError(f"format must be one of {', '.join(export.FORMATS)}; not {format!r}")
+        return export.FORMATS[format](fitted_model(self))
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the model as JSON that every later release can `load`."""
+        storage.write(path, fitted_model(self), self.get_params())
+
+    # What a fit found
+
+    @property
+    def classes_(self) -> NDArray[Any]:
+        return np.sort(fitted_model(self).classes)
+
+    @property
+    def class_order_(self) -> list[Any] | None:
+        """The classes from lowest to highest, or None if they are nominal."""
+        return list(fitted_model(self).classes) if fitted_model(self).ordinal else None
+
+    @property
+    def n_features_in_(self) -> int:
+        return len(fitted_model(self).columns)
+
+    @property
+    def feature_names_in_(self) -> NDArray[Any]:
+        if not fitted_model(self).named:
+            raise AttributeError("the columns of X had no names")
+        return np.array(fitted_model(self).columns, dtype=object)
+
+    @property
+    def feature_importances_(self) -> NDArray[np.float64]:
+        """For each column, the nats of information about the class that go if it is unknown."""
+        model = fitted_model(self)
+        lost = dict(zip(model.nodes, model.importances, strict=False))
+        return np.array([lost.get(name, 0.0) for name in model.columns])
+
+    @property
+    def arcs_(self) -> list[tuple[str, str]]:
+        model = fitted_model(self)
+        return [
+            (model.nodes[p], model.nodes[c]) for p, c in bnc_ref.search.arcs(model.network.graph)
+        ]
+
+    @property
+    def left_out_(self) -> dict[str, str]:
+        """Each column that was not used, and why."""
+        return dict(fitted_model(self).left_out)
+
+    # scikit-learn's protocol
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in inspect.signature(type(self)).parameters}
+
+    def set_params(self, **params: Any) -> "BNClassifier":
+        if unknown := set(params) - set(self.get_params()):
+            raise ValueError(f"Invalid parameter {min(unknown)!r} for {type(self).__name__}")
+        vars(self).update(params)
+        return self
+
+    def __repr__(self) -> str:
+        defaults = inspect.signature(type(self)).parameters
+        changed = {
+            k: v for k, v in self.get_params().items() if repr(v) != repr(defaults[k].default)
+        }
+        return f"{type(self).__name__}({', '.join(f'{k}={v!r}' for k, v in changed.items())})"
+
+    _estimator_type = "classifier"  # before scikit-learn 1.6
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "_fitted")
+
+    def __sklearn_tags__(self) -> Any:
+        from sklearn.utils import ClassifierTags, InputTags, Tags, TargetTags
+
+        return Tags(
+            "classifier",
+            TargetTags(required=True),
+            classifier_tags=ClassifierTags(),
+            input_tags=InputTags(allow_nan=True, string=True),
+        )
+
+    # The steps of fit and predict
+
+    def _check_parameters(self) -> None:
+        for name in ("folds", "max_states"):
+            if not isinstance(value := getattr(self, name), numbers.Integral) or int(value) < 2:
+                raise ValueError(f"{name} must be a whole number of at least 2, not {value!r}")
+        limit: Any = self.max_parents
+        if limit is not None and (not isinstance(limit, numbers.Integral) or int(limit) < 0):
+            raise ValueError(f"max_parents must be None or a whole number from 0, not {limit!r}")
+        if not frames.is_number(self.pseudocount) or not self.pseudocount > 0:
+            raise ValueError(f"pseudocount must be above 0, not {self.pseudocount!r}")
+        if self.search not in SEARCHES:
+            raise ValueError(f"search must be one of {', '.join(SEARCHES)}; not {self.search!r}")
+        if not frames.is_list(self._starts()) or not len(self._starts()):
+            raise ValueError(f"start must name at least one of {', '.join(structure.STARTS)}")
+        bnc_ref.measures.bounds(self.measure, 2)  # checks the name
+
+    def _target(self, y: Any, n_rows: int, names: list[str]) -> tuple[str, list[Any], bool, Any]:
+        """(name, classes in order, whether they are ordinal, codes)"""
+        if y is None:
+            raise ValueError("fit requires y to be passed, but the target y is None")
+        if not isinstance(y, list | tuple) and not hasattr(y, "shape"):
+            y = np.asarray(y)
+        if np.shape(y)[1:] == (1,):
+            message = "A column-vector y was passed when a 1d array was expected"
+            warn(message, _from_sklearn("DataConversionWarning", UserWarning))
+            y = labels.flat(y)
+        if len(np.shape(y)) != 1 or len(y) != n_rows:
+            raise ValueError(f"y must be one label for each of {n_rows} rows, not {np.shape(y)}")
+        found = labels.read(y)
+        seen = set(found)
+        if any(isinstance(v, float) and v % 1 for v in seen) and len(seen) > min(20, n_rows / 2):
+            raise ValueError("Unknown label type: the target is continuous; group it into classes")
+        if len(seen) < 2:
+            raise ValueError(f"learning needs 2 classes, but the rows have {len(seen)} class(es)")
+        classes, ordinal = labels.order(found, self.class_order, y)
+        if not ordinal and self.class_order is None:
+            warn(labels.NOMINAL)
+        name = getattr(y, "name", None)
+        name = name if name and isinstance(name, str) else "class"
+        while name in names:
+            name += "_"
+        return name, classes, ordinal, labels.encode(found, classes)
+
+    def _rules(self, nodes: list[str], columns: list[str]) -> structure.Rules:
+        def numbered(arcs: Any) -> list[tuple[int, int]]:
+            if unknown := [n for arc in _pairs(arcs) for n in arc if n not in [*columns, *nodes]]:
+                raise ValueError(
+                    f"an arc names {unknown[0]!r}: no column, nor the class {nodes[-1]!r}"
+                )
+            return [(nodes.index(p), nodes.index(c)) for p, c in _pairs(arcs) if {p, c} <= {*nodes}]
+
+        required, forbidden = numbered(self.required), numbered(self.forbidden)
+        return structure.Rules(nodes, required, forbidden, self.max_parents)
+
+    def _learn(
+        self, data: Any, r: list[int], ordinal: bool, rules: structure.Rules
+    ) -> bnc_ref.Learned:
+        seed: Any = self.random_state
+        if seed is None or isinstance(seed, np.random.RandomState):
+            seed = (seed or np.random.RandomState()).randint(2**31 - 1)
+        options: dict[str, Any] = {
+            "measure": self.measure, "alpha": self.alpha, "folds": min(self.folds, len(data)),
+            "cardinalities": r, "pseudocount": self.pseudocount, "ordinal": ordinal, "seed": seed,
+            "allowed": rules.allows if rules.required or rules.forbidden else None,
+        }  # fmt: skip
+        if self.max_parents is not None:
+            options["max_parents"] = self.max_parents
+        if self.search == "hill_climb":
+            graphs = [structure.start(name, data, r, rules) for name in self._starts()]
+            return bnc_ref.learn(data, start=graphs, **options)
+        if rules.required or any(parent == len(r) - 1 for parent, _ in rules.forbidden):
+            raise ValueError("ABC-Miner can neither require an arc nor forbid one from the class")
+        return bnc_ref.learn_abc_miner(data, **options)
+
+    def _starts(self) -> Sequence[str]:
+        return [self.start] if isinstance(self.start, str) else self.start
+
+
+def fitted_model(classifier: BNClassifier) -> Model:
+    if not classifier.__sklearn_is_fitted__():
+        error = _from_sklearn("NotFittedError", _NotFittedError)
+        raise error(f"this {type(classifier).__name__} is not fitted yet; call fit first")
+    return classifier._fitted
+
+
+def load(path: str | os.PathLike[str]) -> BNClassifier:
+    """A classifier from the file that `BNClassifier.save` or `bnc fit` wrote."""
+    model, parameters = storage.read(path)
+    classifier = BNClassifier().set_params(**parameters)
+    classifier._fitted = model
+    return classifier
+
+
+class _NotFittedError(ValueError, AttributeError):
+    pass
+
+
+def _from_sklearn(name: str, otherwise: type) -> Any:
+    """scikit-learn's exception or warning, if the program uses scikit-learn."""
+    return getattr(sys.modules.get("sklearn.exceptions"), name, otherwise)
+
+
+def _pairs(arcs: Any) -> list[tuple[str, str]]:
+    if not hasattr(arcs, "__len__"):
+        raise ValueError(f"arcs are a list of (parent, child) names, not a {type(arcs).__name__}")
+    for arc in arcs:
+        if not frames.is_list(arc) or [isinstance(name, str) for name in arc] != [True, True]:
+            raise ValueError(f"arcs are a list of (parent, child) names, but one is {arc!r}")
+    return [(str(parent), str(child)) for parent, child in arcs]

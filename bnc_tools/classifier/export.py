@@ -1,0 +1,110 @@
+"""A model for people and other programs: text, Graphviz's DOT, and XMLBIF."""
+
+import math
+from collections.abc import Callable, Sequence
+from html import escape
+from typing import Any
+
+from bnc_ref import search
+from bnc_tools.classifier.model import Model
+from bnc_tools.classifier.variables import distinct
+from bnc_tools.tables import frames, labels
+
+MAX_CELLS = 10**6  # in one node's dense table
+
+
+def text(model: Model) -> str:
+    names, states = _names(model)
+    c = len(names) - 1
+    alpha = f" (alpha = {model.alpha})" * (model.alpha is not None)
+    lines = [
+        f"{names[c]}: {(' < ' if model.ordinal else ', ').join(states[c])}",
+        *[labels.NOMINAL] * (not model.ordinal),
+        f"Learned by {model.measure}{alpha} from {model.network.counts[c].sum()} rows.",
+        "\nKey factors, by the information about the class (nats) that goes if one is unknown:",
+    ]
+    ranked = sorted(range(c), key=lambda i: -model.importances[i])
+    rows = [[names[i], f"{model.importances[i]:.4f}", _some(states[i])] for i in ranked]
+    key = [row for row, i in zip(rows, ranked, strict=True) if model.importances[i] > 0]
+    lines.append(columns(key, "<><", "  ") if key else "  none: every row gets the prior")
+    if idle := [names[i] for i in ranked[len(key) :]]:
+        lines.append(f"No effect once those are known: {', '.join(idle)}")
+    for name, reason in model.left_out.items():
+        lines.append(f"Left out: {distinct([name])[0]} ({reason})")
+    return "\n".join([*lines, "\nGraph:", outline(model.network.graph, names), ""])
+
+
+def outline(graph: search.Graph, names: Sequence[str]) -> str:
+    """Each node's children, the class first."""
+    lines = []
+    for node in (len(graph) - 1, *range(len(graph) - 1)):
+        children = [names[child] for child, parents in enumerate(graph) if node in parents]
+        lines += [f"  {names[node]} -> {', '.join(children)}"] * bool(children)
+    return "\n".join(lines) or "  no arcs"
+
+
+def dot(model: Model) -> str:
+    """Key factors are shaded by importance, and a node's tooltip lists its states."""
+
+    def quoted(label: str) -> str:
+        return '"' + label.replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;") + '"'
+
+    names, states = _names(model)
+    most = max(model.importances, default=0) or 1
+    fills = [*(f"0.58 {0.6 * lost / most:.2f} 1" for lost in model.importances), "0.12 0.6 1"]
+    lines = ["digraph bnc {", '  node [shape=box, style="rounded,filled", fontname=Helvetica];']
+    for i, name in enumerate(names):
+        tip = quoted(_some(states[i], 50))
+        lines.append(f'  n{i} [label={quoted(name)}, tooltip={tip}, fillcolor="{fills[i]}"];')
+    lines += [f"  n{parent} -> n{child};" for parent, child in search.arcs(model.network.graph)]
+    return "\n".join([*lines, "}\n"])
+
+
+def xmlbif(model: Model) -> str:
+    network, (names, states) = model.network, _names(model)
+    shapes = [[len(states[i]) for i in (*parents, n)] for n, parents in enumerate(network.graph)]
+    for name, shape in zip(names, shapes, strict=True):
+        if math.prod(shape) > MAX_CELLS:
+            raise ValueError(
+                f"the dense table of {name!r} would have {math.prod(shape)} cells, and the limit "
+                f"is {MAX_CELLS}; fit with a lower max_parents"
+            )
+
+    def tags(tag: str, contents: Sequence[str]) -> str:
+        return "".join(f"  <{tag}>{escape(content, quote=False)}</{tag}>\n" for content in contents)
+
+    parts = ['<?xml version="1.0" encoding="UTF-8"?>\n<BIF VERSION="0.3">\n<NETWORK>\n']
+    parts.append(tags("NAME", ["bnc"]))
+    for name, outcomes in zip(names, states, strict=True):
+        content = tags("NAME", [name]) + tags("OUTCOME", outcomes)
+        parts.append(f'<VARIABLE TYPE="nature">\n{content}</VARIABLE>\n')
+    for node in range(len(names)):
+        table = network.table(node).ravel()
+        content = tags("FOR", [names[node]]) + tags(
+            "GIVEN", [names[p] for p in network.graph[node]]
+        )
+        content += tags("TABLE", [" ".join(map(repr, table.tolist()))])
+        parts.append(f"<DEFINITION>\n{content}</DEFINITION>\n")
+    return "".join([*parts, "</NETWORK>\n</BIF>\n"])
+
+
+FORMATS: dict[str, Callable[[Model], str]] = {"text": text, "dot": dot, "xmlbif": xmlbif}
+
+
+def columns(rows: Sequence[Sequence[Any]], align: str = "<", indent: str = "") -> str:
+    """Rows as aligned text. `align` has < or > for the first columns; the others go right."""
+    cells = [list(map(str, row)) for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    forms = [
+        f"{side}{width}" for side, width in zip(align.ljust(len(widths), ">"), widths, strict=True)
+    ]
+    return "\n".join((indent + "  ".join(map(format, row, forms))).rstrip() for row in cells)
+
+
+def _names(model: Model) -> tuple[list[str], list[list[str]]]:
+    classes = distinct([frames.text(label) for label in model.classes])
+    return distinct(model.nodes), [*(variable.states for variable in model.variables), classes]
+
+
+def _some(states: list[str], most: int = 6) -> str:
+    return " | ".join(states[:most]) + f" | and {len(states) - most} more" * (len(states) > most)

@@ -1,0 +1,26 @@
+"""Everything that a fit finds."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from bnc_ref import Network
+from bnc_tools.classifier.variables import Variable
+
+
+@dataclass(frozen=True)
+class Model:
+    columns: list[str]  # all of X
+    named: bool  # False if those names are ours: x0, x1, ...
+    variables: list[Variable]  # the columns in use: the network's features
+    left_out: dict[str, str]  # the others, each with the reason
+    target: str
+    classes: list[Any]  # in the order of the network's codes
+    ordinal: bool
+    network: Network
+    measure: str
+    alpha: float | None
+    importances: list[float]  # of each variable
+
+    @property
+    def nodes(self) -> list[str]:
+        return [*(variable.name for variable in self.variables), self.target]

@@ -1,0 +1,42 @@
+"""The `bnc` command, with one line for each mistake. Imports all the other folders."""
+
+import io
+import os
+import sys
+import warnings
+from collections.abc import Sequence
+from typing import Any
+
+from bnc_tools.cli import arguments
+from bnc_tools.cli.terminal import note
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """The exit status: 0 for success, 1 for a port that fails its check, 2 for a mistake."""
+    args, said = arguments.parser().parse_args(argv), set()
+
+    def say_once(message: Warning | str, *_: Any, **__: Any) -> None:
+        if str(message) not in said:
+            said.add(str(message))
+            note(str(message))
+
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("always", UserWarning)
+            warnings.showwarning = say_once
+            status = args.run(args)
+        sys.stdout.flush()
+    except BrokenPipeError:  # as under `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except KeyboardInterrupt:
+        return 130
+    except (ValueError, OSError, MemoryError) as error:
+        named = (
+            isinstance(error, OSError) and error.filename and f"{error.filename}: {error.strerror}"
+        )
+        note(f"error: {named or str(error) or 'out of memory'}")
+        return 2
+    return int(status or 0)

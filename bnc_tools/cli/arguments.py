@@ -1,0 +1,107 @@
+"""The arguments of each `bnc` command."""
+
+import argparse
+import sys
+from collections.abc import Callable
+from typing import Any, NoReturn
+
+import bnc_ref
+from bnc_tools.classifier import estimator, export
+from bnc_tools.cli import commands, demo, ports
+from bnc_tools.cli.terminal import note
+from bnc_tools.porting import cases, oracle
+from bnc_tools.tables import delimited
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        note(f"error: {message} (see {self.prog} --help)")
+        raise SystemExit(2)
+
+
+def parser() -> argparse.ArgumentParser:
+    top = _Parser(prog="bnc", description="Bayesian network classifiers for rare, ordered classes.")
+    top.add_argument("--version", action="version", version=f"bnc-ref {bnc_ref.__version__}")
+    subparsers = top.add_subparsers(required=True, metavar="COMMAND")
+
+    def command(name: str, run: Callable[[Any], Any], about: str) -> Callable[..., Any]:
+        sub = subparsers.add_parser(name, help=about, description=about, allow_abbrev=False)
+        sub.set_defaults(run=run)
+        return sub.add_argument
+
+    command("demo", lambda _: demo.run(), "learn an imbalanced database by ACC and by IM_alpha")
+
+    add = command("fit", commands.fit, "learn a model from a table")
+    add("-o", "--output", required=True, metavar="MODEL", help="the JSON file to write")
+    add("--measure", default="im_alpha", help="what to learn by (im_alpha): " + _MEASURES)
+    _learning(add)
+
+    add = command("predict", commands.predict, "print each row's class and probabilities as CSV")
+    add("model", metavar="MODEL")
+    add("--what-if", action="store_true", help="treat every gap and absent column as not known")
+    _reading(add)
+
+    add = command("evaluate", commands.evaluate, "cross-validate on a table")
+    add("--measure", default="im_alpha", metavar="A,B", help="to compare (im_alpha): " + _MEASURES)
+    add("--folds", type=int, default=5, metavar="K", help="(5)")
+    add("--json", action="store_true", help="print JSON")
+    _learning(add)
+
+    add = command("show", commands.show, "print a model's graph and key factors")
+    add("model", metavar="MODEL")
+    add("--format", choices=export.FORMATS, default="text")
+
+    add = command("score", commands.score, "print the measures of any classifier's predictions")
+    add("--true", required=True, metavar="COL")
+    add("--predicted", required=True, metavar="COL")
+    add("--alpha", type=float, help="for IM_alpha (the number of classes)")
+    add("--json", action="store_true", help="print JSON")
+    _ordering(add)
+    _reading(add)
+
+    command("oracle", lambda _: oracle.serve(sys.stdin.buffer, sys.stdout), "answer JSON requests")
+    command("vectors", lambda _: print(cases.vectors_text(), end=""), "print the test vectors")
+
+    add = command("check", ports.check, "check a port: bnc check -- COMMAND")
+    add("port", nargs="+", metavar="COMMAND")
+    add("--random", type=int, default=200, metavar="N", help="random cases after the vectors (200)")
+    add("--seed", type=int, default=0, help="of the random cases (0)")
+    add("--timeout", type=float, default=10, metavar="SECONDS", help="for each reply (10)")
+    return top
+
+
+_MEASURES = ", ".join(bnc_ref.measures.NAMES)
+
+
+def _learning(add: Callable[..., Any]) -> None:
+    add("--target", required=True, metavar="COL", help="the column to predict")
+    _ordering(add)
+    add("--ignore", action="append", default=[], metavar="A,B", help="columns to leave out")
+    add("--search", choices=estimator.SEARCHES, default="hill_climb")
+    arc = {"nargs": 2, "action": "append", "default": [], "metavar": ("PARENT", "CHILD")}
+    add("--require", **arc, help="an arc that the graph must have; may be repeated")
+    add("--forbid", **arc, help="an arc that it must not have; may be repeated")
+    add("--max-parents", type=int, metavar="K", help="of a node, not counting the class")
+    add("--seed", type=int, default=0, help="of the folds and the ants (0)")
+    _reading(add)
+
+
+def _ordering(add: Callable[..., Any]) -> None:
+    add("--order", metavar="LOW,...,HIGH", help="the classes in order (numbers order themselves)")
+    add("--nominal", action="store_true", help="the classes have no order")
+
+
+def _reading(add: Callable[..., Any]) -> None:
+    add("file", metavar="FILE", help="CSV, TSV or ARFF; - is standard input")
+    add("--no-header", dest="header", action="store_false", help="columns go by number, from 1")
+    add("--skip", type=int, metavar="N", help="lines before the table, instead of guessing titles")
+    names = delimited.SEPARATORS
+    add("--separator", choices=[*names, *names.values()], metavar="{" + ",".join(names) + "}")
+    add("--decimal", choices=("point", "comma"))
+    add("--encoding", help="if not UTF-8, UTF-16 or Windows-1252")
+    add(
+        "--missing",
+        action="append",
+        metavar="A,B",
+        help="the spellings of a gap, instead of the usual ones",
+    )

@@ -1,0 +1,1 @@
+"""The protocol, its cases, and the checker of ports. Imports the reference."""

@@ -1,0 +1,1 @@
+"""Files, frames and labels, as columns. Imports the reference."""

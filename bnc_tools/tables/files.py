@@ -1,0 +1,236 @@
+"""A user's file as columns of text and numbers. Whatever is passed over or retyped gets a note."""
+
+import codecs
+import math
+import re
+import sys
+from collections import Counter
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from bnc_tools.tables import arff, delimited, numerals
+from bnc_tools.tables.frames import Values
+
+MISSING = frozenset(
+    ["", "?", "NA", "N/A", "n/a", "na", "n.a.", "N.A.", "NaN", "nan", "NAN", "NULL", "null", "Null",
+     "<NA>", "#N/A", "#NULL!", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "\\N"]
+)  # fmt: skip
+_GAP_SIGN = re.compile(r"[-.\u2013\u2014]+")
+_GAP_AMONG_NUMBERS = re.compile(f"{_GAP_SIGN.pattern}|none|missing|unknown|nil", re.IGNORECASE)
+_NOT_TEXT = {
+    b"PK\x03\x04": "a workbook (.xlsx, .ods) or a zip archive",
+    b"\xd0\xcf\x11\xe0": "a workbook (.xls)",
+    b"\x1f\x8b": "compressed with gzip",
+    b"PAR1": "a Parquet file",
+    b"%PDF": "a PDF",
+}
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """What the user said about a file. None is for the reader to find out."""
+
+    header: bool = True
+    separator: str | None = None
+    decimal: str | None = None
+    encoding: str | None = None
+    missing: Sequence[str] | None = None
+    skip: int | None = None
+
+
+@dataclass
+class Table:
+    path: str
+    cells: dict[str, list[str]]  # by column
+    lines: list[int]  # where each row starts
+    dialect: Dialect
+    declared_numeric: dict[str, bool]  # by ARFF
+    note: Callable[[str], None]
+    gaps: Counter[str] = field(default_factory=Counter)
+
+    def matches(self, name: str) -> list[str]:
+        """The column of that name, or else those that differ in nothing but case."""
+        return (
+            [name] if name in self.cells else [k for k in self.cells if k.lower() == name.lower()]
+        )
+
+    def find(self, name: str) -> str:
+        if len(self.matches(name)) != 1:
+            some = ", ".join(map(repr, list(self.cells)[:12])) + ", ..." * (len(self.cells) > 12)
+            if name.isdigit() and self.dialect.header:
+                some += "; if it has no header, give --no-header"
+            raise ValueError(f"{self.path} has no column {name!r}, only {some}")
+        return self.matches(name)[0]
+
+    def select(self, names: Sequence[str], rows: Sequence[int]) -> "Table":
+        """What is not selected then has no say in how the rest is read."""
+        cells = {name: [self.cells[name][i] for i in rows] for name in names}
+        return replace(self, cells=cells, lines=[self.lines[i] for i in rows])
+
+    def text(self, name: str, levels: Collection[str] = ()) -> Values:
+        """Cells among the `levels` are no gaps, however they are spelled."""
+        known, first = self._known(name), dict[str, str]()
+        if twins := [cell for cell in known if first.setdefault(cell.lower(), cell) != cell]:
+            other = first[twins[0].lower()]
+            self.note(f"{self._where(name, twins[0])}, which is kept apart from {other!r}")
+        return self._column(name, {cell: cell for cell in (*known, *levels) if cell}, None, object)
+
+    def numbers(self, name: str) -> Values:
+        """For a column that should hold numbers. Text in it is an error."""
+        numbers, odd = self._parse(name, self._known(name, _GAP_AMONG_NUMBERS))
+        if odd:
+            raise ValueError(f"{self.path}: {self._where(name, odd[0])}, which is not a number")
+        return self._numeric_column(name, numbers, math.nan, float)
+
+    def typed(self, name: str) -> Values:
+        """Numbers if all of it is numbers, and otherwise text."""
+        if name in self.declared_numeric:
+            return self.numbers(name) if self.declared_numeric[name] else self.text(name)
+        numbers, odd = self._parse(name, self._known(name, _GAP_AMONG_NUMBERS))
+        codes = list(filter(numerals.is_code, numbers))
+        if numbers and not odd and not codes:
+            return self._numeric_column(name, numbers, math.nan, float)
+        if len(numbers) > max(16, 9 * len(odd)) and not codes:  # too many to become states
+            raise ValueError(
+                f"{self.path}: {self._where(name, odd[0])}, among numbers; correct it, list it in "
+                "--missing, or --ignore the column"
+            )
+        if len(numbers) > len(odd):
+            self.note(
+                f"{self._where(name, [*odd, *codes][0])}, so that whole column is read as text"
+            )
+        return self.text(name)
+
+    def labels(self, *names: str, levels: Collection[str] = ()) -> list[list[Any]]:
+        """Columns of classes, with None for a gap. Plain numbers are numbers, if all are."""
+        known = {name: self._known(name, _GAP_SIGN) for name in names}
+        cells = [*levels, *(cell for own in known.values() for cell in own)]
+        plain = all(re.fullmatch(r"[-+.,\d]+", c) and not numerals.is_code(c) for c in cells)
+        if plain and all(self.declared_numeric.get(name, True) for name in names):
+            parsed = {name: self._parse(name, known[name]) for name in names}
+            if all(numbers and not odd for numbers, odd in parsed.values()):
+                every = [x for numbers, _ in parsed.values() for x in numbers.values()]
+                kind = int if all(x % 1 == 0 and abs(x) < 2**53 for x in every) else float
+                columns = (self._numeric_column(n, parsed[n][0], None, object) for n in names)
+                return [[x if x is None else kind(x) for x in column] for column in columns]
+        return [self.text(name, levels).tolist() for name in names]
+
+    def note_gaps(self) -> None:
+        if counts := ", ".join(f"{n} x {cell!r}" for cell, n in self.gaps.items() if cell):
+            self.note(f"read as missing: {counts}")
+
+    def _known(self, name: str, also_gaps: re.Pattern[str] | None = None) -> list[str]:
+        """The column's distinct cells that are no gap, as first seen."""
+        cells = dict.fromkeys(self.cells[name])
+        if self.dialect.missing is not None or self.declared_numeric:
+            return [cell for cell in cells if cell and cell not in (self.dialect.missing or ())]
+        return [c for c in cells if c not in MISSING and not (also_gaps and also_gaps.fullmatch(c))]
+
+    def _column(self, name: str, values: dict[str, Any], gap: Any, dtype: type) -> Values:
+        self.gaps.update(cell for cell in self.cells[name] if cell not in values)
+        return np.array([values.get(cell, gap) for cell in self.cells[name]], dtype=dtype)
+
+    def _numeric_column(
+        self, name: str, numbers: dict[str, float], gap: Any, dtype: type
+    ) -> Values:
+        first, joined = dict[float, str](), "".join(numbers)
+        if units := [unit for unit in numerals.UNITS if unit in joined]:
+            self.note(f"column {name!r} is read as numbers, without its {' and '.join(units)}")
+        if twins := [c for c, x in numbers.items() if x and first.setdefault(x, c) != c]:
+            other = first[numbers[twins[0]]]
+            self.note(f"{self._where(name, twins[0])}, which is the same number as {other!r}")
+        return self._column(name, numbers, gap, dtype)
+
+    def _where(self, name: str, cell: str) -> str:
+        line = self.lines[self.cells[name].index(cell)]
+        return f"line {line} holds {cell!r:.50} in column {name!r}"
+
+    def _parse(self, name: str, cells: list[str]) -> tuple[dict[str, float], list[str]]:
+        """The cells that are numbers, and the others."""
+        marks = self.dialect.decimal or ("." if self.declared_numeric else ".,")
+        readings = {mark: numerals.parse(cells, mark) for mark in marks}
+        mark = max(readings, key=lambda mark: len(readings[mark]))
+        if all(len(reading) == len(cells) for reading in readings.values()):
+            unclear = [c for c in cells if readings[marks[0]][c] != readings[marks[-1]][c]]
+            mark = self._decimal_mark(name, unclear[0]) if unclear else mark
+        return readings[mark], [cell for cell in cells if cell not in readings[mark]]
+
+    def _decimal_mark(self, name: str, cell: str) -> str:
+        """For 1,234 or 1.234. Only the other columns can tell, or for the point, the separator."""
+        marks, separator = self._marks_in_use, self.dialect.separator
+        if "." in cell and "," not in marks and (marks or separator != ";"):
+            return "."
+        if len(marks) == 1 and not ("." in cell and separator == ","):
+            number = numerals.parse([cell], marks[0])[cell]
+            self.note(f"{self._where(name, cell)}, which by the other columns is {number:g}")
+            return marks[0]
+        raise ValueError(
+            f"{self.path}: {self._where(name, cell)}, which is two different numbers with a "
+            "decimal point and with a decimal comma; give --decimal point or --decimal comma"
+        )
+
+    @cached_property
+    def _marks_in_use(self) -> list[str]:
+        """The decimal marks of the columns that can be read in only one way."""
+        found = set()
+        for name in self.cells:
+            cells = self._known(name, _GAP_AMONG_NUMBERS)[:1000]
+            fits = [mark for mark in ".," if len(numerals.parse(cells, mark)) == len(cells)]
+            found.update(fits if len(fits) == 1 else [])
+        return sorted(found)
+
+
+def read(path: str, dialect: Dialect, note: Callable[[str], None]) -> Table:
+    """A CSV, TSV or ARFF file; "-" is standard input."""
+    raw = sys.stdin.buffer.read() if path == "-" else Path(path).read_bytes()
+    try:
+        text, declared = _decode(raw, dialect.encoding, note), dict[str, bool]()
+        if arff.is_arff(text):
+            names, rows, declared = arff.parse(text)
+        else:
+            layout = dialect.separator, dialect.header, dialect.skip
+            separator, names, rows = delimited.parse(text, *layout, note)
+            dialect = replace(dialect, separator=separator)
+        if not rows:
+            raise ValueError("there are no rows of data")
+    except ValueError as error:
+        raise ValueError(f"{path}: {error}") from None
+    cells = {name: [row.cells[i] for row in rows] for i, name in enumerate(names) if name}
+    return Table(path, cells, [row.line for row in rows], dialect, declared, note)
+
+
+def _decode(raw: bytes, encoding: str | None, note: Callable[[str], None]) -> str:
+    for start, what in _NOT_TEXT.items():
+        if raw.startswith(start) and b"\0" in raw[: 2**16]:
+            raise ValueError(f"this is {what}; save the table as CSV")
+    try:
+        text = raw.decode(encoding or _encoding(raw, note))
+    except LookupError:
+        raise ValueError(f"there is no encoding called {encoding!r}") from None
+    except UnicodeDecodeError as error:
+        line = raw.count(b"\n", 0, error.start) + 1
+        raise ValueError(f"line {line} is not {error.encoding} text; give --encoding") from None
+    if "\0" in text:
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise ValueError(f"line {line} holds a NUL byte, so this is no text table")
+    return text.lstrip("\ufeff").rstrip("\x1a")
+
+
+def _encoding(raw: bytes, note: Callable[[str], None]) -> str:
+    if raw.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
+        return "utf-32"
+    if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-16"
+    even, odd = raw[:400:2], raw[1:400:2]
+    if even.count(0) > len(even) / 2 or odd.count(0) > len(odd) / 2:
+        return "utf-16-be" if even.count(0) > odd.count(0) else "utf-16-le"
+    wide = re.findall(r"[^\0-\x7f]", raw.decode("utf-8", "surrogateescape"))
+    if 2 * sum("\udc80" <= c <= "\udcff" for c in wide) > len(wide):  # most of them are no UTF-8
+        note("the file is not UTF-8, and is read as Windows-1252; --encoding names another")
+        return "cp1252"
+    return "utf-8"

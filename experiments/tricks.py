@@ -1,0 +1,58 @@
+"""What each of Scorer's tricks gains: the time without it, over the time with it."""
+
+import sys
+import timeit
+from functools import partial
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import bnc_ref
+
+# Trick: (some text of bnc_ref.py, what takes the trick out when put in its place)
+TRICKS = {
+    "cache of counts": ("= 24, 24, 672, 96", "= 0, 24, 672, 96"),
+    "cache of factors": ("= 24, 24, 672, 96", "= 24, 0, 672, 96"),
+    "cache of changes": ("= 24, 24, 672, 96", "= 24, 24, 0, 96"),
+    "cache of steps": ("= 24, 24, 672, 96", "= 24, 24, 672, 0"),
+    "cells": (
+        "all_folds - own_fold, cell.astype(np.min_scalar_type(len(row))), row",
+        "(all_folds - own_fold).take(cell, 1), *[np.arange(len(cell), dtype=np.int32)] * 2",
+    ),
+    "leads": ("may_lose >= lead -", "may_lose >= -"),
+    "batches": (", log_joint.size)]", ", 2**20)]"),
+    "moves, not graphs": (
+        "score_moves=None if literal else",
+        "score_moves=(lambda g, moves: losses(scorer.confusions([search.apply(g, m) for m in "
+        "moves]))) if True else",
+    ),
+    "argmax by countdown": (
+        "m - np.asarray((tied * countdown).max(axis=0), np.int64)",
+        "tied.argmax(axis=0)",
+    ),
+}
+
+
+def without(trick: str) -> Any:
+    """A copy of bnc_ref that gives the same answers without this trick."""
+    source, (old, new) = Path(bnc_ref.__file__).read_text("utf-8"), TRICKS[trick]
+    if source.count(old) != 1:
+        raise ValueError(f"bnc_ref.py no longer holds {old!r} once")
+    module = sys.modules["edited_bnc_ref"] = ModuleType("edited_bnc_ref")
+    exec(source.replace(old, new), vars(module))
+    return module
+
+
+def gains(data: Any) -> None:
+    def seconds(module: Any) -> list[float]:
+        searches = partial(module.learn, data), partial(module.learn_abc_miner, data, iterations=10)
+        return [timeit.timeit(search, "gc.enable()", number=1) for search in searches]
+
+    print("Time without a trick / with it: learn, and learn_abc_miner")
+    for trick in TRICKS:
+        runs = [[*seconds(without(trick)), *seconds(bnc_ref)] for _ in range(3)]
+        climb, ants, usual_climb, usual_ants = map(min, zip(*runs, strict=True))
+        print(f"  {trick}: {climb / usual_climb:.1f}, {ants / usual_ants:.1f}")
+    learn = partial(bnc_ref.learn, data, measure="im")
+    fast, literal = (timeit.timeit(partial(learn, literal=x), number=1) for x in (False, True))
+    print(f"literal=True / Scorer, one IM search: {literal / fast:.0f} ({literal:.0f} s)")

@@ -1,0 +1,170 @@
+"""Models last (save and load) and travel (XMLBIF and DOT)."""
+
+import json
+import os
+import pickle
+import subprocess
+from pathlib import Path
+from xml.etree import ElementTree
+
+import numpy as np
+import pandas as pd
+import pyagrum
+import pytest
+
+from bnc_ref import datasets
+from bnc_tools import BNClassifier, load
+from test_properties import close
+from tests.classifier.test_estimator import ORDER, fitted, patients, wide_model
+
+VERSION_1 = Path(__file__).with_name("model_v1.json")
+AWKWARD = [
+    "a,b",
+    "a_b",
+    "x y",
+    "x  y",
+    "x y ",
+    "<=5",
+    "Zürich",
+    '"q"',
+    "&amp;",
+    "\\",
+    "\x01",
+    "(missing)",
+]
+
+
+def test_a_version_1_file_opens_whole(tmp_path):
+    """Never rewrite this fixture: naive Bayes on eight rows, with pseudocount 1."""
+    model = load(VERSION_1)
+    assert (model.class_order_, model.left_out_) == (ORDER, {"site": "constant"})
+    assert model.get_params()["required"] == [("severity", n) for n in ("age", "dose", "smoker")]
+    prior = np.array([3, 5, 3]) / 11  # of high, low, medium: 2, 4 and 2 rows
+    smoker_missing = np.array([2 / 5, 1 / 7, 1 / 5])
+    dose_2 = np.array([3 / 4, 1 / 6, 2 / 4])
+    oldest_bin = np.array([3 / 5, 1 / 7, 1 / 5])
+    joint = prior * smoker_missing * dose_2 * oldest_bin
+    assert model.predict_proba([[90, 2, None, "A"]])[0] == close(joint / joint.sum())
+    model.save(tmp_path / "again.json")
+    assert load(tmp_path / "again.json").export() == model.export()
+
+
+@pytest.mark.parametrize("labels", [[1, 2], ["1", "2"], [1.0, 2.5], [False, True], np.int8([1, 2])])
+def test_a_model_and_its_label_type_survive_saving_and_pickling(labels, tmp_path):
+    X, y = patients()
+    model = BNClassifier(random_state=np.random.RandomState(0), class_order=labels[::-1])
+    model.fit(X, np.take(labels, (y == "low") * 1)).save(tmp_path / "m.json")
+    for copy in (load(tmp_path / "m.json"), pickle.loads(pickle.dumps(model))):
+        assert repr(copy.classes_.tolist()) == repr(np.array(labels).tolist())
+        assert np.array_equal(copy.predict_proba(X), model.predict_proba(X))
+        assert copy.export() == model.export()
+        assert copy.fit(X, model.predict(X)).class_order_ == model.class_order_
+
+
+@pytest.mark.parametrize(
+    ("damage", "cause"),
+    [
+        (lambda text: text[:-40], "truncated"),
+        (lambda text: "", "truncated"),
+        (lambda text: text.replace('"pseudocount": 1.0', '"pseudocount": 2.0'), "was altered"),
+        (lambda text: text.replace('"version": 1', '"version": 2'), "version 2, newer.*upgrade"),
+        (lambda text: "[1, 2]", "no model file"),
+    ],
+)
+def test_a_damaged_or_newer_file_gets_a_clear_error(damage, cause, tmp_path):
+    (tmp_path / "m.json").write_text(damage(VERSION_1.read_text()))
+    with pytest.raises(ValueError, match=cause):
+        load(tmp_path / "m.json")
+
+
+def test_a_file_may_be_indented_again(tmp_path):
+    text = json.dumps(json.loads(VERSION_1.read_text()), indent=2, sort_keys=True)
+    (tmp_path / "m.json").write_text(text, "utf-8-sig", newline="\r\n")
+    assert load(tmp_path / "m.json").export() == load(VERSION_1).export()
+
+
+def test_a_failed_save_leaves_the_old_file_and_nothing_else(tmp_path, monkeypatch):
+    def full_disk(_):
+        raise OSError("no space left")
+
+    (tmp_path / "m.json").write_text("old")
+    monkeypatch.setattr(os, "fsync", full_disk)
+    with pytest.raises(OSError, match="no space"):
+        fitted().save(tmp_path / "m.json")
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"m.json": "old"}
+
+
+def in_pyagrum(model, folder):
+    (folder / "m.bifxml").write_text(model.export("xmlbif"), "utf-8")
+    return pyagrum.loadBN(str(folder / "m.bifxml"))
+
+
+def peer_posterior(network, evidence, target="class"):
+    engine = pyagrum.LazyPropagation(network)
+    engine.setEvidence(evidence)
+    return engine.posterior(target).toarray().copy()
+
+
+def test_pyagrum_s_exact_inference_matches_ours(tmp_path):
+    rows = datasets.artificial(20)
+    X = pd.DataFrame(rows[:, :-1], columns=[f"v{i}" for i in range(19)])
+    model = BNClassifier(required=[("v7", "class"), ("v8", "class")]).fit(X, rows[:, -1])
+    network = in_pyagrum(model, tmp_path)
+    queries = X[:60].mask(
+        np.random.default_rng(0).random((60, 19)) < np.linspace(0, 1, 60)[:, None]
+    )
+    with pytest.warns(UserWarning, match="summed out"):
+        ours = model.predict_proba(queries)
+    for (_, query), posterior in zip(queries.iterrows(), ours, strict=True):
+        evidence = {name: str(int(code)) for name, code in query.dropna().items()}
+        assert posterior == close(peer_posterior(network, evidence), 1e-9)
+
+
+def awkward_model():
+    states = [*AWKWARD, None] * 6
+    X = {name: np.roll(np.array(states, object), i).tolist() for i, name in enumerate(AWKWARD[:11])}
+    return BNClassifier(class_order="nominal", measure="acc").fit(X, (AWKWARD[5:8] * 26))
+
+
+def test_awkward_names_stay_distinct_in_xmlbif(tmp_path):
+    model = awkward_model()
+    network = in_pyagrum(model, tmp_path)
+    assert network.size() == 12
+    assert {"a,b", "a_b", "x y", "<=5", "Zürich", '"q"', "&amp;", "\\"} < network.names()
+    states = network.variable("<=5").labels()
+    assert len(set(states)) == 13
+    for state in ["a,b", "a_b", "x y", "<=5", "Zürich", '"q"', "&amp;", "(missing)"]:
+        ours = model.predict_proba({"<=5": [state]}, what_if=True)[0]
+        assert ours == close(peer_posterior(network, {"<=5": state}), 1e-9)
+
+
+def test_graphviz_draws_the_dot_with_every_name_as_it_is(need):
+    need("dot")
+    model = awkward_model()
+    svg = subprocess.run(["dot", "-Tsvg"], input=model.export("dot").encode(), capture_output=True)
+    assert (svg.returncode, svg.stderr) == (0, b"")
+    drawn = [node.text for node in ElementTree.fromstring(svg.stdout).findall(".//{*}text")]
+    assert len(set(drawn)) == 12
+    assert {"a,b", "a_b", "x y", "<=5", "Zürich", '"q"', "&amp;", "\\", "class"} < set(drawn)
+    assert svg.stdout.count(b'class="edge"') == len(model.arcs_)
+
+
+def test_the_empty_graph_predicts_the_prior_and_exports_every_node(tmp_path):
+    X, y = patients()
+    nodes = [*X, "severity"]
+    model = fitted(forbidden=[(a, b) for a in nodes for b in nodes])
+    prior = (y.value_counts() + 0.5) / (len(y) + 1.5)
+    assert model.predict_proba(X[:1])[0] == close(prior.sort_index().to_numpy())
+    network = in_pyagrum(model, tmp_path)
+    assert (network.names(), network.sizeArcs()) == (set(nodes), 0)
+    assert peer_posterior(network, {}, "severity") == close(prior[ORDER].to_numpy())
+    assert all(f'label="{name}"' in model.export("dot") for name in nodes)
+    assert "no arcs" in model.export()
+
+
+def test_a_huge_table_is_saved_sparse_and_refused_dense(tmp_path):
+    model = wide_model()[0]
+    model.save(tmp_path / "m.json")
+    assert (tmp_path / "m.json").stat().st_size < 20_000
+    with pytest.raises(ValueError, match="dense table of 'class' would have 107495424 cells"):
+        model.export("xmlbif")

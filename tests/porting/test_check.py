@@ -1,0 +1,178 @@
+"""`bnc oracle`, and the verdicts of `bnc check`."""
+
+import json
+import re
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from bnc_ref import measures
+from bnc_tools import check_port
+from bnc_tools.porting import cases, oracle
+from tests.conftest import ROOT
+from tests.porting.mistakes import MISTAKES, edited_port
+
+BNC = [sys.executable, "-m", "bnc_tools"]
+
+
+def test_the_oracle_serves_on_after_any_malformed_line():
+    good = b'{"op": "neighbors", "graph": [[]]}'
+    bad = [
+        b"", b"{", b"[1]", b'{"op": 1}', b"\xff\xfe{", b"[" * 10**5, b'{"op": "neighbors"}',
+        b'{"op": "neighbors", "graph": [[]], "x": NaN}', b'{"op": "neighbors", "graph": [[1e999]]}',
+        b'{"op": "neighbors", "graph": [[1e30]]}', b'{"op": "neighbors", "graph": {"a": 1}}',
+        b'{"op": "confusion_matrix", "y_true": [], "y_pred": [], "n_classes": 1000000}',
+        b'{"op": "measures", "confusion": [[1, 0], [0, 1]], "ordinal": true, "alpha": 1%s}'
+        % (b"0" * 400),
+    ]  # fmt: skip
+    lines = b"".join(line + b"\n" + good + b"\n" for line in bad) + b'{"op": "sort"}'
+    printed = subprocess.check_output([*BNC, "oracle"], input=lines, cwd=ROOT)
+    *replies, last = map(json.loads, printed.splitlines())
+    assert [list(reply) for reply in replies[::2]] == [["error"]] * len(bad)
+    assert replies[1::2] == [{"result": {"neighbors": []}}] * len(bad)
+    assert last == {"unsupported": True}
+
+
+@pytest.mark.parametrize(
+    "junk", [None, True, "x", -1, 0.5, 1e300, [], [[]], [[[]]], [0], [[0]], {}]
+)
+def test_the_oracle_answers_whatever_a_field_holds(junk):
+    for case in cases.random_cases(20, seed=0):
+        for field in set(case.request) - {"op"}:
+            reply = oracle.answer(case.request | {field: junk})
+            assert list(json.loads(json.dumps(reply, allow_nan=False))) in (["error"], ["result"])
+
+
+def only_measures(request):
+    if request["op"] != "class_measures":
+        return {"unsupported": True}
+    try:
+        return {"result": {k: measures.evaluate(k, request["confusion"]) for k in measures.NAMES}}
+    except ValueError as error:
+        return {"error": str(error)}
+
+
+def test_an_unsupported_operation_is_skipped_and_never_passed():
+    report = check_port(only_measures, random=50)
+    assert set(report.passed) == {"class_measures"} == set(oracle.OPERATIONS) - set(report.skipped)
+    assert re.search(r"^hill_climb +\d+ skipped", str(report), re.MULTILINE)
+
+
+def raises(request):
+    raise KeyError("oops")
+
+
+def dodges(request):
+    return {"unsupported": True} if request.get("alpha") == 1e300 else oracle.answer(request)
+
+
+def with_mi(value):
+    def port(request):
+        reply = oracle.answer(request)
+        if "mi" in reply.get("result", ()):
+            reply["result"]["mi"] = value(reply["result"]["mi"])
+        return reply
+
+    return port
+
+
+@pytest.mark.parametrize(
+    ("port", "verdict"),
+    [
+        (lambda _: {"unsupported": True}, "supports no operation"),
+        (lambda _: {"error": "no"}, "refused a valid request"),
+        (lambda _: {"result": {}}, "is missing"),
+        (lambda _: {"result": [], "error": "no"}, "printed rubbish"),
+        (lambda _: None, "printed rubbish"),
+        (lambda _: object(), "printed rubbish"),
+        (raises, "crashed(.|\n)*KeyError"),
+        (dodges, "supports measures only some of the time"),
+        (with_mi(lambda _: np.float64("nan")), "result.mi is NaN"),
+        (with_mi(lambda mi: mi + 2e-10), "result.mi is"),
+        (with_mi(str), 'result.mi is "'),
+        (with_mi(lambda _: 10**400), "result.mi is 1000"),
+    ],
+)
+def test_a_wrong_python_port_fails_with_a_verdict(port, verdict):
+    with pytest.raises(AssertionError, match=verdict):
+        check_port(port, random=0)
+
+
+def test_a_fault_that_the_vectors_miss_is_found_at_random_and_shrunk():
+    def port(request):
+        reply = oracle.answer(request)
+        if request["op"] == "cv_confusion" and len(request["data"]) >= 9:
+            reply["result"]["confusion"][0][0] += 1
+        return reply
+
+    assert not check_port(port, random=0).skipped
+    with pytest.raises(
+        AssertionError, match=r"section 5(.|\n)*random case \d+ of seed 3"
+    ) as failure:
+        check_port(port, seed=3)
+    (request,) = re.findall(r'^\{"op".*', str(failure.value), re.MULTILINE)
+    assert np.shape(json.loads(request)["data"]) == (9, 1)
+
+
+def test_a_wrong_search_is_shown_at_its_first_step_ready_to_replay(bnc, tmp_path, need):
+    need("node")
+    status, out, _ = bnc(
+        "check", "--", *edited_port(tmp_path, MISTAKES["best-not-first-improvement"])
+    )
+    assert status == 1
+    assert re.search(r"section 7\.\nthe search first differs at step [1-9]", out)
+    (replay,) = re.findall(r"^echo .*", out, re.MULTILINE)
+    theirs, ours = subprocess.check_output(replay, shell=True), out.splitlines()[-1]
+    assert json.loads(theirs)["result"]["trace"] != json.loads(ours)["result"]["trace"]
+
+
+def alive(pid):
+    stat = subprocess.run(["ps", "-o", "stat=", "-p", pid], capture_output=True, text=True).stdout
+    return bool(stat) and not stat.strip().startswith("Z")
+
+
+@pytest.mark.parametrize(
+    ("script", "verdict"),
+    [
+        ("echo broken >&2; exit 3", "crashed(.|\n)*status 3(.|\n)*broken"),
+        ("sleep 600", "hung(.|\n)*no reply in 1 s"),
+        ("printf '{'; sleep 600", "hung"),
+        ("yes noise >&2", "hung"),
+        ("yes", "printed rubbish(.|\n)*b'y"),
+        ("cat", "printed rubbish"),
+        ('yes \'{"result": {"confusion": NaN}}\'', "printed rubbish(.|\n)*it holds NaN"),
+    ],
+)
+@pytest.mark.parametrize("holds_pipes", [False, True])
+def test_a_broken_port_gets_a_verdict_and_leaves_no_process(
+    script, verdict, holds_pipes, bnc, need
+):
+    need("ps")
+    helper = f"sleep 600 {'' if holds_pipes else '>/dev/null 2>&1'} & echo $$ $! >> pids; "
+    status, out, _ = bnc("check", "--timeout", 1, "--", "sh", "-c", helper + script)
+    assert status == 1
+    assert re.search(verdict, out)
+    assert not any(map(alive, Path("pids").read_text().split()))
+
+
+def test_ending_the_checker_ends_the_port(tmp_path, need):
+    need("ps")
+    pid = tmp_path / "pid"
+    port = ["sh", "-c", f"read line; echo $$ > {pid}.new; mv {pid}.new {pid}; exec sleep 600"]
+    with subprocess.Popen([*BNC, "check", "--", *port], cwd=ROOT) as checker:
+        while not pid.exists() and checker.poll() is None:
+            time.sleep(0.05)
+        checker.terminate()
+    assert not alive(pid.read_text().strip())
+
+
+def test_a_command_that_cannot_run_is_the_user_s_mistake(bnc):
+    status, _, err = bnc("check", "--", "./no-such-port")
+    assert (status, err) == (
+        2,
+        "bnc: error: cannot run ./no-such-port: No such file or directory\n",
+    )

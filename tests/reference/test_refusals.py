@@ -1,0 +1,150 @@
+"""Bad input to the reference gets an error that names the cause."""
+
+import math
+
+import numpy as np
+import pytest
+
+import bnc_ref
+from bnc_ref import datasets, measures, search
+
+ROWS, BAYES, EYE = [[0, 0, 0], [1, 1, 1]] * 2, ((2,), (2,), ()), [[1, 0], [0, 1]]
+
+
+def predict(x):
+    return bnc_ref.fit(BAYES, ROWS).predict(x)
+
+
+def zeros(batch):
+    return [0] * len(batch)
+
+
+REFUSALS = {
+    "X holds 2 in column 1, row 0; .* from 0 to 1$": lambda: predict([[0, 2]]),
+    "X holds -1 in column 0, row 1": lambda: predict([[0, 0], [-1, 0]]),
+    "holds 0.9 in column 1": lambda: predict([[0, 0.9]]),
+    "holds nan in column 1": lambda: predict([[0, math.nan]]),
+    "holds inf in column 1": lambda: predict([[0, math.inf]]),
+    "holds None in column 1": lambda: predict([[0, None]]),
+    "X holds 2 in column 0": lambda: predict(np.array([[2, 0]], dtype=object)),
+    "states holds 2 in column 1": lambda: bnc_ref.fit(BAYES, ROWS).theta(0, [[0, 2]]),
+    "holds '1' in column 1": lambda: predict([[0, "1"]]),
+    "X has 3 columns, but there are 2": lambda: predict(ROWS),
+    r"X must have shape \(rows, columns\), not \(2,\)": lambda: predict([0, 1]),
+    "rows of X differ in length": lambda: predict([[0, 1], [0]]),
+    "data holds 1000000000000 in column 0": lambda: bnc_ref.learn([[10**12, 0], [0, 1]]),
+    "holds 1(0{30}) in column 0": lambda: bnc_ref.learn([[10**30, 0], [0, 1]]),
+    "2 to 1000 classes, not 1000000": lambda: bnc_ref.learn([[0, 0], [0, 10**6 - 1]]),
+    r"classes, not 1 \(its highest code .*cardinalities": lambda: bnc_ref.learn([[0, 1, 0]] * 4),
+    "data is empty": lambda: bnc_ref.learn(np.zeros((0, 3))),
+    "up to 500 variables, not 501": lambda: bnc_ref.learn(np.ones((4, 501))),
+    "up to 500 variables, not 502": lambda: bnc_ref.learn_tan(np.ones((4, 502))),
+    "up to 2.25, not 40000 x 1000": lambda: bnc_ref.learn(np.full((40_000, 1), 999)),
+    "rows x classes .* not 65537 x 512": lambda: bnc_ref.learn(np.full((65537, 1), 511), folds=1),
+    r"cardinalities must .* not \[2, 0, 2\]": lambda: bnc_ref.learn(ROWS, cardinalities=[2, 0, 2]),
+    "cardinalities must .* not 2$": lambda: bnc_ref.learn(ROWS, cardinalities=2),
+    r"cardinalities must .* not \[2, \[2\]\]": lambda: bnc_ref.learn(EYE, cardinalities=[2, [2]]),
+    "cardinalities must .*1000000001": lambda: bnc_ref.learn(EYE, cardinalities=[10**9 + 1, 2]),
+    "data holds 1 in column 1": lambda: bnc_ref.learn(ROWS, cardinalities=[2, 1, 2]),
+    "pseudocount .* not -1": lambda: bnc_ref.fit(BAYES, ROWS, pseudocount=-1),
+    "pseudocount .* not nan": lambda: bnc_ref.learn(ROWS, pseudocount=math.nan),
+    "pseudocount .* not 1000000.5": lambda: bnc_ref.learn(ROWS, pseudocount=1e6 + 0.5),
+    r"cycle .* nodes \[1, 2\]": lambda: bnc_ref.fit(((1,), (2,), (1,)), ROWS),
+    r"self-loop through nodes \[1\]": lambda: bnc_ref.fit(((), (1,), ()), ROWS),
+    "node 0 has parent 3, which is out of range": lambda: bnc_ref.fit(((3,), (), ()), ROWS),
+    "parent of node 1 .* not -1": lambda: bnc_ref.fit(((), (-1,), ()), ROWS),
+    "node 0 has a parent twice": lambda: bnc_ref.fit(((2, 2), (), ()), ROWS),
+    "graph has 2 nodes, but data has 3": lambda: bnc_ref.fit(((), ()), ROWS),
+    "a list of parents for each node": lambda: bnc_ref.fit([2, 2, 0], ROWS),
+    "folds for 4 rows .* not 5": lambda: bnc_ref.learn(ROWS, folds=5),
+    "folds for 4 rows .* not 1": lambda: bnc_ref.learn(ROWS, folds=1),
+    "folds has 2 numbers, but data has 4": lambda: bnc_ref.learn(ROWS, folds=[0, 1]),
+    "folds holds -1": lambda: bnc_ref.learn(ROWS, folds=[0, 1, 0, -1]),
+    "at least 2 different folds": lambda: bnc_ref.learn(ROWS, folds=[1] * 4),
+    "seed .* not None": lambda: bnc_ref.learn(ROWS, seed=None),
+    "measure must be a name, one of im,": lambda: bnc_ref.learn(ROWS, measure=measures.acc),
+    "measure must be .* not 'accuracy'": lambda: bnc_ref.learn_abc_miner(ROWS, measure="accuracy"),
+    "instead of a measure": lambda: bnc_ref.learn(ROWS, measure="acc", loss=measures.mae),
+    "loss must be a function": lambda: bnc_ref.learn(ROWS, loss="mae"),
+    "is NaN": lambda: bnc_ref.learn(ROWS, loss=lambda c: math.nan),
+    "one score for each of 1 graphs": lambda: bnc_ref.learn(ROWS, loss=measures.recall),
+    "alpha is for the measure im_alpha": lambda: bnc_ref.learn(ROWS, measure="im", alpha=2),
+    "alpha must .* not 0.5": lambda: bnc_ref.learn(ROWS, alpha=[2, 0.5]),
+    "alpha must .* not '2'": lambda: bnc_ref.learn(ROWS, alpha=[3, "2"]),
+    "neighborhood gave .* which is no move of": lambda: bnc_ref.learn(
+        ROWS, neighborhood=lambda graph: [search.Move("add", 0, 2)]
+    ),
+    "neighborhood gave 7": lambda: bnc_ref.learn(ROWS, neighborhood=lambda graph: [7]),
+    r"cycle .* nodes \[0, 1\]": lambda: bnc_ref.Scorer(ROWS, 2).confusions([((1,), (0,), ())]),
+    "graph has 1 nodes": lambda: bnc_ref.Scorer(ROWS, 2).confusions([BAYES, ((),)]),
+    "1000002 cells, and the limit is a million": lambda: bnc_ref.fit(
+        ((1,), ()), EYE, cardinalities=[500_001, 2]
+    ).table(0),
+    "data holds 2 in column 2": lambda: bnc_ref.cll(bnc_ref.fit(BAYES, ROWS), [[0, 0, 2]]),
+    "quality must lie in": lambda: bnc_ref.learn_abc_miner(ROWS, loss=np.sum),
+    "is given instead of a measure": lambda: bnc_ref.learn_abc_miner(ROWS, measure="im", loss=len),
+    "grid of alphas is empty": lambda: bnc_ref.learn(ROWS, alpha=[]),
+    "start must be .* not 'tan'": lambda: bnc_ref.learn(ROWS, start=["empty", "tan"]),
+    "max_parents must .* not -1": lambda: bnc_ref.learn(ROWS, max_parents=-1),
+    "node 2 starts with more": lambda: bnc_ref.learn(ROWS, start=((), (), (0, 1)), max_parents=1),
+    "ants must .* at least 1, not 0": lambda: bnc_ref.learn_abc_miner(ROWS, ants=0),
+    "ants must .* not True": lambda: search.abc_miner(EYE, zeros, ants=True),
+    "ants must .* not 1.5": lambda: search.abc_miner(EYE, zeros, ants=1.5),
+    "patience must .* at least 1, not 0": lambda: search.abc_miner(EYE, zeros, patience=0),
+    "iterations must .* at least 1, not 0": lambda: search.abc_miner(EYE, zeros, iterations=0),
+    "max_parents must .* 0, not -1": lambda: search.abc_miner(EYE, zeros, max_parents=-1),
+    "seed must .* at least 0, not -1": lambda: search.abc_miner(EYE, zeros, seed=-1),
+    "n must .* at least 1, not 0": lambda: search.empty_graph(0),
+    "n must .* at least 1, not -1": lambda: search.naive_bayes(-1),
+    "n_classes must .* at least 2, not 1": lambda: search.alpha_grid(1),
+    "information must be a square": lambda: search.tan([[0, 1]]),
+    "information must be a square matrix": lambda: search.tan([0, 1]),
+    "heuristic must be a square": lambda: search.abc_miner([[0, -1], [1, 0]], zeros),
+    r"quality must lie in \[0, 1\]": lambda: search.abc_miner(EYE, lambda b: [2] * len(b)),
+    r"must be square, not of shape \(1, 2\)": lambda: measures.acc([[1, 2]]),
+    "matrix must not be negative, but holds -1": lambda: measures.im([[1, -1], [0, 1]]),
+    "matrix must be finite, but holds NaN": lambda: measures.mcc([[1, math.nan], [0, 1]]),
+    "matrix must not be all zero": lambda: measures.mi([EYE, [[0, 0], [0, 0]]]),
+    "2 to 1000 classes, not 1$": lambda: measures.cen([[5]]),
+    "rectangular array of numbers: .*U1": lambda: measures.acc([["1", "0"], ["0", "1"]]),
+    "counts must be finite": lambda: measures.entropy([1, math.inf]),
+    "counts must not be all zero": lambda: measures.entropy([]),
+    "values must be finite": lambda: measures.normalize_sweep([1, math.nan]),
+    "values is empty": lambda: measures.normalize_sweep([]),
+    "alpha must .* not inf": lambda: measures.im_alpha(EYE, math.inf),
+    "base must .* not 1": lambda: measures.mi(EYE, base=1),
+    "base must .* not inf": lambda: measures.mi(EYE, base=math.inf),
+    "y_true must be finite": lambda: measures.confusion_matrix([math.nan], [0], 2),
+    r"y_true must be one label .* \(2, 2\)": lambda: measures.auc(EYE, EYE),
+    "y_pred holds 2, but the classes are 0 to 1": lambda: measures.confusion_matrix([0], [2], 2),
+    "y_true has 2 labels, but y_pred has 1": lambda: measures.confusion_matrix([0, 1], [0], 2),
+    "AUC needs at least 2 classes in y_true": lambda: measures.auc([0, 0], EYE),
+    "proba must be finite": lambda: measures.auc([0, 1], [[1, 0], [0, math.nan]]),
+    r"proba must have shape \(N, M\), not \(2,\)": lambda: measures.auc([0, 1], [0.2, 0.8]),
+    "y_true has 3 labels, but proba has 2": lambda: measures.auc([0, 1, 1], EYE),
+    "n_classes must .* 2 to 1000, not 1001": lambda: datasets.t_f_matrix(1001, 1, 0),
+    "n_classes must .* 2 to 1000, not 1": lambda: datasets.eq_29_bins(1),
+    r"y must be one label .* \(2, 2\)": lambda: datasets.stratified_folds(EYE, 2),
+    "seed must .* not -1": lambda: datasets.artificial(1, seed=-1),
+    "seed must .* not True": lambda: bnc_ref.learn(ROWS, seed=True),
+    "a move is to .* not to 'flip'": lambda: search.apply(BAYES, search.Move("flip", 2, 0)),
+    "number must .* from 1 to 23, not 24": lambda: datasets.artificial(24),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("cause", REFUSALS)
+def test_bad_input_is_refused_with_its_cause(cause):
+    with pytest.raises(ValueError, match=rf"(?<!\w){cause}(?!\w)"):  # as whole words
+        REFUSALS[cause]()
+
+
+def test_input_at_a_limit_is_accepted():
+    assert bnc_ref.fit(((), ()), EYE, cardinalities=[10**9, 1000]).cardinalities == (10**9, 1000)
+    for a in (1e-99, 1e6):
+        assert bnc_ref.fit(BAYES, ROWS, pseudocount=a).pseudocount == a
+    assert predict(np.zeros((0, 2), dtype=object)).shape == (0,)
+    for q in (-1e-12, 1 + 1e-12):
+        assert search.abc_miner([[0]], lambda _, q=q: [q], ants=1).score == q
+    for largest in (np.ones((4, 500)), np.full((2**16, 1), 2**9 - 1)):
+        with pytest.raises(ValueError, match="number of folds"):  # the check after that of size
+            bnc_ref.learn(largest, folds=1)

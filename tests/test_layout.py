@@ -1,0 +1,72 @@
+"""Each part imports only what lies below it, and no private name of another part."""
+
+import ast
+import sys
+
+import pytest
+
+import bnc_ref
+from tests.conftest import ROOT
+
+MAY_IMPORT = {
+    "measures.py": set(),
+    "search.py": set(),
+    "datasets.py": set(),
+    "bnc_ref.py": {"datasets", "measures", "search"},
+    "bnc_tools/porting": {"bnc_ref"},
+    "bnc_tools/tables": {"bnc_ref"},
+    "bnc_tools/classifier": {"bnc_ref", "bnc_tools/tables"},
+    "bnc_tools/cli": {"bnc_ref", "bnc_tools/porting", "bnc_tools/tables", "bnc_tools/classifier"},
+}
+OPTIONAL = {"sklearn", "matplotlib"}  # imported inside the functions that serve them
+
+
+def nodes(part):
+    paths = [ROOT / part] if part.endswith(".py") else sorted((ROOT / part).rglob("*.py"))
+    assert paths
+    return [node for path in paths for node in ast.walk(ast.parse(path.read_text("utf-8")))]
+
+
+def imports(part):
+    """Dotted names, such as bnc_ref.measures for `from bnc_ref import measures`."""
+    for node in nodes(part):
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            module = getattr(node, "module", None)
+            yield from (f"{module}.{alias.name}" if module else alias.name for alias in node.names)
+
+
+@pytest.mark.parametrize("part", MAY_IMPORT)
+def test_imports_point_downward(part):
+    paths = [name.split(".") for name in imports(part)]
+    used = {"/".join(path[:2]) if path[0] == "bnc_tools" else path[0] for path in paths}
+    outside = {"numpy", *sys.stdlib_module_names, *(OPTIONAL if "/" in part else ())}
+    assert used - outside - {part} == MAY_IMPORT[part]
+
+
+@pytest.mark.parametrize("part", [*(part for part in MAY_IMPORT if "/" in part), "experiments"])
+def test_no_private_name_of_another_part_is_used(part):
+    defined, used = set(), {name.split(".")[-1] for name in imports(part)}
+    for node in nodes(part):
+        if isinstance(node, ast.Attribute):
+            (defined if isinstance(node.ctx, ast.Store) else used).add(node.attr)
+        elif isinstance(node, ast.FunctionDef | ast.ClassDef):
+            defined.add(node.name)
+    private = {name for name in used - defined if name[0] == "_" and not name.endswith("__")}
+    assert private <= {"_getframe", "_replace", "_asdict"}  # the standard library's own
+
+
+@pytest.mark.parametrize("part", [*(part for part in MAY_IMPORT if "/" in part), "experiments"])
+def test_just_the_public_names_of_the_reference_are_used(part):
+    used = {name.split(".")[1] for name in imports(part) if name.startswith("bnc_ref.")}
+    for node in nodes(part):
+        if isinstance(node, ast.Attribute) and getattr(node.value, "id", None) == "bnc_ref":
+            used.add(node.attr)
+    assert used <= {*bnc_ref.__all__, "__version__", "__file__"}
+
+
+def test_the_heart_stays_short():
+    def lines(*names):
+        return sum(len((ROOT / name).read_text("utf-8").splitlines()) for name in names)
+
+    assert lines("bnc_ref.py", "measures.py", "search.py", "datasets.py") <= 1500
+    assert lines("test_properties.py") <= 800
