@@ -140,8 +140,8 @@ class Network:
             factor, state = self._factor(node, rows)
             for c, p in enumerate(factor):
                 log_product[c] += np.log(np.where(p > 0, p, 1))[state]
-                if not p.all():
-                    zeros[c] += (p == 0)[state]
+                if not (p > 0).all():
+                    zeros[c] += ~(p > 0)[state]
         return np.where(zeros == zeros.min(axis=0), log_product, -np.inf)
 
     def _factor(self, node: int, rows: Ints) -> tuple[Floats, Ints]:
@@ -265,7 +265,7 @@ def learn(
 ) -> Learned:
     """The RMCV algorithm (Sect. 2) by any measure, and for IM_alpha its wrapper, Algorithm 1.
 
-    measure       one of `measures.NAMES`; the trace negates those where higher is better
+    measure       one of `measures.NAMES`, negated if higher is better; "acc" searches by RMCV
     loss          instead of a measure, a function of one (M, M) matrix, to be minimised
     alpha         None for Algorithm 1's grid, one number, or another grid
     start         "empty", "naive_bayes", a graph, or a list of these to keep the best of
@@ -279,10 +279,10 @@ def learn(
     scorer = Scorer(data, folds, cardinalities=cardinalities, pseudocount=pseudocount, seed=seed)
     rows, fold, r = scorer._rows, scorer._fold, scorer._r  # the input, checked
     starts = _check_starts(start, len(r), max_parents)
-    alphas = _check_goal(measure, loss, alpha, r[-1], default="im_alpha")
+    alphas = _check_alphas(measure, loss, alpha, r[-1], default="im_alpha")
 
-    eq_4 = partial(cv_confusion, data=rows, folds=fold, cardinalities=r, pseudocount=pseudocount)
-    confusion = eq_4 if literal else scorer._confusion
+    slow = partial(cv_confusion, data=rows, folds=fold, cardinalities=r, pseudocount=pseudocount)
+    confusion = cache(slow) if literal else scorer._rebase  # a graph's matrix, the same either way
 
     def climb(alpha: float) -> search.Search:
         losses = partial(_losses, measure, loss, alpha, ordinal)
@@ -307,7 +307,7 @@ def _losses(measure: str, loss: Any, alpha: float, ordinal: bool, confusions: An
     """What a climb minimises, for each matrix: the user's loss, or the measure or its negative."""
     if loss is not None:
         return [loss(confusion) for confusion in np.array(confusions)]  # copies, to be safe
-    worst, best = measures.bounds(measure, 2)
+    worst, best = measures.bounds(measure, 2)  # for their order, which is the same for any M
     values = measures.evaluate(measure, confusions, alpha=alpha, ordinal=ordinal)
     return values if best < worst else -values
 
@@ -332,7 +332,7 @@ def _algorithm_1(
 ) -> tuple[float | None, search.Search, tuple[tuple[float, Graph, float], ...]]:
     """Run a search for each alpha, and choose by plain IM. Other measures need just one run."""
     if alphas is None:
-        return None, run(1), ()
+        return None, run(1), ()  # that alpha is not read
     found = {alpha: run(alpha) for alpha in sorted(set(alphas))}
     im = {s.graph: float(measures.im(confusion(s.graph), ordinal=ordinal)) for s in found.values()}
     chosen, best = search.algorithm_1(alphas, found.__getitem__, lambda gs: [im[g] for g in gs])
@@ -374,10 +374,10 @@ def learn_abc_miner(
     """
     scorer = Scorer(data, folds, cardinalities=cardinalities, pseudocount=pseudocount, seed=seed)
     rows, fold, r = scorer._rows, scorer._fold, scorer._r
-    alphas = _check_goal(measure, loss, alpha, r[-1], default="sensitivity_specificity")
+    alphas = _check_alphas(measure, loss, alpha, r[-1], default="sensitivity_specificity")
     eta = conditional_mi(rows, cardinalities=r)
-    eq_4 = partial(cv_confusion, data=rows, folds=fold, cardinalities=r, pseudocount=pseudocount)
-    confusion = eq_4 if literal else scorer._confusion
+    slow = partial(cv_confusion, data=rows, folds=fold, cardinalities=r, pseudocount=pseudocount)
+    confusion = cache(slow) if literal else scorer._rebase
 
     def colony(alpha: float) -> search.Search:
         eq_19 = partial(measures.normalize_range, measure, alpha=alpha, ordinal=ordinal)
@@ -456,7 +456,7 @@ def _check_graph(graph: Graph, n: int) -> Graph:
 def _check_moves(neighborhood: Any, graph: Graph) -> list[search.Move]:
     moves, legal = list(neighborhood(graph)), {move: move for move in search.moves(graph)}
     if illegal := [move for move in moves if not isinstance(move, tuple) or move not in legal]:
-        raise ValueError(f"the neighborhood gave {illegal[0]}, which is no move of {graph}")
+        raise ValueError(f"neighborhood must give moves of search.moves(graph), not {illegal[0]}")
     return [legal[move] for move in moves]
 
 
@@ -496,7 +496,7 @@ def _check_pseudocount(a: float) -> float:
     return float(a)
 
 
-def _check_goal(measure: str, loss: Any, alpha: Any, m: int, default: str) -> list[Any] | None:
+def _check_alphas(measure: str, loss: Any, alpha: Any, m: int, default: str) -> list[Any] | None:
     """Algorithm 1's alphas, or None if the search is not by IM_alpha."""
     if loss is not None and (not callable(loss) or measure != default):
         raise ValueError("loss must be a function, and is given instead of a measure")
@@ -519,8 +519,8 @@ _Swap: TypeAlias = tuple[int, tuple[int, ...], tuple[int, ...]]  # node, parents
 
 
 class _Cells(NamedTuple):
-    """A number for each class and row, held once for each cell. A cell is the rows of one fold
-    that agree on the features which the number depends on."""
+    """A number for each class and row, held once for each cell. Here a cell is the rows of one
+    fold that agree on the features which the number depends on."""
 
     values: Ints  # (M, cells)
     cell: Ints  # of each row
@@ -550,7 +550,7 @@ class Scorer:
         self._pseudocount = _check_pseudocount(pseudocount)
         self._counts, self._factors, self._changes, self._steps = map(_Cache, _MEBIBYTES)
         self._base = search.empty_graph(len(self._r))
-        self._log_joint = self._factor(self._c, ()).at(np.arange(n_rows))
+        self._log_joint = self._log_factor(self._c, ()).at(np.arange(n_rows))
 
     def confusions(self, graphs: Iterable[Graph]) -> Ints:
         """The `cv_confusion` of each graph, in shape (G, M, M)."""
@@ -573,33 +573,33 @@ class Scorer:
         ]
         return self._near(graph, swaps)
 
-    def _near(self, base: Graph, graphs: Sequence[tuple[_Swap, ...]]) -> Ints:
+    def _near(self, base: Graph, swap_sets: Sequence[tuple[_Swap, ...]]) -> Ints:
         """The matrices of graphs that are given by their swaps from the base."""
-        matrix, log_joint = self._confusion(base), self._log_joint
+        matrix, log_joint = self._rebase(base), self._log_joint
         runner_up, best = np.sort(log_joint, axis=0)[-2:]  # their gap is a row's lead
-        gains = [self._rescore(b, best - runner_up) for b in _batches(graphs, log_joint.size)]
-        return matrix + np.concatenate(gains)
+        batches = _batches(swap_sets, log_joint.size)
+        return matrix + np.concatenate([self._rescore(b, best - runner_up) for b in batches])
 
-    def _confusion(self, graph: Graph) -> Ints:
-        """Make this graph the base, and predict every row."""
+    def _rebase(self, graph: Graph) -> Ints:
+        """Make this graph the base, predict every row, and give its matrix."""
         change = self._changes.fetch(self._change, *_swaps(self._base, graph))
         self._base, self._log_joint = graph, self._log_joint + change.values.take(change.cell, 1)
         self._predicted = _argmax(self._log_joint, _TOLERANCE)
         return _cross_count(self._predicted, self._m, self._y, self._m)
 
-    def _rescore(self, graphs: Sequence[tuple[_Swap, ...]], lead: Ints) -> Ints:
+    def _rescore(self, swap_sets: Sequence[tuple[_Swap, ...]], lead: Ints) -> Ints:
         """What each graph adds to the base's matrix, from the rows that may lose their lead."""
         m, y, before = self._m, self._y, self._predicted
-        changes = [self._changes.fetch(self._change, *swaps) for swaps in graphs]
+        changes = [self._changes.fetch(self._change, *swaps) for swaps in swap_sets]
         logs = np.concatenate([change.values for change in changes], axis=1)  # all their cells
         cell = np.array([change.cell for change in changes], dtype=np.int64)  # (graphs, rows)
         cell += np.cumsum([0] + [len(change.row) for change in changes[:-1]])[:, None]
-        may_lose = (logs.max(axis=0) - logs).take(cell + before * logs.shape[1])  # [before, cell]
-        at_risk = np.flatnonzero(may_lose >= lead - _TOLERANCE)
+        most_lost = (logs.max(axis=0) - logs).take(cell + before * logs.shape[1])  # [before, cell]
+        at_risk = np.flatnonzero(most_lost >= lead - _TOLERANCE)
         graph, row = np.divmod(at_risk, len(y))
         after = _argmax(self._log_joint.take(row, 1) + logs.take(cell.take(at_risk), 1), _TOLERANCE)
-        gained = _cross_count(graph * m + after, len(graphs) * m, y[row], m)
-        lost = _cross_count(graph * m + before[row], len(graphs) * m, y[row], m)
+        gained = _cross_count(graph * m + after, len(changes) * m, y[row], m)
+        lost = _cross_count(graph * m + before[row], len(changes) * m, y[row], m)
         return (gained - lost).reshape(-1, m, m)
 
     def _change(self, *swaps: _Swap) -> _Cells:
@@ -610,15 +610,15 @@ class Scorer:
         for node, old, toggled in swaps:
             for sign, parents in ((-1, old), (1, tuple(sorted({*old} ^ {*toggled})))):
                 if node == self._c or self._c in parents:
-                    logs += sign * self._factors.fetch(self._factor, node, parents).at(row)
+                    logs += sign * self._factors.fetch(self._log_factor, node, parents).at(row)
         return _Cells(logs, cell, row)
 
-    def _factor(self, node: int, parents: tuple[int, ...]) -> _Cells:
+    def _log_factor(self, node: int, parents: tuple[int, ...]) -> _Cells:
         """log P(X_i | PA(X_i)) of each row, from the other folds."""
         n_family, cell, row = self._counts.fetch(self._count, frozenset([node, *parents]))
         given = self._counts.fetch(self._count, frozenset(parents)).at(row)
         n_parents = given.sum(axis=0) if node == self._c else given
-        p = theta(n_family, n_parents, self._r[node], self._pseudocount)
+        p = theta(n_family.astype(float), n_parents.astype(float), self._r[node], self._pseudocount)
         logs = np.log(p, out=np.full(p.shape, _LOG_OF_ZERO), where=p > 0)
         return _Cells(np.rint(logs * _UNIT).astype(np.int64), cell, row)
 

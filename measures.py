@@ -220,7 +220,8 @@ def bounds(
 ) -> tuple[float, float]:
     """The (worst, best) value of a measure over all M x M matrices (Table 2, Sect. 4)."""
     if not isinstance(name, str) or name not in NAMES:
-        raise ValueError(f"measure must be a name, one of {', '.join(NAMES)}; not {name!r}")
+        hint = ". To search by a function, give it as loss=" if callable(name) else ""
+        raise ValueError(f"measure must be a name, one of {', '.join(NAMES)}; not {name!r}{hint}")
     log_m = math.log(_class_count(n_classes))
     worst_im = log_m if ordinal else 0.0
     return {

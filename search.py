@@ -304,7 +304,7 @@ def _scores(score: Callable[[Any], ArrayLike], graphs: list[Any]) -> Floats:
     if scores.shape != (len(graphs),):
         raise ValueError(f"expected one score for each of {len(graphs)} graphs, not {scores.shape}")
     if np.isnan(scores).any():
-        raise ValueError(f"the score of {graphs[int(np.isnan(scores).argmax())]} is NaN")
+        raise ValueError(f"the score or loss of {graphs[int(np.isnan(scores).argmax())]} is NaN")
     return scores
 
 

@@ -19,8 +19,8 @@ TRICKS = {
         "all_folds - own_fold, cell.astype(np.min_scalar_type(len(row))), row",
         "(all_folds - own_fold).take(cell, 1), *[np.arange(len(cell), dtype=np.int32)] * 2",
     ),
-    "leads": ("may_lose >= lead -", "may_lose >= -"),
-    "batches": (", log_joint.size)]", ", 2**20)]"),
+    "leads": ("most_lost >= lead -", "most_lost >= -"),
+    "batches": (", log_joint.size)", ", 2**20)"),
     "moves, not graphs": (
         "score_moves=None if literal else",
         "score_moves=(lambda g, moves: losses(scorer.confusions([search.apply(g, m) for m in "

@@ -64,6 +64,7 @@ REFUSALS = {
     "seed .* not None": lambda: bnc_ref.learn(ROWS, seed=None),
     "measure must be a name, one of im,": lambda: bnc_ref.learn(ROWS, measure=measures.acc),
     "measure must be .* not 'accuracy'": lambda: bnc_ref.learn_abc_miner(ROWS, measure="accuracy"),
+    "function, give it as loss": lambda: bnc_ref.learn(ROWS, measure=measures.mae),
     "instead of a measure": lambda: bnc_ref.learn(ROWS, measure="acc", loss=measures.mae),
     "loss must be a function": lambda: bnc_ref.learn(ROWS, loss="mae"),
     "is NaN": lambda: bnc_ref.learn(ROWS, loss=lambda c: math.nan),
@@ -71,10 +72,10 @@ REFUSALS = {
     "alpha is for the measure im_alpha": lambda: bnc_ref.learn(ROWS, measure="im", alpha=2),
     "alpha must .* not 0.5": lambda: bnc_ref.learn(ROWS, alpha=[2, 0.5]),
     "alpha must .* not '2'": lambda: bnc_ref.learn(ROWS, alpha=[3, "2"]),
-    "neighborhood gave .* which is no move of": lambda: bnc_ref.learn(
+    "neighborhood must give moves .* not Move": lambda: bnc_ref.learn(
         ROWS, neighborhood=lambda graph: [search.Move("add", 0, 2)]
     ),
-    "neighborhood gave 7": lambda: bnc_ref.learn(ROWS, neighborhood=lambda graph: [7]),
+    "neighborhood must .* not 7": lambda: bnc_ref.learn(ROWS, neighborhood=lambda graph: [7]),
     r"cycle .* nodes \[0, 1\]": lambda: bnc_ref.Scorer(ROWS, 2).confusions([((1,), (0,), ())]),
     "graph has 1 nodes": lambda: bnc_ref.Scorer(ROWS, 2).confusions([BAYES, ((),)]),
     "1000002 cells, and the limit is a million": lambda: bnc_ref.fit(

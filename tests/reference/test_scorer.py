@@ -57,6 +57,29 @@ def test_an_edit_of_theta_reaches_the_prediction_and_both_searches(monkeypatch):
     assert prior == close((np.bincount(rows[:, -1]) + 5) / (80 + 4 * 5))
 
 
+def unguarded(n_family, n_parents, r, pseudocount):
+    with np.errstate(all="ignore"):
+        return n_family / n_parents  # NaN for parents never seen
+
+
+def in_place(n_family, n_parents, r, pseudocount):
+    n_family += 0.5
+    n_parents += 0.5 * r
+    return n_family / n_parents
+
+
+@pytest.mark.parametrize(
+    "edit", [unguarded, in_place, lambda n, total, *_: (n - 0.5) / (total + 1)]
+)
+def test_a_careless_edit_of_theta_still_gives_the_search_and_the_prediction_one_answer(
+    edit, monkeypatch
+):
+    monkeypatch.setattr(bnc_ref, "theta", edit)
+    rows = datasets.artificial(21)[:200, 12:]
+    learned = bnc_ref.learn(rows, measure="im")
+    assert learned.confusion.tolist() == bnc_ref.cv_confusion(learned.graph, rows, 4).tolist()
+
+
 @pytest.mark.parametrize("learn", [bnc_ref.learn, bnc_ref.learn_abc_miner])
 def test_a_literal_search_never_asks_the_scorer(learn, monkeypatch):
     rows = datasets.artificial(9)[:40, 16:]
