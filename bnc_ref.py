@@ -578,7 +578,7 @@ class Scorer:
         matrix, log_joint = self._rebase(base), self._log_joint
         runner_up, best = np.sort(log_joint, axis=0)[-2:]  # their gap is a row's lead
         batches = _batches(swap_sets, log_joint.size)
-        return matrix + np.concatenate([self._rescore(b, best - runner_up) for b in batches])
+        return np.vstack([matrix + self._rescore(b, best - runner_up) for b in batches])
 
     def _rebase(self, graph: Graph) -> Ints:
         """Make this graph the base, predict every row, and give its matrix."""
@@ -627,7 +627,7 @@ class Scorer:
         state, each = _group(self._rows[:, sorted(nodes - {self._c})])
         cell, row = _group(np.array([state, self._fold]).T)
         all_folds = _cross_count(self._y, self._m, state, len(each)).take(state[row], axis=1)
-        own_fold = _cross_count(self._y, self._m, cell, len(row))
+        own_fold = _cross_count(self._y, self._m, cell, len(row)).take(cell[row], axis=1)
         return _Cells(all_folds - own_fold, cell.astype(np.min_scalar_type(len(row))), row)
 
 

@@ -3,10 +3,12 @@
 import json
 import math
 from collections.abc import Callable, Iterable
-from typing import Any, TextIO
+from typing import Any, NamedTuple, TextIO
+
+import numpy as np
 
 import bnc_ref
-from bnc_ref import measures, search
+from bnc_ref import datasets, measures, search
 
 Json = dict[str, Any]
 
@@ -19,8 +21,10 @@ _FIELDS: dict[str, tuple[int, type]] = {
     "confusion": (2, float), "alpha": (0, float), "alphas": (1, float), "ordinal": (0, bool),
     "data": (2, int), "cardinalities": (1, int), "pseudocount": (0, float), "queries": (2, int),
     "folds": (1, int), "graph": (2, int), "start": (2, int), "starts": (3, int),
-    "measure": (0, str), "max_parents": (0, int),
+    "measure": (0, str), "max_parents": (0, int), "graphs": (3, int), "k": (0, int),
+    "seed": (0, int), "ants": (0, int), "iterations": (0, int), "patience": (0, int),
 }  # fmt: skip
+_RANGES = {"seed": (0, 2**32 - 1), **dict.fromkeys(["ants", "iterations", "patience"], (1, 10_000))}
 _NULLABLE = ("alphas", "max_parents")
 _NOUNS = {int: "a whole number", float: "a finite number", bool: "true or false", str: "a string"}
 
@@ -48,15 +52,58 @@ def parse(line: bytes) -> Any:
 
 def answer(request: Any) -> Json:
     """The reference's reply to one request."""
+    reply = draft(request)
+    return {"result": confirmed(request, reply["result"])} if "result" in reply else reply
+
+
+def draft(request: Any, **options: bool) -> Json:
+    """The same, but a search is left to the fast scorer."""
     if not isinstance(request, dict) or not isinstance(request.get("op"), str):
         return {"error": 'a request is a JSON object with a string "op"'}
-    if request["op"] not in OPERATIONS:
+    if (operation := ALL_OPERATIONS.get(request["op"])) is None:
         return {"unsupported": True}
-    _, function, fields = OPERATIONS[request["op"]]
     try:
-        return {"result": function(**{name: _field(request, name) for name in fields.split()})}
+        fields = {name: _field(request, name) for name in operation.fields.split()}
+        return {"result": operation.function(**fields, **options)}
     except ValueError as error:
         return {"error": str(error)}
+
+
+def confirmed(request: Json, result: Json) -> Json:
+    """A small search is run again on `cv_confusion` itself. So is a large one, unless
+    `cv_confusion` gives every score and the matrix that it reports."""
+    if "trace" not in result:
+        return result
+    cost = len(request["cardinalities"]) ** 2 * len(set(request["folds"]))
+    if cost > 200 or len(request["data"]) > 200:
+        literal = literal_scores(request | result, visited(result))
+        scores = [step["score"] for step in result["trace"]]
+        if request["op"] == "abc_miner":
+            options = {"alpha": request["alpha"], "ordinal": request["ordinal"]}
+            quality = measures.normalize_range(request["measure"], literal["confusions"], **options)
+            literal["scores"] = quality
+        matrix = literal["confusions"][visited(result).index(result["graph"])]
+        if matrix == result["confusion"] and np.allclose(scores, literal["scores"], 0, 1e-13):
+            return result
+    return dict(draft(request, literal=True)["result"])
+
+
+def visited(result: Json) -> list[Any]:
+    """The graph at each step of a search. A climb's are found by undoing its moves."""
+    if "move" not in result["trace"][0]:
+        return [step["graph"] for step in result["trace"]]
+    graphs = [search.check_graph(result["graph"])]
+    for kind, parent, child in (step["move"] for step in result["trace"][:0:-1]):
+        undo = {"add": ("delete", parent, child), "delete": ("add", parent, child)}
+        move = search.Move(*undo.get(kind, ("reverse", child, parent)))
+        graphs.append(search.apply(graphs[-1], move))
+    return [_lists(graph) for graph in reversed(graphs)]
+
+
+def literal_scores(request: Json, graphs: list[Any]) -> Json:
+    """The result of `scores` for these graphs, with the data and the measure of a search."""
+    measure = "im_alpha" if request["op"] == "algorithm_1" else request["measure"]
+    return dict(draft(request | {"op": "scores", "graphs": graphs, "measure": measure})["result"])
 
 
 def _field(request: Json, name: str) -> Any:
@@ -65,6 +112,8 @@ def _field(request: Json, name: str) -> Any:
     depth, kind = _FIELDS[name]
 
     def read(value: Any, depth: int) -> Any:
+        if depth == 1 and isinstance(value, list) and {*map(type, value)} == {kind} == {int}:
+            return value  # the usual case, quickly
         if depth and isinstance(value, list):
             return [read(item, depth - 1) for item in value]
         number = type(value) is int or (type(value) is float and math.isfinite(value))
@@ -75,7 +124,10 @@ def _field(request: Json, name: str) -> Any:
         expected = "a list" if depth else _NOUNS[kind]
         raise ValueError(f"{name} holds {json.dumps(value)[:40]} where {expected} belongs")
 
-    return None if request[name] is None and name in _NULLABLE else read(request[name], depth)
+    value = None if request[name] is None and name in _NULLABLE else read(request[name], depth)
+    if name in _RANGES and not _RANGES[name][0] <= value <= _RANGES[name][1]:
+        raise ValueError("{} must be from {} to {}".format(name, *_RANGES[name]))
+    return value
 
 
 def _confusion_matrix(**fields: Any) -> Json:
@@ -115,44 +167,101 @@ def _neighbors(graph: Any) -> Json:
     if not 1 <= len(graph) <= _MAX_NEIGHBOR_NODES:
         raise ValueError(f"neighbors takes 1 to {_MAX_NEIGHBOR_NODES} nodes, not {len(graph)}")
     found = search.neighbors(graph)
-    return {"neighbors": [{"move": list(m), "graph": list(map(list, g))} for m, g in found]}
+    return {"neighbors": [{"move": list(m), "graph": _lists(g)} for m, g in found]}
 
 
 def _hill_climb(alpha: float, **fields: Any) -> Json:
-    measures.bounds("im_alpha", 2, alpha=alpha)  # checks alpha, whatever the measure
-    return _climb(bnc_ref.learn(alpha=alpha if fields["measure"] == "im_alpha" else None, **fields))
+    return _searched(bnc_ref.learn(alpha=_alpha_for(fields["measure"], alpha), **fields))
 
 
 def _algorithm_1(starts: Any, alphas: Any, **fields: Any) -> Json:
     if not starts:
         raise ValueError("starts is empty")
     learned = bnc_ref.learn(start=list(map(search.check_graph, starts)), alpha=alphas, **fields)
-    return {"alpha": learned.alpha, **_climb(learned)}
+    return {"alpha": learned.alpha, **_searched(learned)}
 
 
-def _climb(learned: bnc_ref.Learned) -> Json:
-    return {
-        "trace": [
-            {"move": step.move and list(step.move), "score": step.score, "n_scored": step.n_scored}
-            for step in learned.trace
-        ],
-        "graph": list(map(list, learned.graph)),
-        "confusion": learned.confusion.tolist(),
-    }
+def _scores(
+    graphs: Any, data: Any, measure: str, alpha: float, ordinal: bool, **fields: Any
+) -> Json:
+    if not graphs:
+        raise ValueError("graphs is empty")
+    worst, best = measures.bounds(measure, 2, alpha=alpha)
+    if len(graphs) > 1 and len({*map(len, data)}) == 1:
+        data = np.array(data)  # once, and not for each graph
+    confusions = np.array([bnc_ref.cv_confusion(graph, data, **fields) for graph in graphs])
+    values = measures.evaluate(measure, confusions, alpha=alpha, ordinal=ordinal)
+    scores = values if best < worst else -values
+    return {"scores": scores.tolist(), "confusions": confusions.tolist()}
+
+
+def _stratified_folds(y_true: Any, n_classes: int, k: int, seed: int) -> Json:
+    measures.confusion_matrix(y_true, y_true, n_classes)  # checks the classes
+    return {"folds": datasets.stratified_folds(y_true, k, seed=seed).tolist()}
+
+
+def _tan(**fields: Any) -> Json:
+    weights = bnc_ref.conditional_mi(**fields)
+    return {"weights": weights.tolist(), "graph": _lists(search.tan(weights))}
+
+
+def _abc_miner(alpha: float, **fields: Any) -> Json:
+    if fields["max_parents"] is None or fields["max_parents"] > 500:
+        raise ValueError("max_parents must be from 0 to 500 for abc_miner")
+    learned = bnc_ref.learn_abc_miner(alpha=_alpha_for(fields["measure"], alpha), **fields)
+    return _searched(learned, with_graphs=True)
+
+
+def _alpha_for(measure: str, alpha: float) -> float | None:
+    measures.bounds(measure, 2, alpha=alpha)  # checks alpha, whatever the measure
+    return alpha if measure == "im_alpha" else None
+
+
+def _searched(learned: bnc_ref.Learned, with_graphs: bool = False) -> Json:
+    trace = [
+        ({"graph": _lists(graph)} if with_graphs else {"move": move and list(move)})
+        | {"score": score, "n_scored": n_scored}
+        for move, graph, score, n_scored in learned.trace
+    ]
+    return {"trace": trace, "graph": _lists(learned.graph), "confusion": learned.confusion.tolist()}
+
+
+def _lists(graph: search.Graph) -> list[list[int]]:
+    return list(map(list, graph))
+
+
+class Operation(NamedTuple):
+    section: int  # of the specification
+    function: Callable[..., Json]
+    fields: str
 
 
 _MODEL = "data cardinalities pseudocount"
 _SEARCH = f"{_MODEL} folds ordinal max_parents"
-# Operation: (its section of the specification, its function, its fields)
-OPERATIONS: dict[str, tuple[int, Callable[..., Json], str]] = {
-    "confusion_matrix": (1, _confusion_matrix, "y_true y_pred n_classes"),
-    "measures": (2, _measures, "confusion alpha ordinal"),
-    "class_measures": (2, _class_measures, "confusion"),
-    "auc": (2, _auc, "y_true proba"),
-    "family_counts": (3, _family_counts, "data cardinalities graph"),
-    "posterior": (4, _posterior, f"{_MODEL} graph queries"),
-    "cv_confusion": (5, _cv_confusion, f"{_MODEL} graph folds"),
-    "neighbors": (6, _neighbors, "graph"),
-    "hill_climb": (7, _hill_climb, f"{_SEARCH} start measure alpha"),
-    "algorithm_1": (8, _algorithm_1, f"{_SEARCH} starts alphas"),
+OPERATIONS = {
+    "confusion_matrix": Operation(1, _confusion_matrix, "y_true y_pred n_classes"),
+    "measures": Operation(2, _measures, "confusion alpha ordinal"),
+    "class_measures": Operation(2, _class_measures, "confusion"),
+    "auc": Operation(2, _auc, "y_true proba"),
+    "family_counts": Operation(3, _family_counts, "data cardinalities graph"),
+    "posterior": Operation(4, _posterior, f"{_MODEL} graph queries"),
+    "cv_confusion": Operation(5, _cv_confusion, f"{_MODEL} graph folds"),
+    "neighbors": Operation(6, _neighbors, "graph"),
+    "hill_climb": Operation(7, _hill_climb, f"{_SEARCH} start measure alpha"),
+    "algorithm_1": Operation(8, _algorithm_1, f"{_SEARCH} starts alphas"),
 }
+OPTIONAL = {  # a port may never have heard of these
+    "scores": Operation(11, _scores, f"{_MODEL} folds graphs measure alpha ordinal"),
+    "stratified_folds": Operation(11, _stratified_folds, "y_true n_classes k seed"),
+    "tan": Operation(11, _tan, "data cardinalities"),
+    "abc_miner": Operation(
+        11, _abc_miner, f"{_SEARCH} measure alpha ants iterations patience seed"
+    ),
+}
+ALL_OPERATIONS = OPERATIONS | OPTIONAL
+
+
+def request_for(op: str, fields: Json) -> Json:
+    """With just the fields that this operation reads, and arrays as lists."""
+    own = {name: fields[name] for name in ALL_OPERATIONS[op].fields.split()}
+    return {"op": op} | {k: v.tolist() if isinstance(v, np.ndarray) else v for k, v in own.items()}
