@@ -1,6 +1,6 @@
 // A port of the classifier to plain JavaScript (Node 18+, no dependencies), written from
-// docs/spec.md alone. It has every operation of sections 1-10, and follows their order and wording
-// at the cost of speed. Check it with:
+// docs/spec.md alone. It has every operation of sections 1-11, the four optional ones too, and
+// follows their wording at the cost of speed. Check it with:
 //
 //     bnc check -- node examples/port.js
 "use strict";
@@ -279,9 +279,177 @@ function algorithm1(search, starts, alphas) {
   return best(winners, (climb) => measures(climb.confusion, 1, search.ordinal).im);
 }
 
+// Section 11: a hasher of unsigned 32-bit words. Its h changes with each call.
+const xorShift = (v) => (v ^ (v >>> 16)) >>> 0;
+function hasher(h, m) {
+  return (v) => {
+    const masked = v ^ h;
+    h = Math.imul(h, m);
+    return xorShift(Math.imul(masked, h));
+  };
+}
+
+// Section 11: random numbers, steps 1-3. The seed is spread over eight words.
+function seedWords(seed) {
+  const mix = (x, y) => xorShift(Math.imul(0xca01f9dd, x) - Math.imul(0x4973f715, y));
+  const hash = hasher(0x43b0d7e5, 0x931e8875);
+  const pool = [seed, 0, 0, 0].map(hash);
+  for (const i of range(4)) {
+    for (const j of range(4)) if (j !== i) pool[j] = mix(pool[j], hash(pool[i]));
+  }
+  return [...pool, ...pool].map(hasher(0x8b51f9dd, 0x58f38ded));
+}
+
+// Section 11: random numbers, steps 4-6. Each call of the result draws a raw number, a BigInt.
+function pcg64(seed) {
+  const w = seedWords(seed).map(BigInt);
+  const u = range(4).map((i) => w[2 * i] + (w[2 * i + 1] << 32n));
+  const increment = 2n * ((u[2] << 64n) + u[3]) + 1n;
+  const step = (s) => BigInt.asUintN(128, s * 0x2360ed051fc65da44385df649fccf645n + increment);
+  let state = step(step(0n) + (u[0] << 64n) + u[1]);
+  return () => {
+    state = step(state);
+    const bits = BigInt.asUintN(64, (state >> 64n) ^ state);
+    const turn = state >> 122n;
+    return BigInt.asUintN(64, (bits >> turn) | (bits << (64n - turn)));
+  };
+}
+
+// Section 11: stratified folds.
+function stratifiedFolds(ys, k, draw) {
+  const raws = ys.map(() => draw());
+  const order = range(ys.length).sort((a, b) => ys[a] - ys[b] || Number(raws[a] - raws[b]));
+  const folds = Array(ys.length);
+  order.forEach((row, position) => (folds[row] = position % k));
+  return folds;
+}
+
+// Section 11: TAN's weights, I(Xi; Xj | C). The class is node c.
+function tanWeights(data, c) {
+  const shares = (nodes) => [...countStates(data, nodes).values()].map((n) => n / data.length);
+  const H = (...nodes) => -sum(shares(nodes).map(xLogX));
+  return range(c).map((i) => range(c).map((j) => {
+    const information = H(i, c) + H(j, c) - H(i, j, c) - H(c);
+    return i !== j && information > SCORE_TOLERANCE ? information : 0;
+  }));
+}
+
+// Section 11: naive Bayes, and some arcs between its c features. An arc is [parent, child].
+function augmentedBayes(c, arcs) {
+  const graph = [...range(c).map(() => [c]), []];
+  for (const [parent, child] of arcs) graph[child].push(parent);
+  return sortParents(graph);
+}
+
+// Section 11: TAN.
+function tan(data, c) {
+  const weights = tanWeights(data, c);
+  const tree = [0];
+  const arcs = [];
+  while (tree.length < c) {
+    const outside = range(c).filter((i) => !tree.includes(i));
+    const crossing = outside.flatMap((j) => rising(tree).map((i) => [i, j]));
+    const heaviest = best(crossing, ([i, j]) => -weights[i][j]);
+    arcs.push(heaviest);
+    tree.push(heaviest[1]);
+  }
+  return { weights, graph: augmentedBayes(c, arcs) };
+}
+
+// Section 11: Q. `colony` holds the fields of an abc_miner.
+function quality(colony, graph) {
+  const { measure, alpha } = colony;
+  const M = colony.cardinalities.at(-1);
+  const logM = Math.log(M);
+  const worstIm = colony.ordinal ? logM : 0;
+  const [worst, ideal] = {
+    mae: [M - 1, 0], mi: [0, logM], es: [logM, 0], mcc: [-1, 1],
+    cen: [M === 2 ? 2 / (Math.E * Math.LN2) : 1, 0],
+    im_alpha: [worstIm, -Math.log(alpha) - logM], // Logs are added, as alpha M can overflow.
+    im: [worstIm, -logM],
+  }[measure] ?? [0, 1];
+  return (SIGN[measure] * scoreOf(colony, graph) - worst) / (ideal - worst);
+}
+
+// Section 11: a roulette. When all items weigh 0, they weigh 1.
+function roulette(items, weightOf, draw) {
+  const u = Number(draw() >> 11n) / 2 ** 53;
+  const weights = items.some(weightOf) ? items.map(weightOf) : items.map(() => 1);
+  const whole = sum(weights);
+  let cumulative = 0;
+  return items[weights.findIndex((weight) => (cumulative += weight) / whole > u)];
+}
+
+// Section 11: ABC-Miner, step 2. The arcs that an ant with limit k adds, in the order added.
+function antArcs(c, allArcs, k, choose) {
+  const arcs = [];
+  function isOpen(arc) {
+    const grown = augmentedBayes(c, [...arcs, arc]);
+    return !arcs.includes(arc) && isAcyclic(grown) && isWithinLimit(grown, k);
+  }
+  for (let open = allArcs.filter(isOpen); open.length > 0; open = open.filter(isOpen)) {
+    arcs.push(choose(open));
+  }
+  return arcs;
+}
+
+// Section 11: ABC-Miner, step 3. `rate` turns arcs into {arcs, graph, Q}.
+function dropArcs(ant, rate) {
+  return ant.arcs.reduceRight((kept, arc) => {
+    const without = rate(kept.arcs.filter((other) => other !== arc));
+    return kept.Q - without.Q <= SCORE_TOLERANCE ? without : kept;
+  }, ant);
+}
+
+// Section 11: ABC-Miner, step 4. Each kind of pheromone is a Map, from arcs or from limits.
+const uniformPheromone = (items) => new Map(items.map((item) => [item, 1 / items.length]));
+function reinforce(pheromone, items, Q) {
+  for (const item of items) pheromone.set(item, pheromone.get(item) * (1 + Q / 2));
+  const whole = sum([...pheromone.values()]);
+  pheromone.forEach((amount, item) => pheromone.set(item, amount / whole));
+}
+
+// Section 11: a function that runs the colony's next iteration, and gives its step of the trace.
+function startColony(colony, draw) {
+  const c = colony.cardinalities.length - 1;
+  const heuristic = tanWeights(colony.data, c);
+  const allArcs = range(c).flatMap((i) => range(c).filter((j) => j !== i).map((j) => [i, j]));
+  const limits = colony.max_parents === 0 ? [0] : range(colony.max_parents).map((i) => i + 1);
+  const [onArcs, onLimits] = [allArcs, limits].map(uniformPheromone);
+  const choose = (open) => roulette(open, (a) => onArcs.get(a) * heuristic[a[0]][a[1]], draw);
+  function rate(arcs) {
+    const graph = augmentedBayes(c, arcs);
+    return { arcs, graph, Q: quality(colony, graph) };
+  }
+  return () => {
+    const ks = range(colony.ants).map(() => roulette(limits, (k) => onLimits.get(k), draw));
+    const ants = ks.map((k) => ({ k, ...rate(antArcs(c, allArcs, k, choose)) }));
+    const leader = best(ants, (ant) => -ant.Q);
+    const { arcs, graph, Q } = dropArcs(leader, rate);
+    reinforce(onArcs, arcs, Q);
+    reinforce(onLimits, [leader.k], Q);
+    return { graph, score: Q, n_scored: ants.length + leader.arcs.length };
+  };
+}
+
+// Section 11: ABC-Miner.
+function abcMiner(colony) {
+  const iterate = startColony(colony, pcg64(colony.seed));
+  const trace = [iterate()];
+  let unchanged = 0;
+  while (trace.length < colony.iterations && unchanged < colony.patience) {
+    trace.push(iterate());
+    const change = Math.abs(trace.at(-1).score - trace.at(-2).score);
+    unchanged = change <= SCORE_TOLERANCE ? unchanged + 1 : 0;
+  }
+  const winner = best(trace, (step) => -step.score).graph;
+  return { trace, graph: winner, confusion: cvConfusion(colony, winner) };
+}
+
 // Section 9: each operation's fields, in the order they are checked, and its result.
 const MODEL = ["cardinalities", "data", "pseudocount"];
 const SEARCH = [...MODEL, "folds", "ordinal", "max_parents"];
+const SCORING = [...MODEL, "folds", "measure", "alpha", "ordinal"];
 const OPERATIONS = {
   confusion_matrix: {
     fields: ["n_classes", "y_true", "y_pred"],
@@ -313,6 +481,23 @@ const OPERATIONS = {
   algorithm_1: {
     fields: [...SEARCH, "starts", "alphas"],
     run: (q) => algorithm1(q, q.starts.map(sortParents), q.alphas),
+  },
+  // Section 11: the optional operations.
+  scores: {
+    fields: [...SCORING, "graphs"],
+    run: (q) => ({
+      scores: q.graphs.map((g) => scoreOf(q, sortParents(g))),
+      confusions: q.graphs.map((g) => cvConfusion(q, sortParents(g))),
+    }),
+  },
+  stratified_folds: {
+    fields: ["n_classes", "y_true", "k", "seed"],
+    run: (q) => ({ folds: stratifiedFolds(q.y_true, q.k, pcg64(q.seed)) }),
+  },
+  tan: { fields: ["cardinalities", "data"], run: (q) => tan(q.data, q.cardinalities.length - 1) },
+  abc_miner: {
+    fields: [...SCORING, "ants", "iterations", "patience", "max_parents", "seed"],
+    run: abcMiner,
   },
 };
 
@@ -356,6 +541,7 @@ const isWhole = (x, low, high) => Number.isInteger(x) && isNumber(x, low, high);
 const isCode = (x, cardinality) => isWhole(x, 0, cardinality - 1);
 const isClassCount = (M) => isWhole(M, 2, MAX_CLASSES);
 const isAlpha = (x) => isNumber(x, 1);
+const isColonyCount = (x) => isWhole(x, 1, 10000);
 const isList = (xs, isItem) => Array.isArray(xs) && xs.every((x, i) => isItem(x, i));
 const isFilledList = (xs, isItem) => isList(xs, isItem) && xs.length > 0;
 const isListOfLength = (xs, n, isItem) => isList(xs, isItem) && xs.length === n;
@@ -393,7 +579,15 @@ const IS_VALID = {
   alphas: (alphas) => alphas === null || isFilledList(alphas, isAlpha),
   measure: (name) => typeof name === "string" && Object.hasOwn(SIGN, name),
   ordinal: (flag) => typeof flag === "boolean",
-  max_parents: (limit) => limit === null || isCode(limit, MAX_CARDINALITY),
+  max_parents: (limit, q) => q.ants
+    ? isWhole(limit, 0, 500)
+    : limit === null || isCode(limit, MAX_CARDINALITY),
+  graphs: (gs, q) => isFilledList(gs, (g) => IS_VALID.graph(g, q)),
+  k: (k, q) => isWhole(k, 2, q.y_true.length),
+  seed: (seed) => isCode(seed, 2 ** 32),
+  ants: isColonyCount,
+  iterations: isColonyCount,
+  patience: isColonyCount,
 };
 
 serve();
