@@ -282,8 +282,8 @@ function algorithm1(search, starts, alphas) {
 // Section 11: a hasher of unsigned 32-bit words. Its h changes with each call.
 const xorShift = (v) => (v ^ (v >>> 16)) >>> 0;
 function hasher(h, m) {
-  return (v) => {
-    const masked = v ^ h;
+  return (word) => {
+    const masked = word ^ h;
     h = Math.imul(h, m);
     return xorShift(Math.imul(masked, h));
   };
