@@ -1,7 +1,7 @@
 # Each target makes the virtual environment that it needs. The project itself runs from this folder.
 PYTHON ?= python3
 
-.PHONY: demo spec test lint reproduce table24 benchmark defaults
+.PHONY: demo spec test lint mistakes reproduce table24 benchmark defaults
 
 demo: .venv-demo/ready
 	.venv-demo/bin/python -m bnc_tools demo
@@ -16,6 +16,9 @@ lint: .venv/ready
 	.venv/bin/ruff check .
 	.venv/bin/ruff format --check .
 	.venv/bin/mypy
+
+mistakes: .venv/ready
+	.venv/bin/python -m tests.porting.size_mistakes $(ARGS)
 
 reproduce benchmark defaults: .venv/ready
 	.venv/bin/python -m experiments.$@ $(ARGS)

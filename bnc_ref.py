@@ -148,9 +148,9 @@ class Network:
         """`theta` for each class and each state of the family's features, and each row's state."""
         family, c, m = (*self.graph[node], node), len(self.graph) - 1, self.cardinalities[-1]
         state, each = _group(rows[:, [i for i in family if i != c]])
-        row, label = np.meshgrid(each, range(m))  # one row of each state, with each class
-        states = np.stack([label if i == c else rows[row, i] for i in family], axis=-1)
-        return self.theta(node, states.reshape(-1, len(family))).reshape(row.shape), state
+        row, label = np.tile(each, m), np.arange(m).repeat(len(each))  # each state with each class
+        states = np.array([label if i == c else rows[row, i] for i in family]).T
+        return self.theta(node, states).reshape(m, len(each)), state
 
 
 def _class_factors(graph: Graph) -> list[int]:
@@ -482,7 +482,8 @@ def _check_starts(start: Any, n: int, max_parents: int | None) -> list[Graph]:
 def _check_folds(folds: Any, rows: Ints, seed: int) -> Ints:
     if not np.iterable(folds):
         return datasets.stratified_folds(rows[:, -1], folds, seed=seed)
-    fold = _check_codes([[k] for k in folds], "folds")[:, 0].astype(np.int64)
+    column = folds[:, None] if isinstance(folds, np.ndarray) else [[k] for k in folds]
+    fold = _check_codes(column, "folds")[:, 0].astype(np.int64)
     if len(fold) != len(rows):
         raise ValueError(f"folds has {len(fold)} numbers, but data has {len(rows)} rows")
     if fold.min() == fold.max():

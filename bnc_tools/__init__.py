@@ -2,6 +2,7 @@
 
 from bnc_tools.classifier.estimator import BNClassifier, load
 from bnc_tools.classifier.scoring import im_scorer
-from bnc_tools.porting.check import Report, check_port
+from bnc_tools.porting.check import check_port
+from bnc_tools.porting.verdict import Report
 
 __all__ = ["BNClassifier", "Report", "check_port", "im_scorer", "load"]

@@ -70,18 +70,8 @@ class BNClassifier:
         target, classes, ordinal, y_codes = self._target(y, len(columns[0]), names)
 
         in_required = {name for arc in _pairs(self.required) for name in arc}
-        used, codes, left_out = [], [], {}
-        for name, column in zip(names, columns, strict=True):
-            values = frames.values(column, name)
-            if stray := variables.stray_text(values):
-                warn(f"column {name!r} is read as text, because it holds {stray!r}")
-            if name not in in_required and (reason := variables.why_useless(name, values)):
-                left_out[name] = reason
-            else:
-                used.append(variables.variable(name, values, y_codes, self.max_states))
-                codes.append(used[-1].encode(values))
-        if left_out:
-            warn("left out " + ", ".join(f"{name!r} ({why})" for name, why in left_out.items()))
+        table = dict(zip(names, columns, strict=True))
+        used, codes, left_out = variables.of_table(table, y_codes, self.max_states, in_required)
 
         data = np.column_stack([*codes, y_codes])
         r = [*(len(variable.states) for variable in used), len(classes)]

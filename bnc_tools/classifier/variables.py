@@ -2,6 +2,7 @@
 
 import itertools
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 from unicodedata import normalize
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 
 from bnc_tools.classifier.bins import cut_points
 from bnc_tools.tables import frames
+from bnc_tools.tables.notes import warn
 
 UNKNOWN = -1  # the code of a value that is to be summed out
 
@@ -52,6 +54,25 @@ class Variable:
             codes[~known] = UNKNOWN
         codes[gaps] = len(self.states) - 1 if self.has_gaps and not sum_out_gaps else UNKNOWN
         return codes
+
+
+def of_table(
+    table: dict[str, Any], y: NDArray[np.int64], max_states: int = 16, keep: Collection[str] = ()
+) -> tuple[list[Variable], list[NDArray[np.int64]], dict[str, str]]:
+    """The variables of the useful columns, their codes, and why each other column is left out."""
+    used, codes, left_out = [], [], {}
+    for name, column in table.items():
+        values = frames.values(column, name)
+        if stray := stray_text(values):
+            warn(f"column {name!r} is read as text, because it holds {stray!r}")
+        if name not in keep and (reason := why_useless(name, values)):
+            left_out[name] = reason
+        else:
+            used.append(variable(name, values, y, max_states))
+            codes.append(used[-1].encode(values))
+    if left_out:
+        warn("left out " + ", ".join(f"{name!r} ({why})" for name, why in left_out.items()))
+    return used, codes, left_out
 
 
 def is_gap(column: frames.Values) -> NDArray[np.bool_]:

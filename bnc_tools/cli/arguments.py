@@ -9,7 +9,7 @@ import bnc_ref
 from bnc_tools.classifier import estimator, export
 from bnc_tools.cli import commands, demo, ports
 from bnc_tools.cli.terminal import note
-from bnc_tools.porting import cases, oracle
+from bnc_tools.porting import cases, check, oracle
 from bnc_tools.tables import delimited
 
 
@@ -60,17 +60,30 @@ def parser() -> argparse.ArgumentParser:
     _reading(add)
 
     command("oracle", lambda _: oracle.serve(sys.stdin.buffer, sys.stdout), "answer JSON requests")
-    command("vectors", lambda _: print(cases.vectors_text(), end=""), "print the test vectors")
+    command("vectors", lambda _: _publish("vectors.json"), "print the test vectors")
+    command("schema", lambda _: _publish("schema.json"), "print the protocol's JSON Schema")
 
     add = command("check", ports.check, "check a port: bnc check -- COMMAND")
     add("port", nargs="+", metavar="COMMAND")
-    add("--random", type=int, default=200, metavar="N", help="random cases after the vectors (200)")
-    add("--seed", type=int, default=0, help="of the random cases (0)")
+    add("--random", type=int, default=200, metavar="N", help="small random cases (200)")
+    add("--seed", type=int, default=0, help="of the generated cases (0)")
     add("--timeout", type=float, default=10, metavar="SECONDS", help="for each reply (10)")
+    add("--sizes", choices=check.SIZES, default="most", help="most: as far as the port can go")
+    add("--op", action="append", metavar="A,B", help="check just these operations")
+    add("--replay", metavar="FILE", help="check just the case that a failure saved")
+    add("--data", dest="file", metavar="FILE", help="check on this table too; needs --target")
+    add("--target", metavar="COL", help="its class")
+    add("--ignore", action="append", default=[], metavar="A,B", help="columns to leave out")
+    _ordering(add)
+    _dialect(add)
     return top
 
 
 _MEASURES = ", ".join(bnc_ref.measures.NAMES)
+
+
+def _publish(name: str) -> None:
+    print(cases.published(name), end="")
 
 
 def _learning(add: Callable[..., Any]) -> None:
@@ -93,6 +106,10 @@ def _ordering(add: Callable[..., Any]) -> None:
 
 def _reading(add: Callable[..., Any]) -> None:
     add("file", metavar="FILE", help="CSV, TSV or ARFF; - is standard input")
+    _dialect(add)
+
+
+def _dialect(add: Callable[..., Any]) -> None:
     add("--no-header", dest="header", action="store_false", help="columns go by number, from 1")
     add("--skip", type=int, metavar="N", help="lines before the table, instead of guessing titles")
     names = delimited.SEPARATORS

@@ -13,16 +13,16 @@ import numpy as np
 
 from bnc_ref import datasets, measures
 from bnc_tools.classifier import estimator, prediction, storage
-from bnc_tools.cli import report
+from bnc_tools.cli import inputs, report
 from bnc_tools.cli.terminal import note, progress
-from bnc_tools.tables import delimited, files, frames, labels
+from bnc_tools.tables import frames, labels
 
 
 def fit(args: Namespace) -> None:
     output = storage.writable(args.output)
     if output.exists() and args.file != "-" and os.path.samefile(output, args.file):
         raise ValueError(f"-o {args.output} would overwrite the table")
-    X, y, order = _training_table(args)
+    X, y, order = inputs.training_table(args)
     with progress(f"learning from {len(y)} rows"):
         classifier = _classifier(args, args.measure, order).fit(X, y)
     classifier.save(output)
@@ -32,7 +32,7 @@ def fit(args: Namespace) -> None:
 
 
 def predict(args: Namespace) -> None:
-    model, table = estimator.fitted_model(estimator.load(args.model)), _table(args)
+    model, table = estimator.fitted_model(estimator.load(args.model)), inputs.read_table(args)
     if not args.header:  # by position, with the target's column or without it
         by_number = all(name.isdigit() for name in [*model.columns, model.target])
         if len(table.cells) == len(model.columns):
@@ -69,11 +69,11 @@ def show(args: Namespace) -> None:
 
 
 def evaluate(args: Namespace) -> None:
-    if not (names := _words(args.measure)):
+    if not (names := inputs.words(args.measure)):
         raise ValueError("--measure names no measure")
     for measure in names:
         measures.bounds(measure, 2)  # checks the name before any work
-    X, y, order = _training_table(args)
+    X, y, order = inputs.training_table(args)
     classes, ordinal = labels.order(y, order)
     folds = datasets.stratified_folds(labels.encode(y, classes), args.folds, seed=args.seed)
     results, alpha, unseen = {}, len(classes), False
@@ -81,7 +81,7 @@ def evaluate(args: Namespace) -> None:
         predicted = np.empty(len(y), dtype=object)
         for k in range(args.folds):
             train, test = ({name: X[name][rows] for name in X} for rows in (folds != k, folds == k))
-            known = _Target(y.name, [y[i] for i in np.flatnonzero(folds != k)])
+            known = inputs.Target(y.name, [y[i] for i in np.flatnonzero(folds != k)])
             if len(set(known)) == 1:  # the only row of the only other class is held out
                 predicted[folds == k] = known[0]
                 continue
@@ -103,91 +103,22 @@ def evaluate(args: Namespace) -> None:
 
 
 def score(args: Namespace) -> None:
-    table = _table(args)
+    table = inputs.read_table(args)
     names = table.find(args.true), table.find(args.predicted)
-    true, predicted = table.labels(*names, levels=_words(args.order))
+    true, predicted = table.labels(*names, levels=inputs.words(args.order))
     unescaped = {_as_cell(label): label for label in set(true) if isinstance(label, str)}
     predicted = [unescaped.get(label, label) for label in predicted]
-    rows = _with_target(table, true, args.true)
+    rows = inputs.with_target(table, true, args.true)
     if lacking := [i for i in rows if predicted[i] is None]:
         raise ValueError(f"{args.file}: line {table.lines[lacking[0]]} has no prediction")
     true, predicted = [true[i] for i in rows], [predicted[i] for i in rows]
-    classes, ordinal = labels.order(true + predicted, _order(args, true))
+    classes, ordinal = labels.order(true + predicted, inputs.class_order(args, true))
     if len(classes) < 2:
         raise ValueError(f"the only class is {classes[0]!r}; name the others with --order")
     alpha = len(classes) if args.alpha is None else args.alpha
     result = report.summary(labels.confusion(true, predicted, classes), ordinal, alpha)
     facts = {"rows": len(rows), **result}
     _print(args, f"{len(rows)} rows\n\n", {"value": result}, facts, classes, ordinal, alpha)
-
-
-class _Target(list[Any]):
-    """Labels with their column's name, as a pandas Series has."""
-
-    def __init__(self, name: str, values: list[Any]) -> None:
-        super().__init__(values)
-        self.name = name
-
-
-def _table(args: Namespace) -> files.Table:
-    dialect = files.Dialect(
-        args.header,
-        delimited.SEPARATORS.get(args.separator, args.separator),
-        {"point": ".", "comma": ","}.get(args.decimal),
-        args.encoding,
-        None if args.missing is None else _words(*args.missing),
-        args.skip,
-    )
-    with progress(f"reading {args.file}"):
-        return files.read(args.file, dialect, note)
-
-
-def _training_table(args: Namespace) -> tuple[dict[str, Any], _Target, Any]:
-    table = _table(args)
-    skip = [table.find(name) for name in (args.target, *_words(*args.ignore))]
-    names = [name for name in table.cells if name not in skip]
-    if not 1 <= len(names) <= estimator.MAX_COLUMNS:
-        limit = estimator.MAX_COLUMNS
-        raise ValueError(f"{args.file} has {len(names)} other columns; it needs 1 to {limit}")
-    for arc in (*args.require, *args.forbid):
-        arc[:] = map(table.find, arc)
-    (y,) = table.labels(skip[0], levels=_words(args.order))
-    rows = _with_target(table, y, skip[0])
-    y, table = _Target(skip[0], [y[i] for i in rows]), table.select(names, rows)
-    order = _order(args, y)
-    labels.order(y, order)  # refuses a bad order, or too many classes, before any work
-    if len(set(y)) < 2:
-        raise ValueError(f"column {args.target!r} holds only the class {y[0]!r}")
-    with progress(f"reading {args.file}"):
-        X = {name: table.typed(name) for name in names}
-    table.note_gaps()
-    return X, y, order
-
-
-def _with_target(table: files.Table, y: list[Any], name: str) -> list[int]:
-    lacking = [line for line, label in zip(table.lines, y, strict=True) if label is None]
-    if len(lacking) == len(y):
-        raise ValueError(f"{table.path}: no row has a value in column {name!r}")
-    if lacking:
-        note(f"{len(lacking)} row(s) without {name!r} are left out, the first at line {lacking[0]}")
-    return [i for i, label in enumerate(y) if label is not None]
-
-
-def _order(args: Namespace, y: list[Any]) -> Any:
-    if args.nominal and args.order is not None:
-        raise ValueError("--order and --nominal contradict each other")
-    if args.order is None:
-        return "nominal" if args.nominal else None
-    words = _words(args.order)
-    if isinstance(y[0], str) or not all(map(frames.is_numeral, words)):
-        return words
-    return [int(x) if x % 1 == 0 and type(y[0]) is int else x for x in map(float, words)]
-
-
-def _words(*lists: str | None) -> list[str]:
-    """Of an option's comma-separated lists. A word with a comma goes in double quotes."""
-    rows = csv.reader("\n".join(filter(None, lists)).splitlines(), skipinitialspace=True)
-    return [word.strip() for row in rows for word in row if word.strip()]
 
 
 def _classifier(args: Namespace, measure: str, order: Any) -> estimator.BNClassifier:

@@ -2,20 +2,41 @@
 
 import argparse
 import signal
+from typing import Any
 
+import numpy as np
+
+from bnc_tools.classifier import variables
+from bnc_tools.cli import inputs
 from bnc_tools.cli.terminal import progress
+from bnc_tools.porting import verdict
 from bnc_tools.porting.check import check_port
+from bnc_tools.tables import labels
 
 
 def check(args: argparse.Namespace) -> int:
     for name in ("SIGTERM", "SIGHUP"):  # leave as for Ctrl-C, so that the port is ended too
         if hasattr(signal, name):
             signal.signal(getattr(signal, name), signal.default_int_handler)
+    options = {k: vars(args)[k] for k in ("random", "seed", "timeout", "sizes", "replay")}
+    options |= {"ops": args.op and inputs.words(*args.op), "data": _codes(args)}
     try:
         with progress("checking"):
-            report = check_port(args.port, random=args.random, seed=args.seed, timeout=args.timeout)
+            report = check_port(args.port, **options)
     except AssertionError as failure:
         print(failure)
         return 1
-    print(f"{report}\n\nOK: {report.passed.total()} passed, {report.skipped.total()} skipped.")
+    counts = f"{report.passed.total()} passed, {report.skipped.total()} skipped"
+    print(f"{verdict.operations(report)}\n\nOK: {counts}.\n\n{verdict.sizes(report)}")
     return 0
+
+
+def _codes(args: argparse.Namespace) -> Any:
+    """The user's table, coded as `bnc fit` codes it."""
+    if (args.file is None) != (args.target is None):
+        raise ValueError("--data and --target go together")
+    if args.file is None:
+        return None
+    X, y, order = inputs.training_table(args)
+    y_codes = labels.encode(y, labels.order(y, order)[0])
+    return np.column_stack([*variables.of_table(X, y_codes)[1], y_codes])

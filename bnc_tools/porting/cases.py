@@ -1,15 +1,20 @@
-"""What a port is asked: test vectors, seeded random requests, and smaller forms of a request."""
+"""What a port is asked: test vectors, requests on random or the user's data, and smaller ones."""
 
 import itertools
 import json
 import random
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from importlib import resources
 from typing import Any
 
-from bnc_ref import measures
-from bnc_tools.porting.oracle import OPERATIONS, Json, answer
+import numpy as np
+from numpy.typing import ArrayLike
+
+import bnc_ref
+from bnc_ref import datasets, measures, search
+from bnc_tools.porting import ladders
+from bnc_tools.porting.oracle import OPERATIONS, OPTIONAL, Json, dumps, request_for
 
 
 @dataclass(frozen=True)
@@ -21,23 +26,45 @@ class Case:
     catches: str = ""
 
 
-def vectors_text() -> str:
-    return (resources.files("bnc_tools") / "vectors.json").read_text("utf-8")
+def published(name: str) -> str:
+    """vectors.json or schema.json."""
+    return (resources.files("bnc_tools") / name).read_text("utf-8")
 
 
-def vectors() -> list[Case]:
+def vectors(ops: Iterable[str]) -> list[Case]:
+    document, wanted = json.loads(published("vectors.json")), set(ops)
     return [
         Case(v["id"], v["request"], v["result"], v["tolerance"], v["catches"])
-        for v in json.loads(vectors_text())["vectors"]
+        for v in document["vectors"] + document["optional_vectors"]
+        if v["op"] in wanted
     ]
 
 
-def random_cases(count: int, seed: int) -> Iterator[Case]:
-    """The operations in turn. A case depends on the seed and its own number alone."""
-    for number, op in zip(range(count), itertools.cycle(OPERATIONS)):
+def random_requests(count: int, seed: int, ops: Iterable[str]) -> Iterator[tuple[str, Json]]:
+    """The ten operations in turn, and then a tenth as many of each optional one.
+    A request depends on the seed, its number and its operation alone."""
+    turns = [*zip(range(count), itertools.cycle(OPERATIONS))]
+    turns += itertools.product(range(count // 10), OPTIONAL)
+    for number, op in (turn for turn in turns if turn[1] in ops):
         fields = _random_fields(random.Random(f"{seed}/{number}"))
-        request = {"op": op} | {name: fields[name] for name in OPERATIONS[op][2].split()}
-        yield Case(f"random case {number} of seed {seed}", request, answer(request)["result"])
+        if op == "abc_miner" and fields["max_parents"] is None:
+            fields["max_parents"] = 3
+        yield f"random case {number} of seed {seed}", request_for(op, fields)
+
+
+def own_requests(data: ArrayLike, seed: int) -> list[Json]:
+    """Counts, posteriors, cross-validation and searches on a table of codes, cheapest first."""
+    tan = bnc_ref.learn_tan(data).graph  # checks the codes
+    rows, bayes = np.array(data, dtype=np.int64), search.naive_bayes(len(tan))
+    folds = datasets.stratified_folds(rows[:, -1], min(4, len(rows)), seed=abs(seed))
+    bnc_ref.Scorer(rows, folds)  # checks the size
+    plain = ladders.problem(rows, folds, start=bayes, alphas=None)
+    smoothed = ladders.problem(rows, folds, graph=tan, measure="acc", pseudocount=0.5)
+    both = ("family_counts", "posterior", "cv_confusion", "scores", "hill_climb")
+    requests = [request_for(op, fields) for op in both for fields in (plain, smoothed)]
+    requests += [request_for(op, plain) for op in ("tan", "algorithm_1")]
+    requests += [request_for("abc_miner", plain | {"max_parents": 3})]
+    return list(json.loads(dumps(requests)))
 
 
 def _random_fields(rng: random.Random) -> Json:
@@ -79,12 +106,15 @@ def _random_fields(rng: random.Random) -> Json:
         "folds": [0, 1, *(pick(0, 1, 2, 7) for _ in data[2:])],
         "graph": graph(), "start": starts[0], "starts": starts,
         "max_parents": pick(None, None, most, most + 1),
+        "graphs": [graph() for _ in range(1 + below(4))], "k": 2 + below(3), "seed": below(2**32),
+        "ants": 1 + below(3), "iterations": 1 + below(4), "patience": 1 + below(2),
     }  # fmt: skip
 
 
 def smaller(request: Json) -> Iterator[Json]:
     """Requests with something left out, the boldest cuts first. Some may be invalid."""
-    together = [("data", "folds"), ("y_true", "y_pred", "proba"), ("queries",), ("starts",)]
+    together = [("queries",), ("data", "folds"), ("y_true", "y_pred", "proba"), ("starts",)]
+    together += [("graphs",)]
     for names in ([name for name in group if name in request] for group in together):
         length = len(request[names[0]]) if names else 0
         for size in (length >> shift for shift in range(1, length.bit_length())):
@@ -113,8 +143,8 @@ def _without_variable(request: Json, i: int) -> Json:
     def cut(name: str, value: Any) -> Any:
         if name in ("data", "queries"):
             return [_drop(row, i) for row in value]
-        if name in ("graph", "start", "starts"):
-            return list(map(graph, value)) if name == "starts" else graph(value)
+        if name in ("graph", "start", "graphs", "starts"):
+            return list(map(graph, value)) if name.endswith("s") else graph(value)
         return _drop(value, i) if name == "cardinalities" else value
 
     return {name: cut(name, value) for name, value in request.items()}

@@ -1,207 +1,181 @@
-"""Hold a port to the reference, and say where it first goes wrong."""
+"""Hold a port to the reference: small cases first, then the user's data, then real sizes."""
 
-import itertools
-import json
+import math
+import os
 import shlex
 import time
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
-from bnc_tools.porting import cases
-from bnc_tools.porting.oracle import OPERATIONS, Json, answer
-from bnc_tools.porting.process import Broken, Process
+from numpy.typing import ArrayLike
 
-Port = Callable[[Json], Any]
+from bnc_tools.porting import cases, compare, large, oracle, verdict
+from bnc_tools.porting.cases import Case
+from bnc_tools.porting.compare import Outcome
+from bnc_tools.porting.oracle import Json
+from bnc_tools.porting.process import Function, Port, Process
+from bnc_tools.porting.verdict import Report
+
+SIZES = ("small", "most", "all")
 _SHRINK_SECONDS = 10
 
 
-@dataclass(frozen=True)
-class Report:
-    """How many cases of each operation passed, and how many the port did not support."""
-
-    passed: Counter[str]
-    skipped: Counter[str]
-
-    def __str__(self) -> str:
-        return "\n".join(
-            f"{op:17}" + (f"{self.passed[op]:6} passed" if self.passed[op] else "")
-            + (f"{self.skipped[op]:6} skipped: not supported" if self.skipped[op] else "")
-            for op in OPERATIONS
-            if self.passed[op] or self.skipped[op]
-        )  # fmt: skip
-
-
-@dataclass(frozen=True)
-class _Failure:
-    case: cases.Case
-    verdict: str
-    detail: str
-
-
 def check_port(
-    port: Port | Sequence[str], *, random: int = 200, seed: int = 0, timeout: float = 10
+    port: Callable[[Json], Any] | Sequence[str],
+    *,
+    random: int = 200,
+    seed: int = 0,
+    timeout: float = 10,
+    sizes: str = "most",
+    ops: Iterable[str] | None = None,
+    data: ArrayLike | None = None,
+    replay: str | os.PathLike[str] | None = None,
 ) -> Report:
-    """Run a port on the test vectors, then on `random` seeded cases answered by the reference.
+    """Run a port on the test vectors, on `random` small cases, and on cases at real sizes.
 
-    `port` is a function from a request to its reply, or a command as a list of words; a command
-    has `timeout` seconds for each reply. Raises AssertionError, with the smallest failing case
-    found, unless the port supports some operation and agrees on all that it supports.
+    port     a function from a request to its reply, or a command as a list of words
+    timeout  the seconds that a command has for each reply
+    sizes    "small" for no large cases; "most" for as many as the port takes, and is fast enough
+             for; "all" to fail a port that declines one or is too slow for it
+    ops      the operations to check; by default all that the port supports
+    data     a table of your own to check on as well: codes from 0, with the class last
+    replay   instead of all that, the file of one request that an earlier failure saved
+
+    Raises AssertionError, with the smallest failing case found, unless the port supports some
+    operation and agrees on all that it supports.
     """
     __tracebackhide__ = True  # for pytest
     if random < 0 or not 0 < timeout <= 86400:
         raise ValueError("random must not be negative, and timeout must be within 0 to 86400 s")
-    if callable(port):
-        report, complaint = _check(_in_process(port), random, seed, None)
-    elif isinstance(port, str) or not port:
+    if sizes not in SIZES:
+        raise ValueError(f"sizes must be one of {', '.join(SIZES)}; not {sizes!r}")
+    named = [] if ops is None else [ops] if isinstance(ops, str) else list(ops)
+    if unknown := [op for op in named if op not in oracle.ALL_OPERATIONS]:
+        raise ValueError(f"{unknown[0]!r} is none of {', '.join(oracle.ALL_OPERATIONS)}")
+    if not callable(port) and (isinstance(port, str) or not port):
         raise ValueError("port must be a function, or a command as a list of words")
-    else:
-        command = list(map(str, port))
-        with closing(Process(command, timeout)) as process:
-            report, complaint = _check(process, random, seed, shlex.join(command))
+    own = [] if data is None else cases.own_requests(data, seed)
+    words = None if callable(port) else list(map(str, port))
+    with closing(Function(port) if callable(port) else Process(words or [], timeout)) as asked:
+        check = _Check(asked, (words and shlex.join(words)) or None, seed, sizes == "all")
+        if replay is not None:
+            complaint = check.replay(os.fspath(replay))
+        else:
+            complaint = check.small(named or oracle.OPERATIONS, random)
+            complaint = complaint or check.small([] if named else check.optional(), random)
+            complaint = complaint or check.own(own)
+            complaint = complaint or (None if sizes == "small" else check.large())
+    if not complaint and not check.report.passed:
+        complaint = "FAILED: the port supports no operation."
     if complaint:
-        raise AssertionError(f"{report}\n\n{complaint}".strip())
-    return report
+        raise AssertionError(f"{verdict.operations(check.report)}\n\n{complaint}".strip())
+    return check.report
 
 
-def _check(port: Port, random: int, seed: int, command: str | None) -> tuple[Report, str]:
-    report, failures = Report(Counter(), Counter()), list[_Failure]()
-    later = itertools.takewhile(lambda _: not failures, cases.random_cases(random, seed))
-    for case in itertools.chain(cases.vectors(), later):
-        op, outcome = case.request["op"], _try(port, case)
-        if outcome == "passed" and not report.skipped[op]:
-            report.passed[op] += 1
-        elif outcome == "skipped" and not report.passed[op]:
-            report.skipped[op] += 1
-        else:
-            if isinstance(outcome, str):
-                detail = f"it supports {op} only some of the time"
-                outcome = _Failure(case, "is inconsistent", detail)
-            failures.append(outcome)
-            if outcome.verdict != "disagrees":
+class _Check:
+    """Each stage adds to the report, and gives the text of a failure or None."""
+
+    def __init__(self, port: Port, command: str | None, seed: int, every_size: bool) -> None:
+        self.port, self.command, self.seed, self.every_size = port, command, seed, every_size
+        self.report, self.pace = Report(Counter(), Counter()), dict[str, float]()
+
+    def optional(self) -> list[str]:
+        """The optional operations that the port has. A port that has never heard of one may
+        answer in any way, so only a result counts."""
+        found = []
+        for op in oracle.OPTIONAL:
+            outcome = compare.attempt(self.port, next(c for c in cases.vectors([op]) if c.expected))
+            if outcome.verdict in ("agrees", "disagrees"):
+                found.append(op)
+            elif outcome.verdict == "hung":
                 break
-    if failures:
-        return report, _describe(failures, port, command)
-    return report, "" if report.passed else "FAILED: the port supports no operation."
+        if lacking := ", ".join(op for op in oracle.OPTIONAL if op not in found):
+            self.report.unchecked.append(f"the optional {lacking}, which the port does not have")
+        return found
 
-
-def _try(port: Port, case: cases.Case) -> _Failure | str:
-    """A failure, "passed" or "skipped"."""
-    try:
-        reply = port(case.request)
-    except Broken as broken:
-        return _Failure(case, broken.verdict, str(broken))
-    kinds = ["result", "error", "unsupported"] if isinstance(reply, dict) else []
-    kinds = [kind for kind in kinds if reply.get(kind) not in (None, False)]
-    if len(kinds) != 1:
-        detail = f"a reply has one of result, error and unsupported, but this is {_short(reply)}"
-        return _Failure(case, "printed rubbish", detail)
-    if kinds == ["unsupported"]:
-        return "skipped"
-    if case.expected is None:
-        wrong = None if kinds == ["error"] else f"it must refuse this, but gave {_short(reply)}"
-    elif kinds == ["error"]:
-        wrong = f"it refused a valid request: {_short(reply['error'])}"
-    else:
-        wrong = _first_step(case, reply["result"]) or _difference(
-            case.expected, reply["result"], case.tolerance, "result"
-        )
-    return _Failure(case, "disagrees", wrong) if wrong else "passed"
-
-
-def _first_step(case: cases.Case, result: Any) -> str | None:
-    """For a search, the step at which the two traces part."""
-    expected = case.expected or {}
-    if "trace" not in expected or not isinstance(result, dict):
+    def small(self, ops: Iterable[str], random: int) -> str | None:
+        failures = []
+        for case in cases.vectors(ops):
+            if failure := self._count(compare.attempt(self.port, case)):
+                failures.append(failure)
+                if failure.verdict not in ("disagrees", "declined"):
+                    return self._describe(failure)
+        if failures:
+            wrong_result = [failure for failure in failures if failure.case.expected] or failures
+            smallest = min(wrong_result, key=lambda f: len(oracle.dumps(f.case.request)))
+            return "\n".join([*verdict.failed_vectors(failures), "", self._describe(smallest)])
+        for name, request in cases.random_requests(random, self.seed, ops):
+            needed = not self.report.skipped[request["op"]]
+            case = Case(name, request, oracle.answer(request)["result"] if needed else {})
+            outcome = compare.attempt(self.port, case)
+            if needed and compare.diagnose(self.port, outcome)[1]:
+                outcome = replace(outcome, verdict="agrees")
+            if failure := self._count(outcome):
+                return self._describe(failure)
         return None
-    if not isinstance(result.get("trace"), list):
+
+    def own(self, requests: list[Json]) -> str | None:
+        for request in (r for r in requests if self.report.passed[r["op"]]):
+            outcome, seconds = large.attempt(self.port, "your data", request)
+            if outcome.verdict == "agrees":
+                large.record(self.report, outcome.case, (self.port.seconds, seconds))
+            elif self.every_size or outcome.verdict not in large.NOT_WRONG:
+                return self._describe(outcome)
+            else:
+                self.report.unchecked.append(f"{request['op']} on your data, as {outcome.detail}")
         return None
-    pairs = itertools.zip_longest(expected["trace"], result["trace"], fillvalue="has stopped")
-    for number, (ours, theirs) in enumerate(pairs):
-        if _difference(ours, theirs, case.tolerance, ""):
-            where = f"the search first differs at step {number} (0 is the start)"
-            if "alpha" in expected:
-                where += f", with alpha {expected['alpha']} in the reference"
-                where += f" and {result.get('alpha')} in the port"
-            return f"{where}\n  reference: {_short(ours)}\n  port:      {_short(theirs)}"
-    return None
 
+    def large(self) -> str | None:
+        failure = large.climb(self.port, self.report, self.pace, self.seed, self.every_size)
+        return verdict.failure_text(failure, self.command) if failure else None
 
-def _difference(expected: Any, got: Any, tolerance: float, path: str) -> str | None:
-    if isinstance(expected, dict) and isinstance(got, dict):
-        if missing := [key for key in expected if key not in got]:
-            return f"{path}.{missing[0]} is missing"
-        parts = [(value, got[key], f"{path}.{key}") for key, value in expected.items()]
-    elif isinstance(expected, list) and isinstance(got, list) and len(expected) == len(got):
-        parts = [(value, got[i], f"{path}[{i}]") for i, value in enumerate(expected)]
-    else:
-        if {type(expected), type(got)} <= {int, float}:
-            agree = expected - tolerance <= got <= expected + tolerance  # never so for NaN
-        else:
-            agree = type(expected) is type(got) and expected == got
-        return None if agree else f"{path} is {_short(got)}, but should be {_short(expected)}"
-    found = (_difference(a, b, tolerance, where) for a, b, where in parts)
-    return next(filter(None, found), None)
-
-
-def _shrink(failure: _Failure, port: Port) -> _Failure:
-    """Cut the request down for as long as it stays valid, and fails in the same way."""
-    if failure.case.expected is None or failure.verdict in ("hung", "is inconsistent"):
-        return failure
-    deadline, options = time.monotonic() + _SHRINK_SECONDS, cases.smaller(failure.case.request)
-    while time.monotonic() < deadline and (request := next(options, None)):
-        if expected := answer(request).get("result"):
-            case = cases.Case(failure.case.id, request, expected)
-            outcome = _try(port, case)
-            if isinstance(outcome, _Failure) and outcome.verdict == failure.verdict:
-                failure, options = outcome, cases.smaller(request)
-    return failure
-
-
-def _describe(failures: list[_Failure], port: Port, command: str | None) -> str:
-    broken = [failure for failure in failures if failure.verdict != "disagrees"]
-    failure = _shrink(min(broken or failures, key=_size), port)
-    case, request = failure.case, json.dumps(failure.case.request)
-    op = case.request["op"]
-    section = 9 if broken else 10 if case.expected is None else OPERATIONS[op][0]
-    lines = [
-        f"failed {f.case.id}" + (f.case.catches and f" (catches: {f.case.catches})")
-        for f in failures[:10]
-    ]
-    lines += [f"and {len(failures) - 10} more"] * (len(failures) > 10)
-    lines += [
-        f"\nFAILED: the port {failure.verdict} on {op}. See docs/spec.md, section {section}.",
-        failure.detail,
-        f"\nThe smallest failing case found, from {case.id}:",
-        f"echo {shlex.quote(request)} | {command}" if command else request,
-        "\nThe reference's reply:",
-        json.dumps(answer(case.request)),
-    ]
-    return "\n".join(lines)
-
-
-def _size(failure: _Failure) -> tuple[bool, int]:
-    """Wrong results come before missed refusals."""
-    return failure.case.expected is None, len(json.dumps(failure.case.request))
-
-
-def _in_process(function: Port) -> Port:
-    """Requests and replies pass through JSON, as they would for a command. Arrays become lists."""
-
-    def port(request: Json) -> Any:
+    def replay(self, path: str) -> str | None:
         try:
-            reply = function(json.loads(json.dumps(request)))
-        except Exception as error:
-            raise Broken("crashed", f"it raised {error!r}") from error
-        try:
-            return json.loads(json.dumps(reply, default=lambda array: array.tolist()))
-        except (AttributeError, TypeError, ValueError):
-            raise Broken("printed rubbish", f"this is not JSON: {reply!r:.200}") from None
+            request = oracle.parse(Path(path).read_bytes())
+        except ValueError as error:
+            raise ValueError(f"{path} is no JSON request: {error}") from None
+        if "result" not in (reply := oracle.answer(request)):
+            raise ValueError(f"{path} is no valid request: {reply.get('error', 'unknown op')}")
+        if failure := self._count(compare.attempt(self.port, Case(path, request, reply["result"]))):
+            return verdict.failure_text(compare.diagnose(self.port, failure)[0], self.command, path)
+        return None
 
-    return port
+    def _count(self, outcome: Outcome) -> Outcome | None:
+        """Add a small case to the report, unless it is a failure."""
+        case, op, report = outcome.case, outcome.case.request["op"], self.report
+        supported = outcome.verdict != "skipped"
+        if outcome.verdict not in ("agrees", "skipped") and not report.skipped[op]:
+            return outcome
+        if (report.skipped if supported else report.passed)[op]:
+            return Outcome(case, "is inconsistent", f"it supports {op} only some of the time")
+        (report.passed if supported else report.skipped)[op] += 1
+        if supported and case.expected:
+            large.record(report, case)
+            pace = self.port.seconds / max(1, large.work(case.request)[1])
+            self.pace[op] = min(self.pace.get(op, math.inf), pace)
+        return None
 
+    def _describe(self, failure: Outcome) -> str:
+        shrunk, on_edge = compare.diagnose(self.port, self._shrink(failure))
+        if on_edge:
+            shrunk = compare.diagnose(self.port, failure)[0]
+        return verdict.failure_text(shrunk, self.command)
 
-def _short(value: Any) -> str:
-    return f"{json.dumps(value):.300}"
+    def _shrink(self, failure: Outcome) -> Outcome:
+        """Cut the request down for as long as it stays valid, and fails in the same way."""
+        if failure.case.expected is None or failure.verdict in ("hung", "is inconsistent"):
+            return failure
+        deadline, options = time.monotonic() + _SHRINK_SECONDS, cases.smaller(failure.case.request)
+        smallest = failure.case
+        while time.monotonic() < deadline and (request := next(options, None)):
+            if expected := oracle.draft(request).get("result"):
+                case = Case(smallest.id, request, expected)
+                if compare.attempt(self.port, case).verdict == failure.verdict:
+                    smallest, options = case, cases.smaller(request)
+        literal = replace(smallest, expected=oracle.answer(smallest.request)["result"])
+        outcome = compare.attempt(self.port, literal)
+        return outcome if outcome.verdict == failure.verdict else failure

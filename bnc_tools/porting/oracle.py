@@ -30,24 +30,22 @@ _NOUNS = {int: "a whole number", float: "a finite number", bool: "true or false"
 
 
 def serve(lines: Iterable[bytes], out: TextIO) -> None:
-    """One reply for each line, whatever the line holds."""
+    """One reply for each line, whatever the line holds. Long integers are read as doubles."""
     for line in lines:
         try:
-            reply = answer(parse(line))
+            reply = answer(parse(line, parse_int=lambda s: int(s) if len(s) < 16 else float(s)))
         except (ValueError, RecursionError) as error:
             reply = {"error": f"the line is not JSON: {error}"}
         print(json.dumps(reply), file=out, flush=True)
 
 
-def parse(line: bytes) -> Any:
-    """Strict JSON: long integers are doubles, and NaN and Infinity are errors."""
+def parse(line: bytes, **options: Any) -> Any:
+    """Strict JSON, in which NaN and Infinity are errors."""
 
     def refuse(constant: str) -> None:
         raise ValueError(f"it holds {constant}")
 
-    return json.loads(
-        line, parse_int=lambda s: int(s) if len(s) < 16 else float(s), parse_constant=refuse
-    )
+    return json.loads(line, parse_constant=refuse, **options)
 
 
 def answer(request: Any) -> Json:
@@ -74,7 +72,7 @@ def confirmed(request: Json, result: Json) -> Json:
     `cv_confusion` gives every score and the matrix that it reports."""
     if "trace" not in result:
         return result
-    cost = len(request["cardinalities"]) ** 2 * len(set(request["folds"]))
+    cost = len(request["cardinalities"]) ** 2 * len(np.unique(request["folds"]))
     if cost > 200 or len(request["data"]) > 200:
         literal = literal_scores(request | result, visited(result))
         scores = [step["score"] for step in result["trace"]]
@@ -109,6 +107,8 @@ def literal_scores(request: Json, graphs: list[Any]) -> Json:
 def _field(request: Json, name: str) -> Any:
     if name not in request:
         raise ValueError(f"the field {name} is missing")
+    if isinstance(request[name], np.ndarray):  # from the checker's own cases, never from JSON
+        return request[name]
     depth, kind = _FIELDS[name]
 
     def read(value: Any, depth: int) -> Any:
@@ -124,7 +124,7 @@ def _field(request: Json, name: str) -> Any:
         expected = "a list" if depth else _NOUNS[kind]
         raise ValueError(f"{name} holds {json.dumps(value)[:40]} where {expected} belongs")
 
-    value = None if request[name] is None and name in _NULLABLE else read(request[name], depth)
+    value: Any = None if request[name] is None and name in _NULLABLE else read(request[name], depth)
     if name in _RANGES and not _RANGES[name][0] <= value <= _RANGES[name][1]:
         raise ValueError("{} must be from {} to {}".format(name, *_RANGES[name]))
     return value
@@ -181,15 +181,11 @@ def _algorithm_1(starts: Any, alphas: Any, **fields: Any) -> Json:
     return {"alpha": learned.alpha, **_searched(learned)}
 
 
-def _scores(
-    graphs: Any, data: Any, measure: str, alpha: float, ordinal: bool, **fields: Any
-) -> Json:
+def _scores(graphs: Any, measure: str, alpha: float, ordinal: bool, **fields: Any) -> Json:
     if not graphs:
         raise ValueError("graphs is empty")
     worst, best = measures.bounds(measure, 2, alpha=alpha)
-    if len(graphs) > 1 and len({*map(len, data)}) == 1:
-        data = np.array(data)  # once, and not for each graph
-    confusions = np.array([bnc_ref.cv_confusion(graph, data, **fields) for graph in graphs])
+    confusions = np.array([bnc_ref.cv_confusion(graph, **fields) for graph in graphs])
     values = measures.evaluate(measure, confusions, alpha=alpha, ordinal=ordinal)
     scores = values if best < worst else -values
     return {"scores": scores.tolist(), "confusions": confusions.tolist()}
@@ -262,6 +258,10 @@ ALL_OPERATIONS = OPERATIONS | OPTIONAL
 
 
 def request_for(op: str, fields: Json) -> Json:
-    """With just the fields that this operation reads, and arrays as lists."""
-    own = {name: fields[name] for name in ALL_OPERATIONS[op].fields.split()}
-    return {"op": op} | {k: v.tolist() if isinstance(v, np.ndarray) else v for k, v in own.items()}
+    """With just the fields that this operation reads."""
+    return {"op": op} | {name: fields[name] for name in ALL_OPERATIONS[op].fields.split()}
+
+
+def dumps(value: Any) -> str:
+    """As one line of JSON. Arrays become lists."""
+    return json.dumps(value, default=lambda array: array.tolist())

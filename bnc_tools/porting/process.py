@@ -1,16 +1,18 @@
-"""A port in another process: one line in, one line out, within a time limit."""
+"""A port as something to call: a function, or a process that answers one line with another."""
 
 import json
+import math
 import os
 import queue
 import signal
 import subprocess
 import threading
-from collections.abc import Sequence
+import time
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any
 
-from bnc_tools.porting.oracle import parse
+from bnc_tools.porting.oracle import dumps, parse
 
 _MAX_LINE = 2**24
 
@@ -23,22 +25,47 @@ class Broken(Exception):
         self.verdict = verdict
 
 
+class Function:
+    """Requests and replies pass through JSON, as they would for a command. Arrays become lists."""
+
+    def __init__(self, function: Callable[[Any], Any]) -> None:
+        self.function, self.timeout = function, math.inf  # a function cannot be stopped
+        self.seconds = 0.0  # of the last reply
+
+    def __call__(self, request: Any) -> Any:
+        plain, began = json.loads(dumps(request)), time.perf_counter()
+        try:
+            reply = self.function(plain)
+        except (Exception, SystemExit) as error:
+            raise Broken("crashed", f"it raised {error!r}") from error
+        self.seconds = time.perf_counter() - began
+        try:
+            return json.loads(dumps(reply))
+        except (AttributeError, TypeError, ValueError):
+            raise Broken("printed rubbish", f"this is not JSON: {reply!r:.200}") from None
+
+    def close(self) -> None:
+        """There is nothing to end."""
+
+
 class Process:
     """Call it with a request for the reply. It starts when needed, and again after breaking."""
 
     def __init__(self, command: Sequence[str], timeout: float) -> None:
         self.command, self.timeout = command, timeout
         self.child: Any = None
+        self.seconds = 0.0  # of the last reply
 
     def __call__(self, request: Any) -> Any:
         if self.child is None:
             self._start()
         lines: queue.Queue[bytes] = queue.Queue()
-        line = json.dumps(request).encode() + b"\n"
+        line, began = dumps(request).encode() + b"\n", time.perf_counter()
         threading.Thread(target=_exchange, args=(self.child, line, lines), daemon=True).start()
         reply = None
         with suppress(queue.Empty):
             reply = lines.get(timeout=self.timeout)
+        self.seconds = time.perf_counter() - began
         if reply:
             try:
                 return parse(reply)
@@ -81,6 +108,9 @@ class Process:
             child.wait()
             self.listener.join(1)
             threading.Thread(target=_close_pipes, args=(child,), daemon=True).start()
+
+
+Port = Function | Process
 
 
 def _exchange(child: Any, request: bytes, lines: "queue.Queue[bytes]") -> None:

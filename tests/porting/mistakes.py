@@ -56,8 +56,8 @@ MISTAKES = {
 }  # fmt: skip
 
 
-def edited_port(folder, *edits):
-    source = PORT.read_text("utf-8")
+def edited_port(folder, *edits, source=None):
+    source = source or PORT.read_text("utf-8")
     for old, new in edits:
         assert source.count(old) == 1, old
         source = source.replace(old, new)

@@ -10,9 +10,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from bnc_ref import measures
+import bnc_ref
+from bnc_ref import datasets, measures
 from bnc_tools import check_port
-from bnc_tools.porting import cases, oracle
+from bnc_tools.porting import cases, ladders, large, oracle
+from bnc_tools.porting.process import Function
 from tests.conftest import ROOT
 from tests.porting.mistakes import MISTAKES, edited_port
 
@@ -41,9 +43,9 @@ def test_the_oracle_serves_on_after_any_malformed_line():
     "junk", [None, True, "x", -1, 0.5, 1e300, [], [[]], [[[]]], [0], [[0]], {}]
 )
 def test_the_oracle_answers_whatever_a_field_holds(junk):
-    for case in cases.random_cases(20, seed=0):
-        for field in set(case.request) - {"op"}:
-            reply = oracle.answer(case.request | {field: junk})
+    for _, request in cases.random_requests(20, 0, oracle.ALL_OPERATIONS):
+        for field in set(request) - {"op"}:
+            reply = oracle.answer(request | {field: junk})
             assert list(json.loads(json.dumps(reply, allow_nan=False))) in (["error"], ["result"])
 
 
@@ -109,7 +111,7 @@ def test_a_fault_that_the_vectors_miss_is_found_at_random_and_shrunk():
             reply["result"]["confusion"][0][0] += 1
         return reply
 
-    assert not check_port(port, random=0).skipped
+    assert not check_port(port, random=0, sizes="small").skipped
     with pytest.raises(
         AssertionError, match=r"section 5(.|\n)*random case \d+ of seed 3"
     ) as failure:
@@ -125,9 +127,65 @@ def test_a_wrong_search_is_shown_at_its_first_step_ready_to_replay(bnc, tmp_path
     )
     assert status == 1
     assert re.search(r"section 7\.\nthe search first differs at step [1-9]", out)
+    scores = dict(re.findall(r"after the (\w+)'s move: +(\S+)", out))
+    assert float(scores["reference"]) < float(scores["port"])
     (replay,) = re.findall(r"^echo .*", out, re.MULTILINE)
     theirs, ours = subprocess.check_output(replay, shell=True), out.splitlines()[-1]
     assert json.loads(theirs)["result"]["trace"] != json.loads(ours)["result"]["trace"]
+
+
+def test_where_another_alpha_wins_each_alpha_is_compared_alone(bnc, tmp_path, need):
+    need("node")
+    port = edited_port(tmp_path, MISTAKES["alpha-by-plain-im"])
+    out = bnc("check", "--op", "algorithm_1", "--", *port)[1]
+    assert len(re.findall(r"alpha \d+: +reference \S+ +port \S+ +agrees", out)) >= 5
+    assert "the fault is in combining them: result.alpha is" in out
+    assert "step 0" not in out
+
+
+def test_logs_in_32_bits_are_reported_as_rounding_and_get_no_other_hint(bnc, tmp_path, need):
+    need("node")
+    single = "const log = Math.log; Math.log = (x) => Math.fround(log(x)); serve();"
+    port = edited_port(tmp_path, ("serve();", single))
+    out = bnc("check", "--", *port)[1]
+    assert "32-bit floats?" in out and "wrong direction" not in out
+    assert out.count("hill_climb failed") == 1
+
+
+def test_a_vector_that_fails_nearly_alone_says_what_it_catches(bnc, tmp_path, need):
+    need("node")
+    out = bnc("check", "--", *edited_port(tmp_path, MISTAKES["auc-ties"]))[1]
+    assert "auc-ties is there to catch: " in out
+
+
+def test_a_small_search_is_answered_literally_even_on_the_edge_of_a_tolerance():
+    for _, request in cases.random_requests(1000, 0, ["hill_climb"]):
+        request["pseudocount"] = 1e-9
+        result = oracle.answer(request)["result"]
+        final = oracle.answer(request | {"op": "cv_confusion", "graph": result["graph"]})
+        assert final["result"]["confusion"] == result["confusion"]
+
+
+@pytest.mark.parametrize("op", ["hill_climb", "algorithm_1", "abc_miner"])
+def test_a_large_search_is_confirmed_literally(op, monkeypatch):
+    rows = datasets.artificial(9)[:300, 16:]
+    fields = ladders.problem(rows, np.arange(300) % 2, max_parents=2)
+    request = oracle.request_for(op, fields)
+    right = oracle.answer(request)
+    monkeypatch.setattr(bnc_ref, "_TOLERANCE", 2**38)  # spoils the fast scorer alone
+    assert oracle.draft(request) != right == oracle.answer(request)
+
+
+def test_a_generated_case_on_the_edge_of_a_tolerance_is_not_held_against_a_port():
+    def asked(pseudocount):
+        """Class 1 leads by the pseudocount, and the port gives the other answer."""
+        request = {"op": "posterior", "data": [[0, 0], [0, 1], [1, 1]], "cardinalities": [3, 2]}
+        request |= {"graph": [[1], []], "queries": [[0]], "pseudocount": pseudocount}
+        result = oracle.answer(request)["result"]
+        port = Function(lambda _: {"result": result | {"predicted": [1 - result["predicted"][0]]}})
+        return large.attempt(port, "", request)[0].verdict
+
+    assert [asked(a) for a in (1e-10, 1e-9, 1e-8)] == ["disagrees", "agrees", "disagrees"]
 
 
 def alive(pid):

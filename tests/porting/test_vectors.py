@@ -4,31 +4,35 @@ import json
 from collections import Counter
 from contextlib import closing
 
+import jsonschema
 import pytest
 
 import test_properties as exact
 from bnc_ref import measures
 from bnc_tools import check_port
-from bnc_tools.porting import cases, check, oracle
+from bnc_tools.porting import cases, compare, oracle
 from bnc_tools.porting.process import Process
 from tests.porting.mistakes import MISTAKES, PORT, edited_port
 
-VECTORS = {case.id: case for case in cases.vectors()}
+VECTORS = {case.id: case for case in cases.vectors(oracle.ALL_OPERATIONS)}
+BY_THE_PORT_ALONE = {"confusion_matrix", "auc", "algorithm_1", *oracle.OPTIONAL} - {"scores"}
 
 
 def test_the_reference_has_not_drifted_from_the_vectors():
-    report = check_port(oracle.answer, random=0)
+    report = check_port(oracle.answer, random=0, sizes="small")
     assert (report.passed.total(), report.skipped.total()) == (len(VECTORS), 0)
 
 
 def test_every_vector_is_described_and_every_operation_has_a_valid_and_an_invalid_one(bnc):
     document = json.loads(bnc("vectors")[1])
-    assert (document["format"], len(document["vectors"])) == (1, len(VECTORS))
-    for vector in document["vectors"]:
+    every = document["vectors"] + document["optional_vectors"]
+    assert (document["format"], len(every)) == (1, len(VECTORS))
+    assert {vector["op"] for vector in document["vectors"]} == set(oracle.OPERATIONS)
+    for vector in every:
         assert all(vector[key] for key in ("id", "source", "catches", "tolerance"))
         assert vector["op"] == vector["request"]["op"]
-    kinds = {(vector["op"], vector["result"] is None) for vector in document["vectors"]}
-    assert kinds == {(op, refused) for op in oracle.OPERATIONS for refused in (False, True)}
+    kinds = {(vector["op"], vector["result"] is None) for vector in every}
+    assert kinds == {(op, refused) for op in oracle.ALL_OPERATIONS for refused in (False, True)}
 
 
 def by_fractions(op, **q):
@@ -68,6 +72,9 @@ def by_fractions(op, **q):
         most = max(len(set(parents) - {len(g) - 1}) for parents in g)
         return q["max_parents"] is None or most <= q["max_parents"]
 
+    if op == "scores":
+        graphs = [tuple(tuple(sorted(parents)) for parents in g) for g in q["graphs"]]
+        return {"scores": list(map(loss, graphs)), "confusions": list(map(confusion, graphs))}
     if op == "cv_confusion":
         return {"confusion": confusion(graph)}
     way = exact.plain_climb(graph, loss, within_limit)
@@ -80,33 +87,55 @@ def by_fractions(op, **q):
     [
         name
         for name, case in VECTORS.items()
-        if case.expected and case.request["op"] not in ("confusion_matrix", "auc", "algorithm_1")
+        if case.expected and case.request["op"] not in BY_THE_PORT_ALONE
     ],
 )
 def test_exact_fractions_confirm_the_vector(name):
     case = VECTORS[name]
     confirmed = json.loads(json.dumps(by_fractions(**case.request), default=float))
-    assert check._difference(confirmed, case.expected, 1e-12, "result") is None
+    assert compare.difference(confirmed, case.expected, 1e-12) is None
 
 
 def test_the_port_written_from_the_specification_passes(need):
     need("node")
-    report = check_port(["node", PORT], random=1000)
-    assert (report.passed.total(), report.skipped.total()) == (len(VECTORS) + 1000, 0)
+    report = check_port(["node", PORT], random=1000, sizes="small")
+    assert (report.passed.total(), report.skipped.total()) == (len(VECTORS) + 1400, 0)
 
 
 @pytest.mark.parametrize("factor", [0.1, 10])
 def test_no_answer_hangs_on_rounding_near_a_tolerance(factor, tmp_path, need):
     need("node")
     edits = [(f"= {t};", f"= {t} * {factor};") for t in ("1e-9", "1e-12")]
-    assert (
-        check_port(edited_port(tmp_path, *edits), random=200).passed.total() == len(VECTORS) + 200
-    )
+    report = check_port(edited_port(tmp_path, *edits), random=200, sizes="small")
+    assert report.passed.total() == len(VECTORS) + 280
 
 
 @pytest.mark.parametrize("name", MISTAKES)
 def test_a_porting_mistake_is_caught_by_its_vector(name, tmp_path, need):
     need("node")
     with closing(Process(edited_port(tmp_path, MISTAKES[name]), timeout=30)) as port:
-        assert check._try(port, VECTORS[name]).verdict == "disagrees"
-        assert check._try(port, VECTORS["one-node"]) == "passed"
+        assert compare.attempt(port, VECTORS[name]).verdict in ("disagrees", "declined")
+        assert compare.attempt(port, VECTORS["one-node"]).verdict == "agrees"
+
+
+def test_the_schema_takes_every_valid_request_and_reply_and_the_vectors_file(bnc):
+    schema = json.loads(bnc("schema")[1])
+    jsonschema.Draft202012Validator.check_schema(schema)
+
+    def fits(name, value):
+        part = {"$defs": schema["$defs"], "$ref": f"#/$defs/{name}"}
+        return jsonschema.Draft202012Validator(part).is_valid(value)
+
+    assert fits("vectors", json.loads(bnc("vectors")[1]))
+    for _, request in cases.random_requests(20, 0, oracle.ALL_OPERATIONS):
+        reply = oracle.answer(request)
+        assert fits("request", request) and fits("reply", reply)
+        assert fits(f"{request['op']}_result", reply["result"])
+        for field in request:
+            assert not fits("request", {k: v for k, v in request.items() if k != field})
+            assert not fits("request", request | {field: "x"})
+        for field in reply["result"]:
+            assert not fits(f"{request['op']}_result", reply["result"] | {field: "x"})
+    for reply in ({"error": "why"}, {"unsupported": True}, {"too_large": "rows"}):
+        assert fits("reply", reply)
+    assert not fits("reply", {}) and not fits("reply", {"result": {}, "error": "why"})

@@ -1,0 +1,278 @@
+"""Cases at real sizes. A ladder is one problem at rising sizes, in one dimension.
+
+Sizes are odd, and pass the thresholds of a machine word, a buffer or a lazy cap. Each problem is
+built so that its answer depends on what lies past the threshold. The informative columns are last.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from bnc_ref import search
+from bnc_tools.porting.oracle import Json, request_for
+
+Draw = Callable[..., Any]  # (n, shape): random whole numbers below n
+
+
+@dataclass(frozen=True)
+class Ladder:
+    dimension: str
+    problem: Callable[[int, Draw], Json]  # the fields of every operation, at one size
+    sizes: tuple[int, ...]  # the first is only for finding where agreement ends
+    ops: str
+
+    def name(self, size: int) -> str:
+        return f"{size:,} {self.dimension}"
+
+    def request(self, op: str, size: int, seed: int) -> Json:
+        bits = np.random.PCG64(abs(seed))  # raw bits are the same in every numpy
+
+        def draw(n: int, shape: Any) -> Any:
+            return (bits.random_raw(shape) % np.uint64(n)).astype(np.int64)
+
+        return request_for(op, self.problem(size, draw))
+
+
+def problem(data: Any, folds: Any, **fields: Any) -> Json:
+    """The fields of every operation. Unless given others: naive Bayes, and a climb from nothing."""
+    n, r = data.shape[1], np.maximum(data.max(axis=0) + 1, 2)
+    graph = _lists(fields.pop("graph", search.naive_bayes(n)))
+    start = _lists(fields.pop("start", search.empty_graph(n)))
+    return {
+        "data": data, "cardinalities": r, "folds": folds, "pseudocount": 0,
+        "graph": graph, "graphs": [start, graph], "start": start, "starts": [start],
+        "queries": data[-4097:, :-1], "y_true": data[:, -1], "n_classes": int(r[-1]),
+        "measure": "im", "alpha": 1, "alphas": [1, 30], "ordinal": True, "max_parents": None,
+        "k": 5, "seed": 0, "ants": 2, "iterations": 3, "patience": 2,
+    } | fields  # fmt: skip
+
+
+def _lists(graph: Any) -> list[list[int]]:
+    return [sorted(parents) for parents in graph]
+
+
+def _noisy(signal: Any, states: int, draw: Draw) -> Any:
+    """Three in ten are drawn anew."""
+    return np.where(draw(10, len(signal)) < 7, signal % states, draw(states, len(signal)))
+
+
+def _chain(n_rows: int, n: int, draw: Draw) -> Any:
+    """Three classes. Each of the last three features follows the class and the feature after it."""
+    data = draw(3, (n_rows, n))
+    data[:, -2] = _noisy(data[:, -1], 3, draw)
+    for i in range(n - 3, max(n - 5, -1), -1):
+        data[:, i] = _noisy(data[:, -1] + data[:, i + 1], 3, draw)
+    return data
+
+
+def _with_canaries(data: Any, folds: Any, **fields: Any) -> Json:
+    """The last row shares a state with the first alone, and another with the row before it.
+    Lose its count, or put it in their fold, and their predictions change."""
+    ends = [0, -2, -1]
+    data[ends, :-1], data[ends, -1] = 0, 2
+    data[[0, -1], -2] = data[[-2, -1], -3] = 3
+    return problem(data, folds, **fields)
+
+
+def _rows(size: int, draw: Draw) -> Json:
+    data, folds = _chain(size, 3, draw), draw(3, size)
+    folds[[0, -2, -1]] = 0, 1, 2
+    proba = draw(4, (size, 3)) + (data[:, -1:] == range(3))
+    return _with_canaries(data, folds, y_pred=data[:, 1] % 3, proba=proba)
+
+
+def _cell(size: int, draw: Draw) -> Json:
+    """Class 1 is the largest, by a hair. A count that sticks makes it 0, and one that wraps, 2."""
+    y = np.repeat([0, 1, 2, 3, 1, 3], [size - 2, size - 1, size // 2, 1, 1, 1])
+    data, folds = np.column_stack([0 * y, y == 3, y]), np.arange(len(y)) >= len(y) - 2
+    return problem(data, folds.astype(int), measure="acc", y_pred=y)
+
+
+def _crowded(size: int, draw: Draw) -> Json:
+    """The same size of cell in ordinary data, where every fold's counts are large."""
+    y = np.repeat([0, 1], [size // 2, size])
+    data = np.column_stack([draw(2, len(y)), _noisy(y, 2, draw), y])
+    return problem(data, draw(5, len(y)))
+
+
+def _variables(size: int, draw: Draw) -> Json:
+    graph, c = list(search.naive_bayes(size)), size - 1
+    graph[-3], graph[-4] = (c - 1, c), (c - 2, c)
+    data = _chain(151, size, draw)
+    data[:, :-4] //= 2  # noise of few states, so that the climb does not chase it for long
+    return problem(data, draw(2, 151), graph=graph, pseudocount=0.5, max_parents=2)
+
+
+def _classes(size: int, draw: Draw) -> Json:
+    """The features are the class's digits in base 7. The last class is the largest."""
+    y = draw(size, 601)
+    y[::5] = size - 1
+    data = np.column_stack([*(_noisy(y // 7**i, 7, draw) for i in (2, 1, 0)), y])
+    confusion, proba = draw(5, (size, size)) + 9 * np.eye(size), draw(9, (601, size))
+    others = {"y_pred": _noisy(y, size, draw), "confusion": confusion, "proba": proba}
+    return problem(data, draw(2, 601), measure="mi", alphas=[2], **others)
+
+
+def _grid(size: int, draw: Draw) -> Json:
+    return _classes(size, draw) | {"alphas": None}
+
+
+def _states(size: int, draw: Draw) -> Json:
+    """Each state of the last feature has one row in each fold, which mostly have the same class."""
+    label = draw(3, size)
+    label[[0, -2, -1]] = 0, 0, 1
+    state = np.append(np.tile(np.arange(size), 2), size - 1)
+    y = label[state]
+    y[1 : size - 2 : 9] = 2
+    data = np.column_stack([_noisy(y, 3, draw), state, y])
+    folds = (np.arange(len(y)) >= size).astype(int)
+    return problem(data, folds, graph=[[1, 2], [2], []], measure="acc")
+
+
+def _folds(size: int, draw: Draw) -> Json:
+    """Leave one out."""
+    return _with_canaries(_chain(size, 3, draw), np.arange(size), max_parents=0)
+
+
+def _fold_numbers(size: int, draw: Draw) -> Json:
+    return problem(_chain(61, 4, draw), np.array([0, size - 2, size - 1])[draw(3, 61)])
+
+
+def _one_hot(size: int) -> tuple[Any, Any]:
+    """For each feature, a row in each of two folds where it alone is 1. Then more rows of zeros."""
+    features = np.repeat(np.eye(2 * size + 1, size, dtype=int), 2, axis=0)
+    return features, np.arange(len(features)) % 2
+
+
+def _class_parents(size: int, draw: Draw) -> Json:
+    """Every parent tells some rows apart, so none can be lost from an index or a hash."""
+    features, folds = _one_hot(size)
+    data, roots = np.column_stack([features, features.any(axis=1)]), search.empty_graph(size)
+    graph, start = [*roots, range(size)], [*roots, range(size - 2)]
+    return problem(data, folds, graph=graph, start=start, measure="acc")
+
+
+def _feature_parents(size: int, draw: Draw) -> Json:
+    """The last feature copies the class, but inverts it where one of its other parents is 1."""
+    features, folds = (np.repeat(part, 2, axis=0) for part in _one_hot(size - 1))
+    y, roots = np.arange(len(folds)) % 2, search.empty_graph(size - 1)
+    data = np.column_stack([features, y ^ features.any(axis=1), y])
+    graph, start = ([*roots, [*range(k), size], []] for k in (size - 1, size - 3))
+    return problem(data, folds, graph=graph, start=start, measure="acc")
+
+
+def _padded(size: int, last: Any, y: Any) -> tuple[Any, Any]:
+    """102 rows. The features before the last ones have 17 states, each as common as any other in
+    every class and fold. They change no prediction, but each multiplies Eq. 1 by 1/17."""
+    row = np.arange(102)
+    padding = (row[:, None] + np.arange(size - len(last))) % 17
+    return np.column_stack([padding, *last, y]), row // 17 % 2
+
+
+def _factors(size: int, draw: Draw) -> Json:
+    """The climb must add the last feature, and drop one that misleads."""
+    y, fold = np.arange(102) // 34, np.arange(102) // 17 % 2
+    last = [_noisy(y, 3, draw), _noisy(y + fold, 3, draw), _noisy(y, 3, draw)]
+    start = [*[[size - 1]] * (size - 2), [], []]
+    return problem(*_padded(size - 1, last, y), start=start, pseudocount=1, max_parents=0)
+
+
+def _zeros(size: int, draw: Draw) -> Json:
+    """Three held-out rows of class 1, which has fewer zero factors than class 0: far fewer, one
+    fewer, and none against one. In the third row its other factors are tiny. The climb adds the
+    last feature, which finds class 2."""
+    zeros, ones = np.zeros(size, dtype=int), np.ones(size, dtype=int)
+    near_ones, new, near_zeros = ones.copy(), 2 * ones, zeros.copy()
+    near_ones[:2], new[-1], near_zeros[-1] = 3, 1, 1
+    known = [(zeros, 0)] * 40 + [(ones, 1)] * 30 + [(zeros, 1)] + [(zeros, 2)]
+    held_out = [(near_ones, 1), (new, 1), (near_zeros, 1), (zeros, 0), (zeros, 2)]
+    data = np.array([[*features, y == 2, y] for features, y in known + held_out])
+    folds, start = np.repeat([0, 1], [len(known), len(held_out)]), [*[[size + 1]] * size, [], []]
+    return problem(data, folds, start=start, measure="acc", max_parents=0)
+
+
+def _candidates(size: int, draw: Draw) -> Json:
+    """From naive Bayes on k features there are about k^2 moves. The only two that gain come last,
+    and join two features that tell the class together, and nothing alone."""
+    k, row = max(2, int(size**0.5)), np.arange(16)
+    a, b = row % 2, row // 2 % 2
+    data = np.column_stack([np.zeros((16, k - 2), dtype=int), a, b, a ^ b])
+    return problem(data, row // 8, start=search.naive_bayes(k + 1), measure="acc")
+
+
+def _pairs(k: int, pairs: list[tuple[int, int]], start: list[list[int]]) -> Json:
+    """Two sets of k features. A row of class 1 has a 1 in a pair of features, one from each set,
+    and a row of class 0 in just one. So an arc within a pair gets two more rows right."""
+    eye, in_most = np.eye(2 * k + 1, dtype=int), (len(pairs) - 1) // k + 1
+    rows = [eye[i] + eye[k + j] + eye[-1] for i, j in pairs]
+    data = np.tile([*rows, *np.repeat(eye[:-1], 2 * in_most, axis=0)], (2, 1))
+    return problem(data, np.arange(len(data)) * 2 // len(data), start=start, measure="acc")
+
+
+def _steps(size: int, draw: Draw) -> Json:
+    k = int((size - 1) ** 0.5) + 1
+    start = [[] if i < k else [2 * k] for i in range(2 * k)]
+    return _pairs(k, [(i % k, i // k) for i in range(size)], [*start, []])
+
+
+def _reversals(size: int, draw: Draw) -> Json:
+    """Each pair starts with its arc the wrong way round."""
+    start = [[size + i] if i < size else [2 * size] for i in range(2 * size)]
+    return _pairs(size, [(i, i) for i in range(size)], [*start, []])
+
+
+def _tangle(size: int, draw: Draw) -> Json:
+    """Like real data: features follow each other, and weakly the class. The climb starts from
+    arcs at random, so it takes many steps of every kind."""
+    data = draw(3, (601, size))
+    for i in reversed(range(size - 2)):
+        nudge = (data[:, -1] == i % 3) & (draw(3, 601) == 0)
+        data[:, i] = _noisy(data[:, min(i + 1 + i % 2, size - 2)] + nudge, 3, draw)
+    rank, linked = draw(2**32, size), draw(size, (size, size)) < 4
+    rank[-1], linked[:, -1] = -1, True
+    start = [np.flatnonzero(linked[i] & (rank < rank[i])).tolist() for i in range(size)]
+    starts = [start, _lists(search.naive_bayes(size))]
+    return problem(data, draw(2, 601), graph=start, start=start, starts=starts, pseudocount=0.5)
+
+
+def _near_tie(size: int, draw: Draw) -> Json:
+    """Given the last feature, class 1 leads by the pseudocount: 5 in the last of `size` digits."""
+    data = np.array([[0, 0, 0], [0, 0, 1], [0, 1, 1]] * 2 + [[1, 0, 2], [1, 0, 2]])
+    fields = {"cardinalities": [2, 3, 3], "pseudocount": 5 / 10**size, "start": [[], [2], []]}
+    return problem(data, np.array([0, 0, 0, 1, 1, 1, 0, 1]), **fields)
+
+
+_CV = "cv_confusion hill_climb"
+_ALL = f"family_counts posterior {_CV}"
+LADDERS = [
+    Ladder("rows", _rows, (5, 67, 257, 1025, 4097, 16_385, 65_537), f"{_ALL} confusion_matrix auc"),
+    Ladder("rows", _rows, (5, 257, 4097, 65_537), "scores stratified_folds tan"),
+    Ladder("rows in a cell", _cell, (5, 257, 1025, 4097, 65_537), f"{_ALL} confusion_matrix"),
+    Ladder("rows in a cell", _cell, (5, 257, 4097, 65_537), "scores"),
+    Ladder("rows in a cell", _crowded, (5, 8193, 114_689), _CV),
+    Ladder("variables", _variables, (5, 11, 19, 35, 69, 261), _ALL),
+    Ladder("variables", _variables, (5, 11, 35, 69), "neighbors algorithm_1 scores tan"),
+    Ladder("variables", _variables, (5, 11, 19, 35), "abc_miner"),
+    Ladder("classes", _classes, (3, 9, 17, 65, 257), f"{_ALL} confusion_matrix scores"),
+    Ladder("classes", _classes, (3, 17, 65, 257), "measures class_measures"),
+    Ladder("classes", _classes, (3, 17, 65), "auc"),
+    Ladder("classes", _grid, (3, 7, 17, 41), "algorithm_1"),
+    Ladder("states", _states, (3, 17, 257, 4097, 65_537), _ALL),
+    Ladder("states", _states, (3, 257, 4097), "scores tan"),
+    Ladder("folds", _folds, (5, 17, 65, 257), f"{_CV} scores"),
+    Ladder("fold numbers", _fold_numbers, (3, 257, 65_537), "hill_climb"),
+    Ladder("parents", _class_parents, (3, 9, 19, 35, 69), f"{_ALL} scores"),
+    Ladder("parents", _class_parents, (69, 261), "family_counts posterior cv_confusion"),
+    Ladder("parents", _feature_parents, (5, 9, 35, 69), _ALL),
+    Ladder("factors", _factors, (5, 35, 133, 301), f"posterior {_CV} scores"),
+    Ladder("factors", _factors, (301, 1031), "posterior cv_confusion"),
+    Ladder("zero factors", _zeros, (5, 35, 257), f"posterior {_CV}"),
+    Ladder("candidates", _candidates, (9, 289, 1089, 4489, 66_049), "hill_climb"),
+    Ladder("steps", _steps, (3, 17, 35, 131), "hill_climb"),
+    Ladder("reversals", _reversals, (3, 9, 27), "hill_climb"),
+    Ladder("tangled variables", _tangle, (3, 7, 13, 21), _CV),
+    Ladder("tangled variables", _tangle, (3, 7, 13), "algorithm_1"),
+    Ladder("digits in a near tie", _near_tie, (1, 3, 7), f"{_CV} scores"),
+]  # fmt: skip

@@ -1,0 +1,193 @@
+"""`bnc check` at real sizes, and on the user's own table."""
+
+import re
+import shlex
+import sys
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from bnc_ref import datasets
+from bnc_tools import check_port
+from bnc_tools.porting import ladders, large, oracle
+from tests.porting.size_mistakes import SIZE_MISTAKES, fast_port
+
+ONLY_IN_MAKE_MISTAKES = {"a candidate's index in 16 bits", "100 steps at most"}  # the dearest
+
+
+@pytest.fixture(autouse=True)
+def saved_cases_go_to_the_scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+
+
+@pytest.fixture
+def only(monkeypatch):
+    """Keep to the ladders of one dimension, up to some size."""
+
+    def keep(dimension, most=10**9):
+        kept = [
+            ladders.Ladder(way.dimension, way.problem, sizes, way.ops)
+            for way in ladders.LADDERS
+            if way.dimension == dimension and (sizes := [s for s in way.sizes if s <= most])[1:]
+        ]
+        monkeypatch.setattr(large, "LADDERS", kept)
+
+    return keep
+
+
+def test_the_fast_port_agrees_at_every_size(tmp_path, need):
+    need("node")
+    report = check_port(fast_port(tmp_path), random=0, sizes="all", timeout=300)
+    assert report.unchecked == []
+    for op in ("cv_confusion", "hill_climb"):
+        size = {dimension: by_op.get(op, 0) for dimension, by_op in report.sizes.items()}
+        assert min(size[d] for d in ("rows", "rows in a cell", "states")) > 2**16
+        assert min(size[d] for d in ("variables", "classes", "folds", "factors")) > 2**8
+        assert size["parents"] > 64
+    assert size["candidates"] > 2**16 and size["steps"] > 2**7
+
+
+@pytest.mark.parametrize("mistake", sorted(SIZE_MISTAKES.keys() - ONLY_IN_MAKE_MISTAKES))
+def test_a_mistake_that_passes_the_vectors_is_caught_by_the_ladder_of_its_dimension(
+    mistake, only, tmp_path, need, monkeypatch
+):
+    need("node")
+    only(dimension := SIZE_MISTAKES[mistake][0])
+    monkeypatch.setattr(large, "SECONDS_TO_NARROW", 0)
+    with pytest.raises(AssertionError, match=rf"disagrees(.|\n)*from [\d,]+ {dimension}:"):
+        check_port(fast_port(tmp_path, mistake), random=0, sizes="all", ops=oracle.OPERATIONS)
+
+
+def test_one_climb_takes_dozens_of_reversals_between_features():
+    way = next(way for way in ladders.LADDERS if way.dimension == "reversals")
+    trace = oracle.draft(way.request("hill_climb", 27, 0))["result"]["trace"]
+    assert [step["move"] for step in trace[1:]] == [["reverse", 27 + i, i] for i in range(27)]
+
+
+def test_a_failure_names_where_agreement_ends_and_one_command_replays_it(bnc, only, tmp_path, need):
+    need("node")
+    only("rows in a cell")
+    port = fast_port(tmp_path, "counts that stick at 255")
+    status, out, _ = bnc("check", "--random", 0, "--op", "cv_confusion", "--", *port)
+    assert status == 1
+    assert "It agrees at 255 rows in a cell, not at 257." in out
+    assert max(map(len, out.splitlines())) < 400
+    replay = shlex.split(out.splitlines()[-1])[1:]
+    status, again, _ = bnc(*replay)
+    assert (status, again.splitlines()[-1]) == (1, out.splitlines()[-1])
+    fast_port(tmp_path)
+    assert bnc(*replay)[0] == 0
+
+
+def limited(reply):
+    return lambda request: reply if len(request.get("data", ())) > 300 else oracle.answer(request)
+
+
+@pytest.mark.parametrize("reply", [{"too_large": "rows"}, {"error": "rows"}, {"unsupported": True}])
+def test_a_port_may_decline_a_size_unless_all_are_demanded(reply, only):
+    only("rows")
+    options = {"random": 0, "ops": ["cv_confusion"]}
+    report = check_port(limited(reply), **options)
+    assert report.sizes["rows"] == {"cv_confusion": 257}
+    assert re.match("cv_confusion from 1,025 rows, as it ", *report.unchecked)
+    with pytest.raises(AssertionError, match="It agrees at 299 rows, not at 301"):
+        check_port(limited(reply), sizes="all", **options)
+
+
+def test_a_small_case_may_not_be_declined():
+    with pytest.raises(AssertionError, match="refused a valid request"):
+        check_port(lambda request: {"too_large": "all"}, random=0)
+
+
+SLOW = """
+import json, sys, time
+from bnc_tools.porting import oracle
+for line in sys.stdin:
+    time.sleep(600 * (len(line) > 9000))
+    print(json.dumps(oracle.answer(json.loads(line))), flush=True)
+"""
+
+
+def test_a_port_that_is_too_slow_for_a_size_has_not_failed(only):
+    only("rows")
+    report = check_port([sys.executable, "-c", SLOW], random=0, ops=["family_counts"])
+    assert report.unchecked == ["family_counts from 1,025 rows, as the port is too slow"]
+
+
+def test_a_function_is_not_given_a_case_that_it_would_be_too_slow_for(only, monkeypatch):
+    only("rows")
+    clock = [0.0]
+    monkeypatch.setattr("time.perf_counter", lambda: clock[0])
+
+    def quadratic(request):
+        clock[0] += (len(request.get("data", ())) / 1000) ** 2
+        return oracle.answer(request)
+
+    assert check_port(quadratic, random=0, ops=["family_counts"]).sizes["rows"] == {
+        "family_counts": 1025
+    }
+
+
+@pytest.mark.parametrize(
+    "unknown", [lambda: {"error": "what?"}, lambda: {}["op"], sys.exit, lambda: None]
+)
+def test_a_port_that_never_heard_of_the_optional_operations_passes_as_it_did(unknown):
+    def port(request):
+        return oracle.answer(request) if request["op"] in oracle.OPERATIONS else unknown()
+
+    report = check_port(port, random=10, sizes="small")
+    assert (set(report.passed), report.skipped) == (set(oracle.OPERATIONS), {})
+    with pytest.raises(AssertionError):
+        check_port(port, ops=["tan"])
+
+
+def test_the_verdict_ends_with_the_sizes_and_has_both_times(bnc, only):
+    only("classes", 17)
+    port = [sys.executable, "-c", f"import sys; sys.path[:0] = {sys.path[:9]}\n{SLOW}"]
+    status, out, _ = bnc("check", "--random", 0, "--op", "measures,neighbors", "--", *port)
+    assert status == 0
+    assert re.search(r"^measures .* took [\d.]+ s, and the reference [\d.]+ s$", out, re.M)
+    assert re.search(r"OK: .*\n\nLargest size checked(.|\n)*\nclasses( +-){5} +\d+\n", out)
+    assert out.splitlines()[-1].startswith("steps")
+
+
+def test_a_fault_on_the_user_s_table_alone_is_found_and_shrunk(bnc):
+    rows = datasets.artificial(9)[:200, 14:]
+    rows[77, 2] = 6
+
+    def port(request):
+        reply = oracle.answer(request)
+        if request["op"] == "cv_confusion" and any(6 in row for row in request["data"]):
+            reply["result"]["confusion"][0][0] += 1
+        return reply
+
+    options = {"random": 0, "sizes": "small"}
+    assert check_port(oracle.answer, data=rows, **options).sizes["rows"]["algorithm_1"] == 200
+    with pytest.raises(AssertionError, match=r'your data:\n.*"data": ..\d, \d., .\d, \d..,'):
+        check_port(port, data=rows, **options)
+
+
+def test_the_command_reads_the_user_s_table_as_fit_does(bnc, tmp_path, need):
+    need("node")
+    lines = [f"{i};{i % 7},5;{'abc'[i % 3]};{['no', 'yes'][i % 7 > 2]}" for i in range(333)]
+    Path("t.csv").write_text("\n".join(["id;dose;town;ill", *lines]))
+    words = ["check", "--random", 0, "--sizes", "small", "--data", "t.csv"]
+    status, out, err = bnc(*words, "--target", "ill", "--", *fast_port(tmp_path))
+    assert (status, "left out 'id'" in err) == (0, True)
+    assert re.search(r"^rows( +333){6}$", out, re.M)
+    assert "go together" in bnc(*words, "--", "port")[2]
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"sizes": "big"}, "sizes must be one of"),
+        ({"ops": ["climb"]}, "'climb' is none of"),
+        ({"data": [["a", "b"]]}, "holds 'a' in column 0"),
+        ({"replay": __file__}, "is no JSON request"),
+    ],
+)
+def test_a_bad_option_is_named(options, cause):
+    with pytest.raises(ValueError, match=cause):
+        check_port(oracle.answer, **options)
