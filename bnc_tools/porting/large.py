@@ -11,8 +11,9 @@ from bnc_tools.porting.compare import Outcome
 from bnc_tools.porting.ladders import LADDERS, Ladder
 from bnc_tools.porting.process import Port
 
-OUR_SECONDS, PORT_SECONDS = 19, 20  # for all ladders, unless every size is demanded
-SECONDS_FOR_A_REPLY = 4
+# Unless every size is demanded:
+PORT_SECONDS, SECONDS_FOR_A_REPLY = 60, 5
+OUR_SECONDS = 19  # the dearest cases, and large optional ones, are dropped if they would pass this
 SECONDS_TO_NARROW = 3  # for finding where agreement ends
 NOT_WRONG = ("skipped", "declined", "hung")  # at a large size
 
@@ -69,7 +70,8 @@ class _Climb:
     def __post_init__(self) -> None:
         self.size = self.ladder.sizes[self.index]
         self.request = self.ladder.request(self.op, self.size, self.seed)
-        self.turn = self.op in oracle.OPTIONAL and self.size > 300, work(self.request)[0]
+        self.is_extra = self.our_seconds > 3 or (self.op in oracle.OPTIONAL and self.size > 300)
+        self.turn = self.is_extra, work(self.request)[0], LADDERS.index(self.ladder)
 
     def next(self, port_seconds: float, our_seconds: float) -> "_Climb":
         """The port's time is taken to grow as it did last, but between linearly and as a square."""
@@ -90,9 +92,10 @@ def climb(
     while climbs:
         at = climbs.pop(min(range(len(climbs)), key=lambda i: climbs[i].turn))
         guess = at.port_seconds or work(at.request)[1] * pace[at.op]
+        may_drop = failure or (at.is_extra and not every_size)
         if not every_size and guess > min(port_left, SECONDS_FOR_A_REPLY):
             why = "the port is too slow"
-        elif (failure or not every_size) and time.monotonic() + at.our_seconds > deadline:
+        elif may_drop and time.monotonic() + at.our_seconds > deadline:
             why = "the reference ran out of time"
         else:
             outcome, seconds = attempt(port, at.ladder.name(at.size), at.request)
