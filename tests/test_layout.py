@@ -14,7 +14,7 @@ MAY_IMPORT = {
     "datasets.py": set(),
     "bnc_ref.py": {"datasets", "measures", "search"},
     "bnc_tools/porting": {"bnc_ref"},
-    "bnc_tools/tables": {"bnc_ref"},
+    "bnc_tools/tables": set(),
     "bnc_tools/classifier": {"bnc_ref", "bnc_tools/tables"},
     "bnc_tools/cli": {"bnc_ref", "bnc_tools/porting", "bnc_tools/tables", "bnc_tools/classifier"},
 }

@@ -11,9 +11,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 import bnc_ref
-from bnc_tools.classifier import export, inference, prediction, storage, structure, variables
+from bnc_tools.classifier import (
+    export,
+    inference,
+    prediction,
+    scoring,
+    storage,
+    structure,
+    variables,
+)
 from bnc_tools.classifier.model import Model
-from bnc_tools.tables import frames, labels
+from bnc_tools.tables import frames, labels, values
 from bnc_tools.tables.notes import warn
 
 MAX_COLUMNS = 499
@@ -64,12 +72,14 @@ class BNClassifier:
 
     def fit(self, X: Any, y: Any) -> "BNClassifier":
         self._check_parameters()
-        names, named, columns = frames.read(X)
+        keys, columns = frames.read(X)
+        names, named = frames.names(keys), frames.are_named(keys)
         if len(columns) > MAX_COLUMNS:
             raise ValueError(f"there are {len(columns)} columns, and the limit is {MAX_COLUMNS}")
         target, classes, ordinal, y_codes = self._target(y, len(columns[0]), names)
 
-        in_required = {name for arc in _pairs(self.required) for name in arc}
+        in_arcs = values.match([name for arc in _pairs(self.required) for name in arc], names)
+        in_required = {names[place] for place in in_arcs if place != values.UNKNOWN}
         table = dict(zip(names, columns, strict=True))
         used, codes, left_out = variables.of_table(table, y_codes, self.max_states, in_required)
 
@@ -98,11 +108,10 @@ class BNClassifier:
         model = fitted_model(self)
         return prediction.likeliest(model, prediction.posterior(model, X, what_if))
 
-    def score(self, X: Any, y: Any) -> float:
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """Accuracy, as scikit-learn expects. `im_scorer` scores by IM."""
-        true, predicted = labels.read(y), self.predict(X).tolist()
-        labels.read([*true, *predicted], "y with the predictions")  # of one kind
-        return float(np.mean([a == b for a, b in zip(true, predicted, strict=True)]))
+        table = labels.cross(y, self.predict(X), "nominal", sample_weight, self.classes_)
+        return float(table.confusion.trace() / table.confusion.sum())
 
     def export(self, format: str = "text") -> str:
         """The network as "text", Graphviz's "dot", or "xmlbif"."""
@@ -174,6 +183,14 @@ class BNClassifier:
 
     _estimator_type = "classifier"  # before scikit-learn 1.6
 
+    def set_score_request(self, *, sample_weight: bool | str | None) -> "BNClassifier":
+        self._metadata_request = scoring.weight_routing(type(self).__name__, sample_weight)
+        return self  # scikit-learn's `clone` keeps an attribute of that name
+
+    def get_metadata_routing(self) -> Any:
+        unset = scoring.weight_routing(type(self).__name__, None)
+        return getattr(self, "_metadata_request", unset)
+
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "_fitted")
 
@@ -196,7 +213,7 @@ class BNClassifier:
         limit: Any = self.max_parents
         if limit is not None and (not isinstance(limit, numbers.Integral) or int(limit) < 0):
             raise ValueError(f"max_parents must be None or a whole number from 0, not {limit!r}")
-        if not frames.is_number(self.pseudocount) or not self.pseudocount > 0:
+        if not values.is_number(self.pseudocount) or not self.pseudocount > 0:
             raise ValueError(f"pseudocount must be above 0, not {self.pseudocount!r}")
         if self.search not in SEARCHES:
             raise ValueError(f"search must be one of {', '.join(SEARCHES)}; not {self.search!r}")
@@ -216,7 +233,7 @@ class BNClassifier:
             y = labels.flat(y)
         if len(np.shape(y)) != 1 or len(y) != n_rows:
             raise ValueError(f"y must be one label for each of {n_rows} rows, not {np.shape(y)}")
-        found = labels.read(y)
+        found, index = labels.read(y)
         seen = set(found)
         if any(isinstance(v, float) and v % 1 for v in seen) and len(seen) > min(20, n_rows / 2):
             raise ValueError("Unknown label type: the target is continuous; group it into classes")
@@ -225,19 +242,30 @@ class BNClassifier:
         classes, ordinal = labels.order(found, self.class_order, y)
         if not ordinal and self.class_order is None:
             warn(labels.NOMINAL)
+        if unused := [label for label in classes if label not in seen]:
+            warn(
+                f"the class {unused[0]!r} is in the order but not in y. It is among classes_, so "
+                "scorers such as neg_log_loss and roc_auc fail or give NaN. Drop it from the order "
+                "(in pandas, y.cat.remove_unused_categories()), or give the metric labels=classes_",
+                UnusedClassWarning,
+            )
         name = getattr(y, "name", None)
         name = name if name and isinstance(name, str) else "class"
         while name in names:
             name += "_"
-        return name, classes, ordinal, labels.encode(found, classes)
+        return name, classes, ordinal, labels.encode(found, classes)[index]
 
     def _rules(self, nodes: list[str], columns: list[str]) -> structure.Rules:
         def numbered(arcs: Any) -> list[tuple[int, int]]:
-            if unknown := [n for arc in _pairs(arcs) for n in arc if n not in [*columns, *nodes]]:
-                raise ValueError(
-                    f"an arc names {unknown[0]!r}: no column, nor the class {nodes[-1]!r}"
-                )
-            return [(nodes.index(p), nodes.index(c)) for p, c in _pairs(arcs) if {p, c} <= {*nodes}]
+            known, pairs = [*columns, nodes[-1]], []
+            for arc in _pairs(arcs):
+                if values.UNKNOWN in (places := values.match(arc, known)):
+                    name = arc[places.index(values.UNKNOWN)]
+                    raise ValueError(
+                        f"an arc names {name!r}: no column, nor the class {nodes[-1]!r}"
+                    )
+                pairs.append([known[place] for place in places])
+            return [(nodes.index(p), nodes.index(c)) for p, c in pairs if {p, c} <= {*nodes}]
 
         required, forbidden = numbered(self.required), numbered(self.forbidden)
         return structure.Rules(nodes, required, forbidden, self.max_parents)
@@ -279,6 +307,10 @@ def load(path: str | os.PathLike[str]) -> BNClassifier:
     classifier = BNClassifier().set_params(**parameters)
     classifier._fitted = model
     return classifier
+
+
+class UnusedClassWarning(UserWarning):
+    """It matters to scikit-learn's scorers, and so not on the command line."""
 
 
 class _NotFittedError(ValueError, AttributeError):

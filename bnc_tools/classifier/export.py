@@ -8,7 +8,7 @@ from typing import Any
 from bnc_ref import search
 from bnc_tools.classifier.model import Model
 from bnc_tools.classifier.variables import distinct
-from bnc_tools.tables import frames, labels
+from bnc_tools.tables import labels, values
 
 MAX_CELLS = 10**6  # in one node's dense table
 
@@ -54,7 +54,7 @@ def dot(model: Model) -> str:
     fills = [*(f"0.58 {0.6 * lost / most:.2f} 1" for lost in model.importances), "0.12 0.6 1"]
     lines = ["digraph bnc {", '  node [shape=box, style="rounded,filled", fontname=Helvetica];']
     for i, name in enumerate(names):
-        tip = quoted(_some(states[i], 50))
+        tip = quoted(_some(states[i], 50).replace("\\", "\\\\"))  # a tooltip is unescaped twice
         lines.append(f'  n{i} [label={quoted(name)}, tooltip={tip}, fillcolor="{fills[i]}"];')
     lines += [f"  n{parent} -> n{child};" for parent, child in search.arcs(model.network.graph)]
     return "\n".join([*lines, "}\n"])
@@ -102,7 +102,7 @@ def columns(rows: Sequence[Sequence[Any]], align: str = "<", indent: str = "") -
 
 
 def _names(model: Model) -> tuple[list[str], list[list[str]]]:
-    classes = distinct([frames.text(label) for label in model.classes])
+    classes = distinct([values.text(label) for label in model.classes])
     return distinct(model.nodes), [*(variable.states for variable in model.variables), classes]
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bnc_ref import Network, search
-from bnc_tools.classifier.variables import UNKNOWN
+from bnc_tools.tables.values import UNKNOWN
 
 Floats = NDArray[np.float64]
 MAX_CELLS = 2**20  # in one table, for one row

@@ -20,6 +20,7 @@ class Model:
     measure: str
     alpha: float | None
     importances: list[float]  # of each variable
+    reading: dict[str, Any] | None = None  # how `bnc fit` read its file
 
     @property
     def nodes(self) -> list[str]:

@@ -1,4 +1,4 @@
-"""From a table to a fitted model's posteriors, and from those to classes."""
+"""From a table to a fitted model's codes and posteriors, and from those to classes."""
 
 from typing import Any
 
@@ -8,39 +8,85 @@ from numpy.typing import NDArray
 import bnc_ref
 from bnc_tools.classifier import inference, variables
 from bnc_tools.classifier.model import Model
-from bnc_tools.tables import frames
+from bnc_tools.tables import files, frames, values
 from bnc_tools.tables.notes import warn
+from bnc_tools.tables.values import UNKNOWN
 
 
 def posterior(model: Model, X: Any, what_if: bool) -> NDArray[np.float64]:
     """With the classes in their own order."""
-    names, named, columns = frames.read(X)
-    has_labels = named or hasattr(X, "columns")
-    if not (named and model.named) and not (has_labels and set(names) <= set(model.columns)):
-        if len(columns) != len(model.columns):
-            raise ValueError(
-                f"X has {len(columns)} features, but BNClassifier is expecting "
-                f"{len(model.columns)} features as input"
-            )
-        names = model.columns
-    given, n_rows = dict(zip(names, columns, strict=True)), len(columns[0])
-    absent = ", ".join(repr(name) for name in model.nodes[:-1] if name not in given)
-    if absent and not what_if:
-        raise ValueError(f"the table lacks the column(s) {absent}; only what_if=True allows that")
-    if what_if and (stray := set(names) - {*model.columns, model.target}):
-        warn(f"the model has no column(s) {', '.join(map(repr, sorted(stray)))}")
-
-    codes = np.full((n_rows, len(model.variables)), variables.UNKNOWN)
-    for i, variable in enumerate(model.variables):
-        if variable.name in given:
-            values = frames.values(given[variable.name], variable.name, variable.kind == "text")
-            codes[:, i] = variable.encode(values, sum_out_gaps=what_if)
-            unknown = codes[:, i] == variables.UNKNOWN
-            if count := (unknown & ~variables.is_gap(values) if what_if else unknown).sum():
-                warn(f"column {variable.name!r}: {count} missing or new value(s) summed out")
-    return inference.posterior(model.network, codes, model.nodes)
+    return inference.posterior(model.network, encode(model, X, what_if), model.nodes)
 
 
 def likeliest(model: Model, posterior: NDArray[np.float64]) -> NDArray[Any]:
     tied = posterior >= posterior.max(axis=1, keepdims=True) * np.exp(-bnc_ref.CLASS_TOLERANCE)
     return np.asarray(np.array(model.classes)[tied.argmax(axis=1)])
+
+
+def encode(model: Model, X: Any, what_if: bool) -> NDArray[np.int64]:
+    """A code for each row and variable, which is UNKNOWN where the value is to be summed out."""
+    labels, columns = frames.read(X)
+    given = dict(zip(_names(model, labels, what_if), columns, strict=True))
+    absent = ", ".join(repr(name) for name in model.nodes[:-1] if name not in given)
+    if absent and not what_if:
+        raise ValueError(f"the table lacks the column(s) {absent}; only what_if=True allows that")
+
+    gap_words = () if model.reading is None else model.reading.get("missing", files.MISSING)
+    codes = np.full((len(columns[0]), len(model.variables)), UNKNOWN)
+    for i, variable in enumerate(model.variables):
+        if variable.name in given:
+            column = variables.read(given[variable.name], variable.name, variable.kind == "text")
+            places = variable.places(column.items, gap_words)
+            codes[:, i] = variable.codes(places, sum_out_gaps=what_if)[column.index]
+            lost = places[column.index] == UNKNOWN if what_if else codes[:, i] == UNKNOWN
+            if lost.any():
+                _warn_of_lost(variable, column.items, places, int(lost.sum()))
+    return codes
+
+
+def _warn_of_lost(variable: variables.Variable, items: list[Any], places: Any, count: int) -> None:
+    message = f"column {variable.name!r}: {count} missing or new value(s) summed out"
+    if (places < 0).all() and (places == UNKNOWN).any() and variable.values:
+        new, known = items[np.argmax(places == UNKNOWN)], variable.states[0]
+        message += f". None is known: it holds {new!r:.60}, where training had {known!r:.60}"
+    warn(message)
+
+
+def find_columns(model: Model, labels: list[Any]) -> list[str | None]:
+    """For each label, the name that the model has for it. Columns that were labelled by whole
+    numbers go by those, and by x0, x1 and so on."""
+    names = [*model.columns, model.target]
+    known = names if model.named else [*names, *(name[1:] for name in model.columns)]
+    places = values.match(labels, known)
+    exact = {place for place, label in zip(places, labels, strict=True) if str(label) in known}
+    return [
+        None if place == UNKNOWN or (place in exact and str(label) != known[place])
+        else names[place % len(names)]
+        for place, label in zip(places, labels, strict=True)
+    ]  # fmt: skip
+
+
+def _names(model: Model, labels: list[Any], what_if: bool) -> list[str | None]:
+    """By name if both sides have names, and otherwise by position."""
+    found, width = find_columns(model, labels), len(model.columns)
+    we_count = model.columns == frames.names(list(range(width))) and not model.named
+    they_count = labels == list(range(len(labels))) and not frames.are_named(labels)
+    both_named = model.named and frames.are_named(labels)
+    if they_count and len(labels) != width:
+        by_name = False
+    else:
+        by_name = both_named or all(found) or (any(found) and not (we_count or they_count))
+    if not by_name:
+        if len(labels) != width:
+            raise ValueError(
+                f"X has {len(labels)} features, but BNClassifier is expecting {width} features as "
+                "input"
+            )
+        if not (we_count or they_count):
+            warn("no column of X has a name from training, so they are matched by position")
+        return list(model.columns)
+    if twice := [name for name in found if name and found.count(name) > 1]:
+        raise ValueError(f"X has more than one column that could be {twice[0]!r}")
+    if what_if and (stray := [str(k) for k, name in zip(labels, found, strict=True) if not name]):
+        warn(f"the model has no column(s) {', '.join(map(repr, sorted(stray)))}")
+    return found

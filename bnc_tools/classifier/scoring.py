@@ -1,32 +1,80 @@
-"""IM as a scikit-learn scorer."""
+"""IM as an ordinary metric of labels, and as a scikit-learn scorer."""
 
-import warnings
 from collections.abc import Sequence
-from functools import partial
+from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from bnc_ref import measures
-from bnc_tools.tables import frames, labels
+from bnc_tools.tables import labels as label_rules
+from bnc_tools.tables import values
+from bnc_tools.tables.notes import warn
+
+
+def im_score(
+    y_true: Any,
+    y_pred: Any,
+    *,
+    labels: Sequence[Any] | str | None = None,
+    sample_weight: Any = None,
+    alpha: float = 1,
+) -> float:
+    """IM_alpha of some predictions, in nats. Lower is better, and alpha = 1 is plain IM.
+
+    `labels` is the classes from lowest to highest, or "nominal". By default it is the order of an
+    ordered categorical `y_true`, or that of numbers; other text is nominal, with a warning.
+
+    >>> round(im_score(["low", "high"], ["low", "high"], labels=["low", "medium", "high"]), 3)
+    -0.693
+    """
+    return _im(y_true, y_pred, labels, sample_weight, alpha)
+
+
+def _im(y_true: Any, y_pred: Any, order: Any, weight: Any, alpha: float, more: Any = ()) -> float:
+    table = label_rules.cross(y_true, y_pred, order, weight, more)
+    if not table.ordinal and order is None:
+        warn(label_rules.NOMINAL)
+    confusion = np.pad(table.confusion, (0, len(table.classes) < 2))  # a matrix has two classes
+    return float(measures.im_alpha(confusion, alpha, ordinal=table.ordinal))
 
 
 def im_scorer(class_order: Sequence[Any] | str | None = None) -> Any:
     """A scikit-learn `scoring` for any classifier: minus IM, in nats, so that higher is better.
 
-    `class_order` is as in `BNClassifier`.
+    `class_order` is as in `BNClassifier`. The scorer takes `sample_weight`.
     """
-    return partial(_minus_im, class_order)
+    return _Scorer(class_order)
 
 
-def _minus_im(class_order: Any, estimator: Any, X: Any, y: Any) -> float:
-    true, predicted = labels.read(y), labels.read(estimator.predict(X), "the prediction")
-    if class_order is None:
-        class_order = _own_order(estimator)
-    known = [*true, *predicted, *getattr(estimator, "classes_", [])]
-    known = labels.read(known, "y with the predictions")
-    classes, ordinal = labels.order(known, class_order, labels.flat(y))
-    if not ordinal and class_order is None:
-        warnings.warn(labels.NOMINAL, stacklevel=2)
-    return -float(measures.im(labels.confusion(true, predicted, classes), ordinal=ordinal))
+@dataclass
+class _Scorer:
+    class_order: Any
+    weight_request: bool | str | None = None
+
+    def __call__(self, estimator: Any, X: Any, y: Any, sample_weight: Any = None) -> float:
+        order = _own_order(estimator) if self.class_order is None else self.class_order
+        classes = getattr(estimator, "classes_", ())
+        return -_im(y, estimator.predict(X), order, sample_weight, 1, classes)
+
+    def _accept_sample_weight(self) -> bool:  # a search with several scorers asks this
+        return True
+
+    def set_score_request(self, *, sample_weight: bool | str | None) -> "_Scorer":
+        self.weight_request = sample_weight
+        return self
+
+    def get_metadata_routing(self) -> Any:
+        return weight_routing("im_scorer", self.weight_request)
+
+
+def weight_routing(owner: str, request: bool | str | None) -> Any:
+    """Tells scikit-learn's metadata routing that `score` takes `sample_weight`."""
+    from sklearn.utils.metadata_routing import MetadataRequest
+
+    routing = MetadataRequest(owner=owner)
+    routing.score.add_request(param="sample_weight", alias=request)
+    return routing
 
 
 def _own_order(estimator: Any) -> Any:
@@ -36,4 +84,4 @@ def _own_order(estimator: Any) -> Any:
             estimator[-1] if hasattr(estimator, "steps") else estimator.best_estimator_
         )
     fitted, given = (getattr(estimator, name, None) for name in ("class_order_", "class_order"))
-    return fitted if given is None and fitted and not frames.is_numeral(fitted[0]) else given
+    return fitted if given is None and fitted and not values.is_numeral(fitted[0]) else given

@@ -1,9 +1,13 @@
-"""Models as versioned JSON. docs/models.md describes the format."""
+"""Models as versioned JSON. docs/models.md describes the formats."""
 
 import hashlib
+import itertools
 import json
 import os
 import secrets
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -14,26 +18,34 @@ from bnc_ref import Network, search
 from bnc_tools.classifier.model import Model
 from bnc_tools.classifier.variables import Variable
 
-FORMAT, VERSION = "bnc-ref model", 1
+FORMAT, VERSION = "bnc-ref model", 2
 
 
 def write(path: str | os.PathLike[str], model: Model, parameters: dict[str, Any]) -> None:
     if isinstance(parameters["random_state"], np.random.RandomState):
         parameters = parameters | {"random_state": None}
-    body = json.loads(json.dumps({"parameters": parameters, **asdict(model)}, default=_plain))
-    document = {"format": FORMAT, "version": VERSION, "sha256": _digest(body), "model": body}
+    body = {"parameters": parameters, **asdict(model)}
+    body["float_classes"] = any(isinstance(label, float) for label in model.classes)
+    body = json.loads(json.dumps(body, default=_plain))
+    document = {
+        "format": FORMAT,
+        "version": VERSION,
+        "sha256": _digest(_whole(body)),
+        "model": body,
+    }
     target = writable(path)
     temporary = target.with_name(f".{secrets.token_hex(8)}.tmp")
-    try:
-        with temporary.open("x", encoding="ascii") as file:
-            file.write(json.dumps(document) + "\n")
-            file.flush()
-            os.fsync(file.fileno())
-        if target.exists():
-            temporary.chmod(target.stat().st_mode)
-        os.replace(temporary, target)  # the old file or the new one, never a part
-    finally:
-        temporary.unlink(missing_ok=True)
+    with _blaming(path):
+        try:
+            with temporary.open("x", encoding="ascii") as file:
+                file.write(json.dumps(document) + "\n")
+                file.flush()
+                os.fsync(file.fileno())
+            if target.exists():
+                temporary.chmod(target.stat().st_mode)
+            os.replace(temporary, target)  # the old file or the new one, never a part
+        finally:
+            temporary.unlink(missing_ok=True)
 
 
 def writable(path: str | os.PathLike[str]) -> Path:
@@ -42,12 +54,23 @@ def writable(path: str | os.PathLike[str]) -> Path:
         raise FileNotFoundError(f"cannot write {path}: there is no folder {target.parent}")
     if target.exists() and not target.is_file():
         raise OSError(f"cannot write {path}: it is not a regular file")
-    return target
+    with _blaming(path), tempfile.NamedTemporaryFile(dir=target.parent):
+        return target
+
+
+@contextmanager
+def _blaming(path: str | os.PathLike[str]) -> Iterator[None]:
+    """An error names the user's path, and no temporary file."""
+    try:
+        yield
+    except OSError as error:
+        raise type(error)(f"cannot write {path}: {error.strerror or error}") from None
 
 
 def read(path: str | os.PathLike[str]) -> tuple[Model, dict[str, Any]]:
     try:
-        document = json.loads(Path(path).read_bytes())
+        raw = Path(path).read_bytes()
+        document = json.loads(raw, parse_int=lambda word: -0.0 if word == "-0" else int(word))
     except (ValueError, RecursionError) as error:
         raise ValueError(f"{path} is no model file, or is truncated: {error}") from None
     if not isinstance(document, dict) or document.get("format") != FORMAT:
@@ -58,17 +81,43 @@ def read(path: str | os.PathLike[str]) -> tuple[Model, dict[str, Any]]:
             f"{path} has format version {version}, newer than this release's {VERSION}; "
             "upgrade bnc-ref to open it"
         )
-    if version != VERSION or document.get("sha256") != _digest(document.get("model")):
-        raise ValueError(f"{path} was altered after it was saved: its version or checksum is wrong")
     try:
-        return _version_1(**document["model"])
-    except (TypeError, ValueError, KeyError) as error:
-        raise ValueError(f"{path} does not hold a whole model: {error}") from None
+        for body in _as_saved(document["model"], version):
+            if document["sha256"] == _digest(body if version == 1 else _whole(body)):
+                return _model(**body)
+    except (TypeError, ValueError, KeyError, AttributeError, OverflowError) as error:
+        raise ValueError(f"{path} was altered, and holds no whole model: {error!r}") from None
+    raise ValueError(f"{path} was altered after it was saved: its version or checksum is wrong")
 
 
-def _version_1(
-    parameters: dict[str, Any], variables: list[Any], network: dict[str, Any], **rest: Any
+def _as_saved(body: dict[str, Any], version: Any) -> Iterator[dict[str, Any]]:
+    """What the model may have been, before a tool such as jq wrote 1 for 1.0. Format 1 does not
+    say which of its labels and alphas were floats, so the checksum must tell."""
+    for holder, name in [(body, "importances"), (body["network"], "pseudocount")]:
+        holder[name] = _floats(holder[name])
+    for variable in body["variables"]:
+        variable["values"] = _floats(variable["values"])
+    if version != 1:
+        yield from [body] if version in range(2, VERSION + 1) else []
+        return
+    parameters = body["parameters"]
+    unclear = [(body, "classes"), (body, "alpha")]
+    unclear += [(parameters, name) for name in ("class_order", "alpha", "pseudocount")]
+    for choice in itertools.product(*[(holder[k], _floats(holder[k])) for holder, k in unclear]):
+        for (holder, name), value in zip(unclear, choice, strict=True):
+            holder[name] = value
+        yield body
+
+
+def _model(
+    parameters: dict[str, Any],
+    variables: list[Any],
+    network: dict[str, Any],
+    classes: list[Any],
+    float_classes: bool = False,
+    **rest: Any,
 ) -> tuple[Model, dict[str, Any]]:
+    """A field that an older format lacks takes its default."""
     states, counts = (
         tuple(np.array(table, dtype=np.int64) for table in network[key])
         for key in ("states", "counts")
@@ -77,6 +126,7 @@ def _version_1(
     model = Model(
         variables=[Variable(**{**v, "values": tuple(v["values"])}) for v in variables],
         network=Network(graph, r, network["pseudocount"], states, counts),
+        classes=_floats(classes) if float_classes else classes,
         **rest,
     )
     if r != (*(len(variable.states) for variable in model.variables), len(model.classes)):
@@ -88,10 +138,27 @@ def _version_1(
     return model, parameters
 
 
+def _floats(value: Any) -> Any:
+    if isinstance(value, list):
+        return list(map(_floats, value))
+    return float(value) if type(value) is int else value
+
+
+def _whole(value: Any) -> Any:
+    """With 1 for 1.0, so that the checksum does not depend on how a number is written."""
+    if isinstance(value, dict):
+        return {key: _whole(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(_whole, value))
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
 def _digest(body: Any) -> str:
     """Of the content, so that a file may be indented again or have its line ends changed."""
     return hashlib.sha256(json.dumps(body, sort_keys=True).encode()).hexdigest()
 
 
 def _plain(value: Any) -> Any:
+    if isinstance(value, bytes):
+        return value.decode("utf-8", "backslashreplace")
     return value.tolist() if hasattr(value, "tolist") else list(value)

@@ -4,113 +4,172 @@ import itertools
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
-from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
 
 from bnc_tools.classifier.bins import cut_points
-from bnc_tools.tables import frames
+from bnc_tools.tables import frames, values
 from bnc_tools.tables.notes import warn
+from bnc_tools.tables.values import UNKNOWN
 
-UNKNOWN = -1  # the code of a value that is to be summed out
+Values = NDArray[Any]  # a column: floats with NaN for a gap, or str objects with None
+GAP = -2  # beside UNKNOWN, the code of a value that has no state
 
 
 @dataclass(frozen=True)
 class Variable:
     """`kind` is "text" or "numbers", whose states are the `values`, or "bins", whose `values` are
-    the cuts between them. If training had gaps, they are one more state, the last."""
+    the cuts between them. If training had gaps, they are one more state, the last.
+
+    `unit` is "s" for durations, which are held as seconds. It is None if that was not recorded.
+    """
 
     name: str
     kind: str
     values: tuple[Any, ...]
     has_gaps: bool = False
+    unit: str | None = None
 
     @property
     def states(self) -> list[str]:
         """Distinct, printable names."""
-        names = [frames.text(value) for value in self.values]
+        names = [values.text(value) + (self.unit or "") for value in self.values]
         if self.kind == "bins":
             ends = itertools.pairwise(["-inf", *names, "inf"])
             names = [f"({low}, {high}" + (")" if high == "inf" else "]") for low, high in ends]
         return distinct([*names, *["(missing)"] * self.has_gaps])
 
-    def encode(self, column: frames.Values, *, sum_out_gaps: bool = False) -> NDArray[np.int64]:
-        gaps = is_gap(column)
+    def places(self, items: list[Any], gap_words: Collection[str] = ()) -> NDArray[np.int64]:
+        """Each item's state, or GAP or UNKNOWN. A gap word is a gap unless it is a state."""
         if self.kind == "text":
-            code = {value: i for i, value in enumerate(self.values)}
-            for form in ("NFC", "NFD"):  # an accent is one character or two, by who saved the file
-                code = {normalize(form, value): i for value, i in code.items()} | code
-            if self.values == ("False", "True"):
-                code |= {"0": 0, "1": 1}
-            codes = np.array([code.get(frames.text(v), UNKNOWN) for v in column.tolist()], np.int64)
+            found = np.array(values.match(items, self.values), dtype=np.int64)
         else:
-            if column.dtype == object:
-                items = [{"False": 0, "True": 1}.get(v, v) for v in column]
-                column = np.array([float(v) if frames.is_numeral(v) else np.nan for v in items])
-            codes = np.searchsorted(self.values, column)
-            known = ~np.isnan(column) if self.kind == "bins" else np.isin(column, self.values)
-            codes[~known] = UNKNOWN
-        codes[gaps] = len(self.states) - 1 if self.has_gaps and not sum_out_gaps else UNKNOWN
-        return codes
+            x = _floats(items, self.unit)
+            if self.kind == "bins":
+                found = np.where(np.isnan(x), UNKNOWN, np.searchsorted(self.values, x))
+            else:
+                found = np.array(values.match(x.tolist(), self.values), dtype=np.int64)
+        for i in np.flatnonzero(found == UNKNOWN):
+            if _is_gap(items[i]) or values.text(items[i]) in (*gap_words, "''"):
+                found[i] = GAP
+        return found
+
+    def codes(self, places: NDArray[np.int64], sum_out_gaps: bool = False) -> NDArray[np.int64]:
+        n_values = len(self.values) + (self.kind == "bins")
+        gap = n_values if self.has_gaps and not sum_out_gaps else UNKNOWN
+        return np.where(places == GAP, gap, places)
+
+
+def _is_gap(item: Any) -> bool:
+    return item is None or (isinstance(item, bytes) and item == b"?")  # from SciPy's ARFF reader
+
+
+def _floats(items: list[Any], unit: str | None) -> NDArray[np.float64]:
+    """NaN for what is no number, or if the unit is seconds, for what is no duration."""
+    if unit == "s":
+        return np.array(list(map(values.seconds, items)), dtype=float)
+    if unit is None:  # format 1 took numpy's durations as their nanoseconds
+        items = [v.item() if isinstance(v, np.timedelta64) else v for v in items]
+    return np.array([v if values.is_number(v) else values.number(v) for v in items], dtype=float)
 
 
 def of_table(
     table: dict[str, Any], y: NDArray[np.int64], max_states: int = 16, keep: Collection[str] = ()
 ) -> tuple[list[Variable], list[NDArray[np.int64]], dict[str, str]]:
     """The variables of the useful columns, their codes, and why each other column is left out."""
+    columns = {name: read(given, name) for name, given in table.items()}
+
+    @cache
+    def unrepeated() -> NDArray[np.int64]:
+        """The rows that are no copy of an earlier one, as oversampling makes them."""
+        indexes = [column.index for column in columns.values() if len(column.items) > 1]
+        if len(indexes) < 2:  # a single column cannot show that a row is a copy
+            return np.arange(len(y))
+        return np.unique([y, *indexes], axis=1, return_index=True)[1]
+
     used, codes, left_out = [], [], {}
-    for name, column in table.items():
-        values = frames.values(column, name)
-        if stray := stray_text(values):
+    for name, column in columns.items():
+        typed, unit = _typed(column)
+        if stray := _stray_text(typed):
             warn(f"column {name!r} is read as text, because it holds {stray!r}")
-        if name not in keep and (reason := why_useless(name, values)):
+        rows = typed[column.index]
+        reason = _why_useless(name, rows, unit)
+        if not reason and _may_be_id(typed, unit) and np.median(np.bincount(column.index)) == 1:
+            reason = _why_useless(name, rows[unrepeated()], unit)
+        if reason and name not in keep:
             left_out[name] = reason
         else:
-            used.append(variable(name, values, y, max_states))
-            codes.append(used[-1].encode(values))
+            used.append(_variable(name, rows, unit, y, max_states))
+            codes.append(used[-1].codes(used[-1].places(column.items))[column.index])
     if left_out:
         warn("left out " + ", ".join(f"{name!r} ({why})" for name, why in left_out.items()))
     return used, codes, left_out
 
 
-def is_gap(column: frames.Values) -> NDArray[np.bool_]:
+def read(given: Any, name: str, is_text: bool = False) -> frames.Column:
+    column = frames.column(given, f"column {name!r}")
+    present = [item for item in column.items if item is not None]
+    are_numbers = not is_text and not column.is_categorical and all(map(values.is_number, present))
+    if are_numbers and (infinite := {np.inf, -np.inf} & {*present}):
+        row = np.argmax(column.index == column.items.index(infinite.pop()))
+        raise ValueError(f"column {name!r} holds infinity, in row {row}")
+    return column
+
+
+def _typed(column: frames.Column) -> tuple[Values, str]:
+    """Its items, as numbers if all are numbers or all are durations; and their unit."""
+    items = [None if _is_gap(item) else item for item in column.items]
+    present = [item for item in items if item is not None]
+    if not column.is_categorical:
+        if all(map(values.is_numeral if column.is_typeless else values.is_number, present)):
+            return _floats(items, ""), ""
+        if all(map(values.is_duration, present)):
+            return _floats(items, "s"), "s"
+    spelling = values.spellings(map(values.text, present))
+    return np.array([v if v is None else spelling[values.text(v)] for v in items], object), ""
+
+
+def _gaps(column: Values) -> NDArray[np.bool_]:
     gaps = [value is None for value in column] if column.dtype == object else np.isnan(column)
     return np.asarray(gaps, dtype=bool)
 
 
-def variable(name: str, column: frames.Values, y: NDArray[np.int64], max_states: int) -> Variable:
+def _variable(name: str, column: Values, unit: str, y: Any, max_states: int) -> Variable:
     """Numbers stay states if they are few, and repeat. Otherwise they are binned."""
-    gaps = is_gap(column)
+    gaps = _gaps(column)
     known, has_gaps = column[~gaps], bool(gaps.any())
     seen = tuple(sorted(set(known.tolist())))
     if column.dtype == object:
-        return Variable(name, "text", seen, has_gaps)
+        return Variable(name, "text", seen, has_gaps, unit)
     if len(seen) <= max(2, min(max_states, len(known) / 2)):
-        return Variable(name, "numbers", seen, has_gaps)
-    return Variable(name, "bins", cut_points(known, y[~gaps], max_states), has_gaps)
+        return Variable(name, "numbers", seen, has_gaps, unit)
+    return Variable(name, "bins", cut_points(known, y[~gaps], max_states), has_gaps, unit)
 
 
-def stray_text(column: frames.Values) -> str | None:
+def _stray_text(items: Values) -> str | None:
     """The value that makes text of a column that is otherwise numbers."""
-    seen = dict.fromkeys(column[~is_gap(column)].tolist() if column.dtype == object else ())
-    odd = [value for value in seen if not frames.is_numeral(value)]
+    seen = dict.fromkeys(items[~_gaps(items)].tolist() if items.dtype == object else ())
+    odd = [value for value in seen if not values.is_numeral(value)]
     return odd[0] if odd and len(seen) > max(16, 10 * len(odd)) else None
 
 
-def why_useless(name: str, column: frames.Values) -> str | None:
+def _may_be_id(column: Values, unit: str) -> bool:
+    return column.dtype == object or not (unit or (column[~_gaps(column)] % 1).any())
+
+
+def _why_useless(name: str, column: Values, unit: str) -> str | None:
     """Why a column should be left out, if it should."""
-    known = column[~is_gap(column)]
+    known = column[~_gaps(column)]
     seen, n = set(known.tolist()), len(known)
     if not seen or (len(seen) == 1 and n == len(column)):
         return "constant" if seen else "empty"
-    if n < 5 or len(seen) <= 0.9 * n:
+    if n < 5 or len(seen) <= 0.9 * n or not _may_be_id(known, unit):
         return None
     if column.dtype == object:
         return "an ID: nearly every value differs"
-    if (known % 1).any():
-        return None
     span = np.ptp(known) + 1  # twice the rows leaves room for a sample of the rows
     counts_rows = len(seen) == n and span <= (2 * n if n > 16 else n)
     named_id = re.search(r"(?i:(^|[\W_])id)$|[a-z]I[dD]$", name)

@@ -7,12 +7,16 @@ import warnings
 from collections.abc import Sequence
 from typing import Any
 
+from bnc_tools.classifier.estimator import UnusedClassWarning
 from bnc_tools.cli import arguments
-from bnc_tools.cli.terminal import note
+from bnc_tools.cli.terminal import note, silence
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """The exit status: 0 for success, 1 for a port that fails its check, 2 for a mistake."""
+    for name in ("stdout", "stderr"):
+        if getattr(sys, name) is None:  # it was closed
+            setattr(sys, name, open(os.devnull, "w"))  # noqa: SIM115
     args, said = arguments.parser().parse_args(argv), set()
 
     def say_once(message: Warning | str, *_: Any, **__: Any) -> None:
@@ -25,11 +29,12 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("always", UserWarning)
+            warnings.simplefilter("ignore", UnusedClassWarning)
             warnings.showwarning = say_once
             status = args.run(args)
         sys.stdout.flush()
     except BrokenPipeError:  # as under `| head`
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        silence(sys.stdout)
         return 141
     except KeyboardInterrupt:
         return 130
@@ -38,5 +43,9 @@ def main(argv: Sequence[str] | None = None) -> int:
             isinstance(error, OSError) and error.filename and f"{error.filename}: {error.strerror}"
         )
         note(f"error: {named or str(error) or 'out of memory'}")
+        try:
+            sys.stdout.flush()
+        except OSError:  # such as a full disk
+            silence(sys.stdout)
         return 2
     return int(status or 0)

@@ -1,7 +1,6 @@
 """The arguments of each `bnc` command."""
 
 import argparse
-import sys
 from collections.abc import Callable
 from typing import Any, NoReturn
 
@@ -9,7 +8,7 @@ import bnc_ref
 from bnc_tools.classifier import estimator, export
 from bnc_tools.cli import commands, demo, ports
 from bnc_tools.cli.terminal import note
-from bnc_tools.porting import cases, check, oracle
+from bnc_tools.porting import cases, check
 from bnc_tools.tables import delimited
 
 
@@ -39,6 +38,7 @@ def parser() -> argparse.ArgumentParser:
     add = command("predict", commands.predict, "print each row's class and probabilities as CSV")
     add("model", metavar="MODEL")
     add("--what-if", action="store_true", help="treat every gap and absent column as not known")
+    add("--header", dest="has_header", action="store_true", help="if the training file had none")
     _reading(add)
 
     add = command("evaluate", commands.evaluate, "cross-validate on a table")
@@ -59,7 +59,7 @@ def parser() -> argparse.ArgumentParser:
     _ordering(add)
     _reading(add)
 
-    command("oracle", lambda _: oracle.serve(sys.stdin.buffer, sys.stdout), "answer JSON requests")
+    command("oracle", ports.serve, "answer JSON requests")
     command("vectors", lambda _: _publish("vectors.json"), "print the test vectors")
     command("schema", lambda _: _publish("schema.json"), "print the protocol's JSON Schema")
 

@@ -4,9 +4,14 @@ import csv
 from argparse import Namespace
 from typing import Any
 
-from bnc_tools.classifier import estimator
+import numpy as np
+
+from bnc_tools.classifier import estimator, prediction
+from bnc_tools.classifier.model import Model
 from bnc_tools.cli.terminal import note, progress
-from bnc_tools.tables import delimited, files, frames, labels
+from bnc_tools.tables import delimited, files, labels, values
+
+_NOTED = {"skip": "--skip {}", "encoding": "--encoding {}", "header": "--no-header"}
 
 
 class Target(list[Any]):
@@ -17,23 +22,31 @@ class Target(list[Any]):
         self.name = name
 
 
-def read_table(args: Namespace) -> files.Table:
-    dialect = files.Dialect(
-        args.header,
-        delimited.SEPARATORS.get(args.separator, args.separator),
-        {"point": ".", "comma": ","}.get(args.decimal),
-        args.encoding,
-        None if args.missing is None else words(*args.missing),
-        args.skip,
-    )
+def _options(args: Namespace) -> dict[str, Any]:
+    """The fields of a `files.Dialect` that the user gave."""
+    given = {
+        "header": True if vars(args).get("has_header") else None if args.header else False,
+        "separator": delimited.SEPARATORS.get(args.separator, args.separator),
+        "decimal": {"point": ".", "comma": ","}.get(args.decimal),
+        "encoding": args.encoding,
+        "missing": None if args.missing is None else words(*args.missing),
+        "skip": args.skip,
+    }
+    return {name: value for name, value in given.items() if value is not None}
+
+
+def read_table(args: Namespace, raw: bytes | None = None) -> files.Table:
     with progress(f"reading {args.file}"):
-        return files.read(args.file, dialect, note)
+        return files.read(args.file, files.Dialect(**_options(args)), note, raw)
 
 
-def training_table(args: Namespace) -> tuple[dict[str, Any], Target, Any]:
-    table = read_table(args)
+def training_table(
+    args: Namespace, raw: bytes | None = None
+) -> tuple[dict[str, Any], Target, Any, dict[str, Any]]:
+    """The features, the labels, their order, and how the file was read."""
+    table = read_table(args, raw)
     skip = [table.find(name) for name in (args.target, *words(*args.ignore))]
-    names = [name for name in table.cells if name not in skip]
+    names = [name for name in table.cells if name not in (*skip, *table.row_names)]
     if not 1 <= len(names) <= estimator.MAX_COLUMNS:
         limit = estimator.MAX_COLUMNS
         raise ValueError(f"{args.file} has {len(names)} other columns; it needs 1 to {limit}")
@@ -41,7 +54,8 @@ def training_table(args: Namespace) -> tuple[dict[str, Any], Target, Any]:
         arc[:] = map(table.find, arc)
     (y,) = table.labels(skip[0], levels=words(args.order))
     rows = with_target(table, y, skip[0])
-    y, table = Target(skip[0], [y[i] for i in rows]), table.select(names, rows)
+    spelling = values.spellings(y[i] for i in rows)
+    y, table = Target(skip[0], [spelling[y[i]] for i in rows]), table.select(names, rows)
     order = class_order(args, y)
     labels.order(y, order)  # refuses a bad order, or too many classes, before any work
     if len(set(y)) < 2:
@@ -49,7 +63,75 @@ def training_table(args: Namespace) -> tuple[dict[str, Any], Target, Any]:
     with progress(f"reading {args.file}"):
         X = {name: table.typed(name) for name in names}
     table.note_gaps()
-    return X, y, order
+    reading = _options(args) | {"marks": table.all_marks()}
+    reading.pop("decimal", None)  # it is in the marks
+    if table.dialect.separator:
+        reading["separator"] = table.dialect.separator
+    return X, y, order, reading
+
+
+def table_to_predict(args: Namespace, model: Model) -> tuple[files.Table, dict[str, Any]]:
+    """The whole table, and the model's columns in it. It is read as the training file was, but
+    for the options given now. If that does not find those columns, it is read afresh."""
+    raw, given, reading = files.load(args.file), _options(args), dict(model.reading or {})
+    marks = reading.pop("marks", {})
+    attempts = [reading | given, {k: reading[k] for k in reading.keys() & {"missing"}} | given]
+    for options in attempts:
+        notes: list[str] = []
+        try:
+            with progress(f"reading {args.file}"):
+                table = files.read(args.file, files.Dialect(**options), notes.append, raw)
+            used = _find_columns(table, model, args.what_if)
+        except ValueError:
+            if options == attempts[-1]:
+                raise
+        else:
+            if used or options == attempts[-1]:
+                break
+    if flags := [_NOTED[k].format(options[k]) for k in _NOTED if k in options and k not in given]:
+        note(f"read as the training file was, with {' and '.join(flags)}")
+    for message in notes:
+        note(message)
+    table.note = note
+    return table, _model_columns(table, used, model, marks, args.what_if)
+
+
+def _find_columns(table: files.Table, model: Model, what_if: bool) -> dict[str, str]:
+    """The table's name for each variable of the model."""
+    if not table.dialect.header:  # by position, with the target's column or without it
+        if len(table.cells) == len(model.columns):
+            table.cells = dict(zip(model.columns, table.cells.values(), strict=True))
+        elif not all(name.isdigit() for name in [*model.columns, model.target]):
+            raise ValueError(
+                f"{table.path} has {len(table.cells)} columns, but without a header it must have "
+                f"the model's {len(model.columns)}, in their order"
+            )
+    found = dict(zip(prediction.find_columns(model, [*table.cells]), table.cells, strict=True))
+    return {
+        name: found[name] if name in found else table.find(name)
+        for name in model.nodes[:-1]
+        if not what_if or name in found or table.matches(name)
+    }
+
+
+def _model_columns(
+    table: files.Table, used: dict[str, str], model: Model, marks: dict[str, str], what_if: bool
+) -> dict[str, Any]:
+    others = [name for name in table.cells if name not in used.values()]
+    found = prediction.find_columns(model, others)
+    if what_if and (stray := [k for k, name in zip(others, found, strict=True) if not name]):
+        note(f"the model has no column(s) {', '.join(map(repr, sorted(stray)))}")
+    table = table.select(list(used.values()), range(len(table.lines)))
+    numeric = [v.name for v in model.variables if v.kind != "text" and not v.unit]
+    table.adopt({used[name]: marks[name] for name in numeric if name in used and name in marks})
+    X = dict.fromkeys(model.columns, np.full(len(table.lines), np.nan))
+    for variable in (v for v in model.variables if v.name in used):
+        name, levels = used[variable.name], variable.values if variable.kind == "text" else ()
+        X[variable.name] = (
+            table.numbers(name) if variable.name in numeric else table.text(name, levels)
+        )
+    table.note_gaps()
+    return X
 
 
 def with_target(table: files.Table, y: list[Any], name: str) -> list[int]:
@@ -67,7 +149,7 @@ def class_order(args: Namespace, y: list[Any]) -> Any:
     if args.order is None:
         return "nominal" if args.nominal else None
     given = words(args.order)
-    if isinstance(y[0], str) or not all(map(frames.is_numeral, given)):
+    if isinstance(y[0], str) or not all(map(values.is_numeral, given)):
         return given
     return [int(x) if x % 1 == 0 and type(y[0]) is int else x for x in map(float, given)]
 

@@ -1,7 +1,8 @@
-"""`bnc check`."""
+"""`bnc check` and `bnc oracle`."""
 
 import argparse
 import signal
+import sys
 from typing import Any
 
 import numpy as np
@@ -9,9 +10,13 @@ import numpy as np
 from bnc_tools.classifier import variables
 from bnc_tools.cli import inputs
 from bnc_tools.cli.terminal import progress
-from bnc_tools.porting import verdict
+from bnc_tools.porting import oracle, verdict
 from bnc_tools.porting.check import check_port
 from bnc_tools.tables import labels
+
+
+def serve(_: argparse.Namespace) -> None:
+    oracle.serve(sys.stdin.buffer if sys.stdin else [], sys.stdout)
 
 
 def check(args: argparse.Namespace) -> int:
@@ -37,6 +42,6 @@ def _codes(args: argparse.Namespace) -> Any:
         raise ValueError("--data and --target go together")
     if args.file is None:
         return None
-    X, y, order = inputs.training_table(args)
+    X, y, order, _ = inputs.training_table(args)
     y_codes = labels.encode(y, labels.order(y, order)[0])
     return np.column_stack([*variables.of_table(X, y_codes)[1], y_codes])

@@ -247,8 +247,8 @@ def _near_tie(size: int, draw: Draw) -> Json:
 _CV = "cv_confusion hill_climb"
 _ALL = f"family_counts posterior {_CV}"
 LADDERS = [
-    Ladder("rows", _rows, (5, 17, 65, 257, 1025, 4097, 16_385, 65_537), f"{_ALL} confusion_matrix auc"),
-    Ladder("rows", _rows, (5, 257, 4097, 65_537), "scores stratified_folds tan"),
+    Ladder("rows", _rows, (5, 17, 65, 257, 1025, 4097, 16_385, 65_537), f"{_ALL} auc"),
+    Ladder("rows", _rows, (5, 257, 4097, 65_537), "confusion_matrix scores stratified_folds tan"),
     Ladder("rows in a cell", _cell, (5, 257, 1025, 4097, 65_537), f"{_ALL} confusion_matrix"),
     Ladder("rows in a cell", _cell, (5, 257, 4097, 65_537), "scores"),
     Ladder("rows in a cell", _crowded, (5, 8193, 114_689), _CV),

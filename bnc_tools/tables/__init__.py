@@ -1,1 +1,1 @@
-"""Files, frames and labels, as columns. Imports the reference."""
+"""Files, frames and labels, as columns."""

@@ -21,8 +21,9 @@ class Row(NamedTuple):
 
 def parse(
     text: str, separator: str | None, header: bool, skip: int | None, note: Callable[[str], None]
-) -> tuple[str, list[str], list[Row]]:
-    """(separator, column names, rows). A column that is left out has the name ""."""
+) -> tuple[str, list[str], list[Row], int]:
+    """(separator, column names, rows, how many columns at the front are row names).
+    A column that is left out has the name ""."""
     if declared := re.match(r'"?sep=(.)"?[^\w\r\n]*?(?=[\r\n])', text):  # Excel's
         separator, text = separator or declared[1], text[declared.end() :]
     if skip:  # blanked, so that lines keep their numbers
@@ -40,7 +41,10 @@ def parse(
             return True
         if not header:
             return len(row.cells) == 1 < width
-        has_row_names = filled == 2 and not row.cells[0] and any(row.cells)
+        named = list(itertools.dropwhile(lambda cell: not cell, row.cells))  # after any row names
+        has_row_names = (filled == 2 and not row.cells[0] and any(row.cells)) or (
+            len(row.cells) == width and len(named) > 1 and all(named)
+        )
         return 2 * sum(map(bool, row.cells)) <= filled and not has_row_names
 
     titles = list(itertools.takewhile(is_title, sample)) if skip is None else []
@@ -57,13 +61,19 @@ def parse(
             hint = "; --skip N passes over titles" * (len(row.cells) == width)
             raise ValueError(ragged(row, len(names)) + hint)
         row.cells.extend([""] * (len(names) - len(row.cells)))
-    if names[0] == "":
-        note("the first column has no name, and is left out as row names")
+    last = max((i for i, row in enumerate(rows) if any(row.cells)), default=len(rows) - 1)
+    if last + 1 < len(rows):
+        note(f"{len(rows) - last - 1} empty row(s) after line {rows[last].line} are left out")
+    row_names = next((i for i, name in enumerate(names) if name), 1)
+    if row_names:
+        first = "first column has" if row_names == 1 else f"first {row_names} columns have"
+        note(f"the {first} no name, and can only be row names, which are left out")
     for i, name in enumerate(names):
         if i and not name and any(row.cells[i] for row in rows):
             names[i] = f"column {i + 1}"
-            note(f"column {i + 1} has no name, and is called {names[i]!r}")
-    return separator, names, rows
+            if i >= row_names:
+                note(f"column {i + 1} has no name, and is called {names[i]!r}")
+    return separator, names, rows[: last + 1], row_names
 
 
 def ragged(row: Row, width: int) -> str:

@@ -1,6 +1,7 @@
 """A user's file as columns of text and numbers. Whatever is passed over or retyped gets a note."""
 
 import codecs
+import datetime
 import math
 import re
 import sys
@@ -12,9 +13,11 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from bnc_tools.tables import arff, delimited, numerals
-from bnc_tools.tables.frames import Values
+from bnc_tools.tables import arff, delimited, numerals, values
+
+Values = NDArray[Any]
 
 MISSING = frozenset(
     ["", "?", "NA", "N/A", "n/a", "na", "n.a.", "N.A.", "NaN", "nan", "NAN", "NULL", "null", "Null",
@@ -22,6 +25,7 @@ MISSING = frozenset(
 )  # fmt: skip
 _GAP_SIGN = re.compile(r"[-.\u2013\u2014]+")
 _GAP_AMONG_NUMBERS = re.compile(f"{_GAP_SIGN.pattern}|none|missing|unknown|nil", re.IGNORECASE)
+_OTHER_MARK = {".": ",", ",": "."}
 _NOT_TEXT = {
     b"PK\x03\x04": "a workbook (.xlsx, .ods) or a zip archive",
     b"\xd0\xcf\x11\xe0": "a workbook (.xls)",
@@ -51,13 +55,16 @@ class Table:
     dialect: Dialect
     declared_numeric: dict[str, bool]  # by ARFF
     note: Callable[[str], None]
+    row_names: list[str]  # columns that have no name, and are no features
     gaps: Counter[str] = field(default_factory=Counter)
+    marks: dict[str, str] = field(default_factory=dict)  # the decimal mark of each column read
 
     def matches(self, name: str) -> list[str]:
-        """The column of that name, or else those that differ in nothing but case."""
-        return (
-            [name] if name in self.cells else [k for k in self.cells if k.lower() == name.lower()]
-        )
+        """The column of that name, or else those that differ from it in nothing but case."""
+        names = list(self.cells)
+        if (place := values.match([name], names)[0]) != values.UNKNOWN:
+            return [names[place]]
+        return [k for k in names if values.look(k).lower() == values.look(name).lower()]
 
     def find(self, name: str) -> str:
         if len(self.matches(name)) != 1:
@@ -81,11 +88,22 @@ class Table:
         return self._column(name, {cell: cell for cell in (*known, *levels) if cell}, None, object)
 
     def numbers(self, name: str) -> Values:
-        """For a column that should hold numbers. Text in it is an error."""
+        """For a column that should hold numbers. Text in it is an error, but for booleans."""
         numbers, odd = self._parse(name, self._known(name, _GAP_AMONG_NUMBERS))
-        if odd:
-            raise ValueError(f"{self.path}: {self._where(name, odd[0])}, which is not a number")
+        for cell in odd:
+            if values.is_numeral(cell) or (truth := values.number(cell)) is None:
+                raise ValueError(f"{self.path}: {self._where(name, cell)}, which is not a number")
+            numbers[cell] = truth
         return self._numeric_column(name, numbers, math.nan, float)
+
+    def adopt(self, marks: dict[str, str]) -> None:
+        """Read these columns with these decimal marks, unless the file plainly has others."""
+        for name, mark in marks.items():
+            cells = self._known(name, _GAP_AMONG_NUMBERS)
+            if len(numerals.parse(cells, mark)) < len(numerals.parse(cells, _OTHER_MARK[mark])):
+                return self.note(f"column {name!r} has another decimal mark than in training")
+        if not self.declared_numeric:
+            self.marks.update(marks)
 
     def typed(self, name: str) -> Values:
         """Numbers if all of it is numbers, and otherwise text."""
@@ -93,6 +111,9 @@ class Table:
             return self.numbers(name) if self.declared_numeric[name] else self.text(name)
         numbers, odd = self._parse(name, self._known(name, _GAP_AMONG_NUMBERS))
         codes = list(filter(numerals.is_code, numbers))
+        if not numbers and odd and all("day" in c and values.seconds(c) is not None for c in odd):
+            spans = {cell: datetime.timedelta(seconds=values.seconds(cell) or 0) for cell in odd}
+            return self._column(name, spans, None, object)
         if numbers and not odd and not codes:
             return self._numeric_column(name, numbers, math.nan, float)
         if len(numbers) > max(16, 9 * len(odd)) and not codes:  # too many to become states
@@ -131,9 +152,9 @@ class Table:
             return [cell for cell in cells if cell and cell not in (self.dialect.missing or ())]
         return [c for c in cells if c not in MISSING and not (also_gaps and also_gaps.fullmatch(c))]
 
-    def _column(self, name: str, values: dict[str, Any], gap: Any, dtype: type) -> Values:
-        self.gaps.update(cell for cell in self.cells[name] if cell not in values)
-        return np.array([values.get(cell, gap) for cell in self.cells[name]], dtype=dtype)
+    def _column(self, name: str, known: dict[str, Any], gap: Any, dtype: type) -> Values:
+        self.gaps.update(cell for cell in self.cells[name] if cell not in known)
+        return np.array([known.get(cell, gap) for cell in self.cells[name]], dtype=dtype)
 
     def _numeric_column(
         self, name: str, numbers: dict[str, float], gap: Any, dtype: type
@@ -152,13 +173,33 @@ class Table:
 
     def _parse(self, name: str, cells: list[str]) -> tuple[dict[str, float], list[str]]:
         """The cells that are numbers, and the others."""
-        marks = self.dialect.decimal or ("." if self.declared_numeric else ".,")
-        readings = {mark: numerals.parse(cells, mark) for mark in marks}
-        mark = max(readings, key=lambda mark: len(readings[mark]))
-        if all(len(reading) == len(cells) for reading in readings.values()):
-            unclear = [c for c in cells if readings[marks[0]][c] != readings[marks[-1]][c]]
-            mark = self._decimal_mark(name, unclear[0]) if unclear else mark
-        return readings[mark], [cell for cell in cells if cell not in readings[mark]]
+        if (
+            mark := self.dialect.decimal
+            or self.marks.get(name)
+            or "." * bool(self.declared_numeric)
+        ):
+            numbers = numerals.parse(cells, mark)
+            if not self.dialect.decimal and not self.declared_numeric and mark == ",":
+                self._note_thousands(name, numbers)
+        else:
+            point, comma = numerals.parse(cells, "."), numerals.parse(cells, ",")
+            if len(point) != len(comma):
+                mark = "." if len(point) > len(comma) else ","
+            elif len(point) == len(cells) and point != comma:
+                mark = self._decimal_mark(name, next(c for c in cells if point[c] != comma[c]))
+            numbers = comma if mark == "," else point
+        if mark and not self.declared_numeric:
+            self.marks[name] = mark
+        return numbers, [cell for cell in cells if cell not in numbers]
+
+    def _note_thousands(self, name: str, numbers: dict[str, float]) -> None:
+        if cell := next((cell for cell in numbers if "." in cell and "," not in cell), None):
+            self.note(f"{self._where(name, cell)}, which as in training is {numbers[cell]:g}")
+
+    def all_marks(self) -> dict[str, str]:
+        """A column of whole numbers goes by the others, if they agree."""
+        used = set(self.marks.values())
+        return (dict.fromkeys(self.cells, used.pop()) if len(used) == 1 else {}) | self.marks
 
     def _decimal_mark(self, name: str, cell: str) -> str:
         """For 1,234 or 1.234. Only the other columns can tell, or for the point, the separator."""
@@ -185,23 +226,34 @@ class Table:
         return sorted(found)
 
 
-def read(path: str, dialect: Dialect, note: Callable[[str], None]) -> Table:
-    """A CSV, TSV or ARFF file; "-" is standard input."""
-    raw = sys.stdin.buffer.read() if path == "-" else Path(path).read_bytes()
+def load(path: str) -> bytes:
+    """The path "-" is standard input."""
+    if path == "-" and sys.stdin is None:
+        raise ValueError("standard input is closed")
+    return sys.stdin.buffer.read() if path == "-" else Path(path).read_bytes()
+
+
+def read(
+    path: str, dialect: Dialect, note: Callable[[str], None], raw: bytes | None = None
+) -> Table:
+    """A CSV, TSV or ARFF file. `raw` is its bytes, if they are loaded already."""
+    raw, row_names = load(path) if raw is None else raw, 0
     try:
         text, declared = _decode(raw, dialect.encoding, note), dict[str, bool]()
         if arff.is_arff(text):
             names, rows, declared = arff.parse(text)
         else:
             layout = dialect.separator, dialect.header, dialect.skip
-            separator, names, rows = delimited.parse(text, *layout, note)
+            separator, names, rows, row_names = delimited.parse(text, *layout, note)
             dialect = replace(dialect, separator=separator)
         if not rows:
             raise ValueError("there are no rows of data")
     except ValueError as error:
         raise ValueError(f"{path}: {error}") from None
     cells = {name: [row.cells[i] for row in rows] for i, name in enumerate(names) if name}
-    return Table(path, cells, [row.line for row in rows], dialect, declared, note)
+    return Table(
+        path, cells, [row.line for row in rows], dialect, declared, note, names[:row_names]
+    )
 
 
 def _decode(raw: bytes, encoding: str | None, note: Callable[[str], None]) -> str:

@@ -1,19 +1,29 @@
-"""Arrays, lists and pandas or polars frames, as plain columns. Neither library is imported."""
+"""Arrays, lists and pandas, polars or Arrow frames, as plain columns. None of those is imported."""
 
 import numbers
 from collections import Counter
 from collections.abc import Mapping, Set
-from decimal import Decimal
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-Values = NDArray[Any]  # a column: floats with NaN for a gap, or str objects with None
+from bnc_tools.tables import values
 
 
-def read(X: Any) -> tuple[list[str], bool, list[Any]]:
-    """The columns' names, whether those are the user's (else x0, x1, ...), and the columns."""
+@dataclass(frozen=True)
+class Column:
+    """Each distinct value once, as a plain object or None for a gap, and each row's place there."""
+
+    items: list[Any]
+    index: NDArray[np.int64]
+    is_categorical: bool = False
+    is_typeless: bool = False  # numpy turns a mixed table's numbers into text
+
+
+def read(X: Any) -> tuple[list[Any], list[Any]]:
+    """The columns' labels, which count from 0 if X has none, and the columns."""
     if hasattr(X, "toarray"):
         raise TypeError("sparse matrices are not supported; pass X.toarray()")
     if type(X).__name__ == "LazyFrame":
@@ -21,13 +31,14 @@ def read(X: Any) -> tuple[list[str], bool, list[Any]]:
     if isinstance(X, list | tuple) and X and all(isinstance(row, Mapping) for row in X):
         X = {name: [row.get(name) for row in X] for name in dict.fromkeys(k for r in X for k in r)}
     if isinstance(X, Mapping):
-        keys, columns = list(X), list(X.values())
-    elif hasattr(X, "columns"):
-        keys = list(X.columns)
-        columns = [X.iloc[:, i] if hasattr(X, "iloc") else X[key] for i, key in enumerate(keys)]
+        labels, columns = list(X), list(X.values())
+    elif hasattr(X, "iloc") and hasattr(X, "columns"):
+        labels, columns = list(X.columns), [X.iloc[:, i] for i in range(len(X.columns))]
+    elif labels := _field_names(X):
+        columns = [X[label] for label in labels]
     else:
         columns = list(_array(X).T)
-        keys = list(range(len(columns)))
+        labels = list(range(len(columns)))
     if not all(map(is_list, columns)):
         raise ValueError("each column of X must be a list of values; put a single row in a list")
     if len(lengths := sorted({len(column) for column in columns})) > 1:
@@ -35,16 +46,32 @@ def read(X: Any) -> tuple[list[str], bool, list[Any]]:
     if not columns:
         shape = (len(X), 0)
         raise ValueError(f"X has 0 feature(s) (shape={shape}) while a minimum of 1 is required.")
-    named = not all(isinstance(key, numbers.Integral) for key in keys)
-    names = [str(key) if named else f"x{key}" for key in keys]
-    if twice := [name for name, count in Counter(names).items() if count > 1]:
+    if twice := [name for name, count in Counter(names(labels)).items() if count > 1]:
         raise ValueError(f"X has more than one column named {twice[0]!r}")
-    return names, named, columns
+    return labels, columns
+
+
+def are_named(labels: list[Any]) -> bool:
+    return not all(isinstance(label, numbers.Integral) for label in labels)
+
+
+def names(labels: list[Any]) -> list[str]:
+    """If all labels are whole numbers, the columns are called x0, x1 and so on, by those."""
+    if not are_named(labels):
+        return [f"x{label}" for label in labels]
+    return [values.text(label) if isinstance(label, bytes) else str(label) for label in labels]
 
 
 def is_list(items: Any) -> bool:
     """Whether it gives the same items in the same order every time, and they are no mere keys."""
-    return hasattr(items, "__len__") and not isinstance(items, str | Mapping | Set)
+    return hasattr(items, "__len__") and not isinstance(items, str | bytes | Mapping | Set)
+
+
+def _field_names(X: Any) -> list[Any]:
+    """Of a polars or Arrow table, or of numpy records such as SciPy's ARFF reader gives."""
+    if isinstance(X, np.ndarray):
+        return list(X.dtype.names or ())
+    return list(getattr(X, "column_names", getattr(X, "columns", ())))
 
 
 def _array(X: Any) -> NDArray[Any]:
@@ -63,61 +90,38 @@ def _array(X: Any) -> NDArray[Any]:
     return array
 
 
-def values(column: Any, name: str, is_text: bool = False) -> Values:
-    """Numbers if every value is one, and the column is not categorical; otherwise text."""
-    kind = getattr(getattr(column, "dtype", None), "kind", None)
+def column(given: Any, name: str, *, exact: bool = False) -> Column:
+    """Unless `exact`, a float32's 0.1 becomes 0.1."""
+    dtype = getattr(given, "dtype", getattr(given, "type", None))
+    kind = dtype.kind if isinstance(dtype, np.dtype) else "O"
     if kind == "c":
-        raise ValueError(f"Complex data not supported, in column {name!r}")
-    if isinstance(column, np.ndarray) and kind in ("i", "u", "f") and not is_text:
-        floats = column.astype(np.float64)
+        raise ValueError(f"Complex data not supported, in {name}")
+    if kind in "biufmM" and not np.ma.is_masked(given):
+        seen, index = np.unique(np.asarray(given), return_inverse=True)
+        seen = values.narrowed(seen) if kind == "f" and not exact else seen
+        items = list(seen) if kind in "mM" else seen.tolist()
     else:
-        items = to_list(column)
-        if kind == "U":  # numpy turns a mixed table's numbers into text
-            items = [float(item) if item and item.lower() == "nan" else item for item in items]
-        numeric = is_numeral if kind == "U" else is_number
-        categorical = str(getattr(column, "dtype", "")).lower().startswith("categor")
-        if is_text or categorical or not all(item is None or numeric(item) for item in items):
-            return np.array([v if v is None else text(v) for v in to_list(items)], dtype=object)
-        floats = np.array([np.nan if item is None else float(item) for item in items])
-    if str(getattr(column, "dtype", "")).lower() == "float32":  # so that its 0.1 is float64's
-        seen, index = np.unique(floats.astype(np.float32), return_inverse=True)
-        floats = seen.astype(str).astype(np.float64)[index]
-    if np.isinf(floats).any():
-        raise ValueError(f"column {name!r} holds infinity, in row {np.isinf(floats).argmax()}")
-    return floats
+        items, index = _distinct(given)
+    if kind in "UST":
+        items = [None if values.text(item).lower() == "nan" else item for item in items]
+    items = [item if type(item) is int else values.plain(item) for item in items]
+    if kind == "O" and not exact:
+        floats = [i for i, item in enumerate(items) if type(item) is float]
+        for i, x in zip(floats, values.narrowed(np.array([items[i] for i in floats])), strict=True):
+            items[i] = float(x)
+    is_categorical = str(dtype).lower().startswith(("categor", "dictionary"))
+    return Column(items, index, is_categorical, kind in "UST")
 
 
-def to_list(column: Any) -> list[Any]:
-    """Python's own objects, with None for each kind of gap."""
-    if isinstance(column, np.ndarray) and column.dtype.kind != "M":
-        column = column.tolist()
-    items = column.to_list() if hasattr(column, "to_list") else column
-    items = [v.astype("M8[us]") if isinstance(v, np.datetime64) else v for v in items]
-    items = [v.item() if isinstance(v, np.generic) else v for v in items]
-    return [None if _is_gap(item) else item for item in items]
-
-
-def _is_gap(item: Any) -> bool:
+def _distinct(given: Any) -> tuple[list[Any], NDArray[np.int64]]:
+    """True and 1 are equal to Python, so a value goes with its type."""
+    for method in ("to_pylist", "to_list", "tolist"):
+        if hasattr(given, method):
+            given = getattr(given, method)()
+            break
+    keys = list(zip(map(type, given), given, strict=True))
     try:
-        return bool(item != item or item == "")  # NaN and NaT differ from themselves
-    except TypeError:  # pandas.NA
-        return True
-
-
-def is_number(item: Any) -> bool:
-    return type(item) is float or (
-        isinstance(item, numbers.Real | Decimal) and not isinstance(item, bool)
-    )
-
-
-def is_numeral(item: Any) -> bool:
-    """A number, or the text of one."""
-    try:
-        return not isinstance(item, bool) and "_" not in str(item) and not np.isinf(float(item))
-    except (TypeError, ValueError):
-        return False
-
-
-def text(item: Any) -> str:
-    """The same text for 2 and 2.0."""
-    return str(item).removesuffix(".0") if isinstance(item, float) else str(item)
+        place = {key: i for i, key in enumerate(dict.fromkeys(keys))}
+    except TypeError:  # a list or a dict in a cell
+        return list(given), np.arange(len(keys))
+    return [item for _, item in place], np.fromiter(map(place.get, keys), np.int64, len(keys))

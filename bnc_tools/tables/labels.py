@@ -1,29 +1,37 @@
-"""Class labels and their order."""
+"""Class labels, their order, and the confusion matrix of two lists of them."""
 
 from collections.abc import Sequence
 from decimal import Decimal
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from bnc_ref import measures
-from bnc_tools.tables import frames
+from bnc_tools.tables import frames, values
+from bnc_tools.tables.values import UNKNOWN
 
 MAX_CLASSES = 100
 NOMINAL = (
-    "The classes are nominal, so IM has no error severity (ES). "
-    "If they have an order, give it with --order, or class_order in Python."
+    "The classes are nominal, so IM has no error severity (ES). If they have an order, "
+    "give it with --order, or in Python with class_order or im_score's labels."
 )
 
 
-def read(y: Any, what: str = "y") -> list[Any]:
-    """Labels as Python's own text, numbers or booleans, all of one kind."""
+def read(y: Any, what: str = "y") -> tuple[list[Any], NDArray[np.int64]]:
+    """The labels that occur, all text, numbers or booleans, and each row's place among them."""
     if not frames.is_list(y):
         raise ValueError(f"{what} must be a list of labels, not a {type(y).__name__}")
-    labels = [_plain(label) for label in frames.to_list(flat(y))]
+    column = frames.column(flat(y), what, exact=True)
+    labels = [_plain(label) for label in column.items]
     if None in labels:
-        raise ValueError(f"{what} has no label (None or NaN) in row {labels.index(None)}")
+        row = np.isin(column.index, [i for i, x in enumerate(labels) if x is None]).argmax()
+        raise ValueError(f"{what} has no label (None or NaN) in row {row}")
+    _check_kind(labels, what)
+    spelling = values.spellings(label for label in labels if isinstance(label, str))
+    return [spelling.get(label, label) for label in labels], column.index
+
+
+def _check_kind(labels: list[Any], what: str) -> None:
     if any(isinstance(label, complex) for label in labels):
         raise ValueError(f"Complex data not supported, in {what}")
     kinds = {float if type(label) is int else type(label) for label in labels}
@@ -32,19 +40,19 @@ def read(y: Any, what: str = "y") -> list[Any]:
         raise ValueError(f"Unknown label type: {what} must be all text or all numbers, not {found}")
     if kinds == {float} and not np.isfinite(np.array(labels, dtype=float)).all():
         raise ValueError(f"{what} holds infinity")
-    return labels
 
 
 def flat(y: Any) -> Any:
     """A table of one column, as that column."""
     shape = y.shape if hasattr(y, "shape") else np.shape(y[:1])
-    return frames.read(y)[2][0] if shape[1:] == (1,) else y
+    return frames.read(y)[1][0] if shape[1:] == (1,) else y
 
 
 def _plain(label: Any) -> Any:
     if isinstance(label, Decimal):
         return float(label)
-    return str(label) if type(label).__name__ == "Interval" else label  # of pandas.cut
+    is_text = isinstance(label, bytes) or type(label).__name__ == "Interval"  # of pandas.cut
+    return values.text(label) if is_text else label
 
 
 def order(labels: Sequence[Any], class_order: Any, source: Any = None) -> tuple[list[Any], bool]:
@@ -58,19 +66,11 @@ def order(labels: Sequence[Any], class_order: Any, source: Any = None) -> tuple[
     if nominal and class_order != "nominal":
         raise ValueError(f"class_order must be a list of labels or 'nominal', not {class_order!r}")
     declared = _categories(source) if class_order is None else None if nominal else class_order
-    numeric = all(map(frames.is_numeral, seen))
+    numeric = all(map(values.is_numeral, seen))
     if declared is None:
         classes = sorted(seen, key=float) if numeric else seen
     else:
-        own = {label: label for label in seen}  # so that the order 1.0, 2.0 keeps the labels 1, 2
-        classes = [own.get(label, label) for label in read(declared, "the class order")]
-        if len(set(classes)) < len(classes):
-            raise ValueError(f"the class order names a class twice: {classes}")
-        if unlisted := sorted(set(seen) - set(classes)):
-            message = f"the class order {classes} lacks {', '.join(map(repr, unlisted[:5]))}"
-            if any(isinstance(c, str) for c in classes) and not isinstance(unlisted[0], str):
-                message += "; if a wrapper has encoded the labels, give y as their ranks instead"
-            raise ValueError(message)
+        classes = _as_seen(declared, seen)
     if len(classes) > MAX_CLASSES:
         raise ValueError(
             f"there are {len(classes)} classes, and the limit is {MAX_CLASSES}; "
@@ -79,11 +79,29 @@ def order(labels: Sequence[Any], class_order: Any, source: Any = None) -> tuple[
     return classes, not nominal and (declared is not None or numeric or len(classes) <= 2)
 
 
+def _as_seen(declared: Any, seen: list[Any]) -> list[Any]:
+    """The declared order, with each class spelled as the labels spell it."""
+    items, index = read(declared, "the class order")
+    classes = [items[i] for i in index]
+    if len(set(classes)) < len(classes):
+        raise ValueError(f"the class order names a class twice: {classes}")
+    listed, exact = list(classes), set(seen) & set(classes)
+    for label, place in zip(seen, values.match(seen, listed), strict=True):
+        if place != UNKNOWN and (label in exact or listed[place] not in exact):
+            classes[place] = label
+    if unlisted := [label for label in seen if label not in classes]:
+        message = f"the class order {listed} lacks {', '.join(map(repr, unlisted[:5]))}"
+        if set(seen) <= set(range(len(listed))):
+            message += "; if a wrapper has encoded the labels, give y and the order as ranks from 0"
+        raise ValueError(message)
+    _check_kind(classes, "the class order, with the labels,")
+    return classes
+
+
 def _categories(source: Any) -> list[Any] | None:
-    dtype = getattr(source, "dtype", None)
-    if getattr(dtype, "ordered", type(dtype).__name__ == "Enum"):  # pandas, or polars
-        return frames.to_list(dtype.categories)  # type: ignore[union-attr]
-    return None
+    dtype: Any = getattr(source, "dtype", None)
+    is_ordered = getattr(dtype, "ordered", type(dtype).__name__ == "Enum")  # pandas, or polars
+    return list(dtype.categories) if is_ordered else None
 
 
 def encode(labels: Sequence[Any], classes: Sequence[Any]) -> NDArray[np.int64]:
@@ -91,7 +109,48 @@ def encode(labels: Sequence[Any], classes: Sequence[Any]) -> NDArray[np.int64]:
     return np.array([code[label] for label in labels], dtype=np.int64)
 
 
-def confusion(true: Sequence[Any], predicted: Sequence[Any], classes: Sequence[Any]) -> Any:
-    return measures.confusion_matrix(
-        encode(true, classes), encode(predicted, classes), len(classes)
-    )
+class Cross(NamedTuple):
+    classes: list[Any]
+    ordinal: bool
+    confusion: NDArray[Any]  # rows are predicted
+
+
+def cross(y_true: Any, y_pred: Any, class_order: Any, weight: Any = None, more: Any = ()) -> Cross:
+    """Predictions are spelled as the true labels are. `more` are classes that may not occur."""
+    (true, y), (predicted, x) = read(y_true), read(y_pred, "the prediction")
+    if len(x) != len(y) or not len(y):
+        raise ValueError(f"there are {len(y)} true labels and {len(x)} predictions")
+    if weight is not None:
+        weight = np.asarray(weight, dtype=float)
+        if weight.shape != y.shape or not ((weight >= 0) & (weight < np.inf)).all():
+            raise ValueError(f"sample_weight must be {len(y)} finite numbers, none negative")
+    others = _respelled([*predicted, *read(more)[0]], sorted(set(true)), class_order)
+    _check_kind([*true, *others], "y with the predictions")
+    classes, ordinal = order([*true, *others], class_order, flat(y_true))
+    m, rows, columns = len(classes), encode(others, classes)[x], encode(true, classes)[y]
+    return Cross(classes, ordinal, np.bincount(rows * m + columns, weight, m * m).reshape(m, m))
+
+
+def _respelled(labels: list[Any], known: list[Any], class_order: Any) -> list[Any]:
+    """Each label as the known ones spell it, unless the labels or the order hold both spellings."""
+    lists = set(labels), set(class_order if frames.is_list(class_order) else ())
+    found = []
+    for label, place in zip(labels, values.match(labels, known), strict=True):
+        pair = {label, known[place]}
+        if place == UNKNOWN or (len(pair) == 2 and any(pair <= both for both in lists)):
+            found.append(_typed_like(known[0], label))
+        else:
+            found.append(known[place])
+    return found
+
+
+def _typed_like(example: Any, label: Any) -> Any:
+    """A number or a boolean, as text or not, in the way that the example is."""
+    x = values.number(label)
+    if x is None or values.number(example) is None:
+        return label
+    if isinstance(example, str):
+        return values.text(label)
+    if isinstance(example, bool) and x in (0, 1):
+        return bool(x)
+    return (int(x) if x % 1 == 0 else x) if isinstance(label, str | bool) else label

@@ -1,5 +1,6 @@
 """Models last (save and load) and travel (XMLBIF and DOT)."""
 
+import hashlib
 import json
 import os
 import pickle
@@ -14,6 +15,7 @@ import pytest
 
 from bnc_ref import datasets
 from bnc_tools import BNClassifier, load
+from bnc_tools.classifier.variables import Variable
 from test_properties import close
 from tests.classifier.test_estimator import ORDER, fitted, patients, wide_model
 
@@ -67,7 +69,7 @@ def test_a_model_and_its_label_type_survive_saving_and_pickling(labels, tmp_path
         (lambda text: text[:-40], "truncated"),
         (lambda text: "", "truncated"),
         (lambda text: text.replace('"pseudocount": 1.0', '"pseudocount": 2.0'), "was altered"),
-        (lambda text: text.replace('"version": 1', '"version": 2'), "version 2, newer.*upgrade"),
+        (lambda text: text.replace('"version": 1', '"version": 99'), "version 99, newer.*upgrade"),
         (lambda text: "[1, 2]", "no model file"),
     ],
 )
@@ -81,6 +83,45 @@ def test_a_file_may_be_indented_again(tmp_path):
     text = json.dumps(json.loads(VERSION_1.read_text()), indent=2, sort_keys=True)
     (tmp_path / "m.json").write_text(text, "utf-8-sig", newline="\r\n")
     assert load(tmp_path / "m.json").export() == load(VERSION_1).export()
+
+
+@pytest.mark.parametrize("labels", [[1, 2], [1.0, 2.0], [1.0, 2.5], ["1.0", "2"], [False, True]])
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_file_that_passed_through_jq_opens_as_it_was(version, labels, tmp_path, need):
+    need("jq")
+    X = {"dose": [-0.0, 2.0, 1e17, 2.0] * 5, "ppm": np.arange(20.0) ** 2}
+    model = BNClassifier(alpha=[2.0, 3.0], pseudocount=1.0, class_order=labels)
+    model.fit(X, labels * 10).save(tmp_path / "m.json")
+    if version == 1:  # as release 0.1.0 wrote it
+        body = json.loads((tmp_path / "m.json").read_text())["model"]
+        body = {key: body[key] for key in json.loads(VERSION_1.read_text())["model"]}
+        body["variables"] = [{k: v[k] for k in v if k != "unit"} for v in body["variables"]]
+        digest = hashlib.sha256(json.dumps(body, sort_keys=True).encode()).hexdigest()
+        document = {"format": "bnc-ref model", "version": 1, "sha256": digest, "model": body}
+        (tmp_path / "m.json").write_text(json.dumps(document))
+    whole = 'walk(if type == "number" then . * 1 else . end)'  # newer jq keeps 1.0 otherwise
+    text = subprocess.check_output(["jq", "-S", whole, tmp_path / "m.json"])
+    assert b'"pseudocount": 1,' in text
+    (tmp_path / "jq.json").write_bytes(text)
+    copy = load(tmp_path / "jq.json")
+    assert repr(copy.classes_) == repr(model.classes_)
+    assert np.array_equal(copy.predict_proba(X), model.predict_proba(X))
+
+
+def test_format_1_still_knows_the_states_that_it_made_of_bytes_and_durations():
+    hours = np.array([1, 2], "m8[h]").astype("m8[ns]")
+    old = Variable("v", "text", ("b'?'", "b'Z\\xc3\\xbcrich'", "2 days 00:00:00"))
+    assert old.places([b"?", "Zürich".encode(), pd.Timedelta(days=2)]).tolist() == [0, 1, 2]
+    assert Variable("v", "bins", (5.4e12,)).places(list(hours)).tolist() == [0, 1]
+
+
+def test_a_backslash_in_a_tooltip_is_drawn_as_typed(need):
+    need("dot")
+    states = ["CORP\\Nina", "C:\\new\\Go", "a&amp;b", "end\\"]
+    dot = BNClassifier().fit({"user": states * 4}, [0, 1] * 8).export("dot")
+    svg = ElementTree.fromstring(subprocess.check_output(["dot", "-Tsvg"], input=dot.encode()))
+    tips = [a.get("{http://www.w3.org/1999/xlink}title") for a in svg.findall(".//{*}a")]
+    assert " | ".join(sorted(states)) in tips
 
 
 def test_a_failed_save_leaves_the_old_file_and_nothing_else(tmp_path, monkeypatch):

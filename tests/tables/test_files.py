@@ -65,6 +65,13 @@ SAME = {
     "write.csv": ('"","town","dose","y"\n"1","Zürich",1.5,"a"\n"2","Bern",NA,"b"\n"3","La Paz",1234.25,"a"', "row names"),
     "write.table": ('"town" "dose" "y"\n"1" "Zürich" 1.5 "a"\n"2" "Bern" NA "b"\n"3" "La Paz" 1234.25 "a"', "row names"),
     "arff": (ARFF + "Bern,?,'b'\n'La Paz',1234.25,a", ""),
+    "arff with Weka's separators": (ARFF + "Bern\t,? b\n'La Paz' 1234.25,,a", ""),
+    "arff with NaN": (ARFF + "Bern,NaN,b\nLa Paz,1234.25,a", ""),
+    "arff with escapes": (ARFF + "'\\102ern',?,b\n'La\\40Paz',1234.25,a", ""),
+    "keel": (ARFF.replace("REAL", "real[0.0, 9.5]").replace("@data", "@inputs town, dose\n@outputs y\n@data") + "Bern, <null>, b\n'La Paz',1234.25,a", ""),
+    "empty rows at the end": (PLAIN + ",,\n" * 3, "3 empty row(s) after line 4"),
+    "many blank lines at the end": (PLAIN + "\n" * 80_000, ""),
+    "sparse arff with many spaces": (ARFF + "{0 Bern," + " " * 100_000 + "1 ?, 2 b}\n{0 'La Paz', 1 1234.25}", ""),
     "sparse arff": (ARFF + "{0 Bern, 1 ?, 2 b}\n{0 'La Paz', 1 1234.25}", ""),
     **{gap: (PLAIN.replace("NA", gap), gap) for gap in ["", "?", "#N/A", "null", "NaN", "-", ".", "None"]},
 }  # fmt: skip
@@ -94,6 +101,11 @@ def test_text_stays_text(read):
     )
     assert read("land,y\nNA,1\n?,2\n", missing=["?"])[0]["land"] == ["NA", None]
     assert read(ARFF + "NA,1,a\n'?',1,a")[0]["town"] == ["Zürich", "NA", "?"]
+
+
+def test_in_arff_an_empty_string_is_a_value_and_keel_s_gap_is_keel_s_alone(read):
+    towns = read(ARFF + "'',1,a\n?,1,a\n<null>,1,a\nO'Neil,1,a")[0]["town"]
+    assert towns == ["Zürich", "''", None, "<null>", "O'Neil"]
 
 
 def test_an_unclear_number_goes_by_the_rest_of_the_file_or_by_the_user(read):

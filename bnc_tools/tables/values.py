@@ -1,0 +1,157 @@
+"""The one rule for when two values are the same: for features, labels and column names alike.
+
+Each reader spells a value in its own way. So a value has several readings, from the strictest to
+the loosest, and the first that picks out exactly one known value decides.
+"""
+
+import datetime
+import math
+import numbers
+import re
+from collections.abc import Callable, Iterable, Sequence
+from decimal import Decimal
+from typing import Any
+from unicodedata import normalize
+
+import numpy as np
+from numpy.typing import NDArray
+
+UNKNOWN = -1
+_BOOLEANS = {"false": 0, "true": 1}
+_CLOCK = r"(\d+):(\d\d)(?::(\d\d(?:\.\d+)?))?"
+_DAY = r"(\d{4}[-/]\d\d[-/]\d\d)"  # the year first; in any other order a date is ambiguous
+_DATE = re.compile(rf"{_DAY}(?:[T ]{_CLOCK} ?(?:Z|UTC|([+-])(\d\d):?(\d\d))?)?")
+_DURATION = re.compile(rf"(?:(-?\d+) days?,? ?\+?)?(?:{_CLOCK})?")  # as Python and pandas write it
+
+
+def match(given: Iterable[Any], known: Sequence[Any]) -> list[int]:
+    """For each given value, its place among the known ones, or UNKNOWN.
+
+    >>> match([7, "TRUE", "2020-01-31T00:00", b"red"], ["007", "True", "2020-01-31", "red"])
+    [0, 1, 2, 3]
+    >>> match(["7", "007", "07"], ["007", "7"])  # what was kept apart stays apart
+    [1, 0, -1]
+    """
+    items = list(given)
+    places = [UNKNOWN] * len(items)
+    readings: list[Callable[[Any], Any]] = [str, text, look, _word, _meaning]
+    for reading in readings:
+        if left := [i for i, place in enumerate(places) if place == UNKNOWN]:
+            table: dict[Any, int] = {}
+            for place, key in enumerate(map(reading, known)):
+                table[key] = UNKNOWN if key in table else place
+            for i in left:
+                places[i] = UNKNOWN if items[i] is None else table.get(reading(items[i]), UNKNOWN)
+    return places
+
+
+def text(item: Any) -> str:
+    """The same text for 2 and 2.0, and for bytes and the text that they hold."""
+    if isinstance(item, bytes):
+        return item.decode("utf-8", "backslashreplace")
+    return str(item).removesuffix(".0") if isinstance(item, float) else str(item)
+
+
+def look(item: Any) -> str:
+    """An accent is one character or two, by who saved the file. Training merges the two."""
+    return normalize("NFC", text(item))
+
+
+def spellings(items: Iterable[Any]) -> dict[Any, Any]:
+    """For each item the one that stands for all that look like it."""
+    first: dict[str, Any] = {}
+    for item in sorted(distinct := set(items), key=lambda item: text(item) != look(item)):
+        first.setdefault(look(item), item)
+    return {item: first[look(item)] for item in distinct}
+
+
+def _word(item: Any) -> str:
+    """Without what a CSV file adds or drops: outer spaces, kinds of line end, and b'...'."""
+    word = re.sub(r"\r\n?", "\n", look(item)).strip()
+    word = word[2:-1] if word.startswith("b'") and word.endswith("'") else word
+    return word.lower() if word.lower() in _BOOLEANS else word
+
+
+def _meaning(item: Any) -> Any:
+    """Whole numbers are exact. Others count to the 24 bits of a float32."""
+    if (span := seconds(item)) is not None:
+        return "duration", round(span, 6)
+    if date := _DATE.fullmatch(word := _word(item)):
+        zone = _seconds(0, *date.group(6, 7), 0) * (-1 if date[5] == "-" else 1)
+        try:
+            day = datetime.date.fromisoformat(date[1].replace("/", "-")).toordinal()
+        except ValueError:
+            return word
+        days, rest = divmod(_seconds(0, *date.group(2, 3, 4)) - zone, 86400)
+        return "date", day + days, round(rest, 6)
+    if (x := number(item)) is None:
+        return word
+    if x % 1 == 0:
+        return int(word) if re.fullmatch(r"[-+]?\d{1,300}", word) else x
+    fraction, exponent = math.frexp(x)
+    return math.ldexp(float(np.float32(fraction)), exponent)
+
+
+def number(item: Any) -> float | None:
+    """That of a number, of the text of one, or of a boolean."""
+    if is_duration(item):
+        return None
+    return float(item) if is_numeral(item) else _BOOLEANS.get(_word(item))
+
+
+def seconds(item: Any) -> float | None:
+    """Those of a duration, or of the text of one."""
+    if isinstance(item, np.timedelta64):
+        return float(item / np.timedelta64(1, "s"))
+    if isinstance(item, datetime.timedelta):
+        return item.total_seconds()
+    found = _DURATION.fullmatch(_word(item))
+    return _seconds(*found.groups()) if found and found[0] else None
+
+
+def _seconds(*days_hours_minutes_seconds: Any) -> float:
+    parts = zip(days_hours_minutes_seconds, (86400, 3600, 60, 1), strict=True)
+    return sum(float(part or 0) * length for part, length in parts)
+
+
+def narrowed(x: NDArray[Any]) -> NDArray[np.float64]:
+    """As float64, in which a float32's 0.1 is 0.1 too, even one that was widened on its way."""
+    if x.dtype.kind == "f" and x.dtype.itemsize < 8:
+        return x.astype(str).astype(np.float64)
+    x = x.astype(np.float64)
+    with np.errstate(over="ignore"):
+        widened = (x.astype(np.float32) == x) & (x != np.floor(x))
+    widened[widened] = [float(f"{v:.12g}") != v for v in x[widened].tolist()]  # unlike 0.125
+    x[widened] = narrowed(x[widened].astype(np.float32))
+    return x
+
+
+def plain(item: Any) -> Any:
+    """Python's own object, and None for each kind of gap."""
+    if isinstance(item, np.datetime64):
+        item = item.astype("M8[us]")
+    if isinstance(item, np.generic) and not isinstance(item, np.timedelta64):
+        item = item.item()
+    try:
+        is_gap = item != item or (isinstance(item, str | bytes) and not item)  # NaN, NaT, ""
+        return None if is_gap else item
+    except TypeError:  # pandas.NA
+        return None
+
+
+def is_duration(item: Any) -> bool:
+    return isinstance(item, datetime.timedelta | np.timedelta64)
+
+
+def is_number(item: Any) -> bool:
+    return type(item) is float or (
+        isinstance(item, numbers.Real | Decimal) and not isinstance(item, bool | np.timedelta64)
+    )
+
+
+def is_numeral(item: Any) -> bool:
+    """A finite number, or the text of one."""
+    try:
+        return not isinstance(item, bool) and "_" not in str(item) and math.isfinite(float(item))
+    except (TypeError, ValueError, OverflowError):
+        return False

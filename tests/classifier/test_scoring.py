@@ -1,0 +1,100 @@
+"""IM as a metric and a scorer, and the estimator inside scikit-learn's wrappers."""
+
+import math
+
+import numpy as np
+import pandas as pd
+import pytest
+import sklearn
+from sklearn.base import clone
+from sklearn.ensemble import VotingClassifier
+from sklearn.metrics import make_scorer, mutual_info_score
+from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.tree import DecisionTreeClassifier
+
+from bnc_tools import BNClassifier, im_score, im_scorer
+from test_properties import close, for_all, matrices, plain_measures
+from tests.classifier.test_estimator import ORDER, patients
+
+WORDS = np.array(["none", "slight", "mild", "bad", "severe", "fatal"])
+X, Y = np.arange(90).reshape(-1, 1) % 7, np.arange(90) % 3
+WEIGHTS = 1 + np.arange(90) % 5
+
+
+@for_all(matrices())
+def test_im_score_is_im_alpha_of_the_labels_matrix_and_a_weight_is_a_repeat(c):
+    predicted, true = WORDS[np.indices(c.shape).reshape(2, -1)]
+    options = {"labels": WORDS[: len(c)], "alpha": 3}
+    expected = close(plain_measures(c, 3)["im_alpha"])
+    assert im_score(true, predicted, sample_weight=c.ravel(), **options) == expected
+    assert im_score(true.repeat(c.ravel()), predicted.repeat(c.ravel()), **options) == expected
+
+
+def test_im_score_orders_numbers_and_warns_of_text_without_an_order():
+    assert im_score([1, 2, 10], ["2"] * 3) == close(2 / 3 * math.log(2))
+    assert im_score([1, 1], [1, 1]) == 0
+    with pytest.warns(UserWarning, match="nominal"):
+        assert im_score(ORDER * 2, sorted(ORDER * 2)) == close(
+            -mutual_info_score(ORDER * 2, sorted(ORDER * 2))
+        )
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"y_pred": [0]}, "2 true labels and 1 predictions"),
+        ({"sample_weight": [1, -1]}, "none negative"),
+        ({"sample_weight": [1]}, "must be 2 finite"),
+        ({"labels": [1, 2]}, "lacks 0"),
+        ({"alpha": 0}, "alpha must be"),
+    ],
+)
+def test_im_score_names_a_mistake(options, cause):
+    with pytest.raises(ValueError, match=cause):
+        im_score(**{"y_true": [0, 1], "y_pred": [1, 1]} | options)
+
+
+def test_im_score_in_make_scorer_is_im_scorer():
+    tree, y = DecisionTreeClassifier(max_depth=2, random_state=0), np.take(ORDER, Y)
+    made = make_scorer(im_score, greater_is_better=False, labels=ORDER)
+    scores = [cross_val_score(tree, X, y, scoring=s) for s in (made, im_scorer(ORDER))]
+    assert scores[0] == close(scores[1])
+
+
+@pytest.mark.parametrize("routing", [False, True])
+def test_a_search_passes_its_weights_to_the_scorer(routing):
+    tree, scorer = DecisionTreeClassifier(random_state=0), im_scorer()
+    train, test = np.arange(60), np.arange(60, 90)
+    with sklearn.config_context(enable_metadata_routing=routing):
+        if routing:
+            tree, scorer = tree.set_fit_request(sample_weight=True), im_scorer()
+            scorer.set_score_request(sample_weight=True)
+        options = {"scoring": {"im": scorer}, "refit": "im", "cv": [(train, test)]}
+        found = GridSearchCV(tree, {"max_depth": [None]}, **options).fit(
+            X, Y, sample_weight=WEIGHTS
+        )
+    predicted = tree.fit(X[train], Y[train], sample_weight=WEIGHTS[train]).predict(X[test])
+    repeated = (np.repeat(labels, WEIGHTS[test]) for labels in (Y[test], predicted))
+    assert found.best_score_ == close(-im_score(*repeated)) != -im_score(Y[test], predicted)
+
+
+def test_a_pipeline_scores_under_metadata_routing():
+    with sklearn.config_context(enable_metadata_routing=True):
+        assert np.isfinite(cross_val_score(make_pipeline(BNClassifier()), X, Y, cv=2)).all()
+        model = clone(BNClassifier().set_score_request(sample_weight=True))
+        pipeline = make_pipeline(model).fit(X, Y)
+        weighted = np.average(pipeline.predict(X) == Y, weights=WEIGHTS)
+        assert pipeline.score(X, Y, sample_weight=WEIGHTS) == close(weighted)
+
+
+def test_a_class_that_no_row_has_is_warned_of_with_the_remedy():
+    table, y = patients()
+    levels = pd.CategoricalDtype([*ORDER, "fatal"], ordered=True)
+    with pytest.warns(UserWarning, match="'fatal' .*neg_log_loss.*remove_unused_categories"):
+        assert len(BNClassifier().fit(table, y.astype(levels)).classes_) == 4
+
+
+def test_labels_that_a_wrapper_has_encoded_get_the_hint():
+    with pytest.raises(ValueError, match="lacks 0; if a wrapper has encoded the labels"):
+        VotingClassifier([("bnc", BNClassifier(class_order=[1, 2, 3]))]).fit(X, Y + 1)

@@ -1,0 +1,145 @@
+"""A model remembers how its table was read, and no command loses data or runs text."""
+
+import csv
+import io
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from bnc_tools import BNClassifier, load
+from tests.conftest import ROOT
+
+PLAIN = "x,y\n" + "a,0\nb,1\n" * 4
+
+
+def predicted(bnc, text, *options, encoding="utf-8"):
+    Path("new").write_bytes(text.encode(encoding))
+    status, out, err = bnc("predict", "m", "new", *options)
+    assert status == 0, err
+    return [row[0] for row in csv.reader(io.StringIO(out))][1:], err
+
+
+def fit(bnc, text, *options, encoding="utf-8", target="y"):
+    Path("t").write_bytes(text.encode(encoding))
+    status, _, err = bnc("fit", "t", "--target", target, "-o", "m", *options)
+    assert status == 0, err
+    return err
+
+
+def test_a_row_alone_has_the_numbers_that_it_had_in_its_file(bnc):
+    fit(bnc, "pay\tdose\ty\n" + "59.506\t2,5\thigh\n60\t3\tlow\n59.506\t3\thigh\n" * 4)
+    classes, err = predicted(bnc, "pay\tdose\n59.506\t3\n")
+    assert (classes, "as in training is 59506" in err) == (["high"], True)
+    assert "summed out" in predicted(bnc, "pay\tdose\n59.506\t3\n", "--decimal", "point")[1]
+    classes, err = predicted(bnc, "pay,dose\n59506,2.5\n60.000,3\n")
+    assert (classes, "another decimal mark" in err) == (["high", "low"], True)
+
+
+def test_each_column_keeps_its_own_decimal_mark(bnc):
+    fit(bnc, "a;b;y\n" + "1,234;2.5;low\n1234;2.5;high\n0,5;3;low\n" * 4)
+    assert predicted(bnc, "a;b\n1,234;2.5\n")[0] == ["low"]
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "encoding"),
+    [
+        ("x;y\n1,234;a\n1234;b\n", ["--decimal", "comma"], "utf-8"),
+        ("x,y\n\u0142,a\n\u0105,b\n", ["--encoding", "cp1250"], "cp1250"),
+        ("x,y\n-99,a\n1,b\n", ["--missing=-99"], "utf-8"),
+        ("by,me\nx,y\np,a\nq,b\n", ["--skip", 1], "utf-8"),
+        ("x;y;z,w\np;a;1,k\nq;b;1,k\n", ["--separator", "semicolon"], "utf-8"),
+    ],
+)
+def test_predict_reads_as_fit_was_told_to(text, options, encoding, bnc):
+    rows = "".join(text.splitlines(True)[-2:])
+    fit(bnc, text + rows * 4, *options, encoding=encoding)
+    classes, err = predicted(bnc, text, encoding=encoding)
+    assert (classes, "summed out" in err) == (["a", "b"], False)
+
+
+def test_a_file_in_another_layout_is_still_read(bnc):
+    fit(bnc, "by;me\n" + PLAIN.replace(",", ";"), "--skip", 1)
+    assert predicted(bnc, "x,z\na,1\nb,1\n") == (["0", "1"], "")
+    fit(bnc, PLAIN[4:], "--no-header", target=2)
+    assert predicted(bnc, "b,0\n")[0] == ["1"]
+    assert predicted(bnc, "1,z\nb,0\n", "--header")[0] == ["1"]
+
+
+def test_a_gap_as_the_training_file_spelled_it_is_a_gap_in_python_too(bnc):
+    fit(bnc, "x,y\n" + "a,0\nb,0\n?,1\n" * 4)
+    assert load("m").predict({"x": ["?", None]}).tolist() == [1, 1]
+
+
+def test_two_unnamed_index_levels_are_row_names(bnc):
+    err = fit(
+        bnc, ",,x,y\n" + "".join(f"g{i % 2},{i % 3},{'ab'[i % 2]},{i % 2}\n" for i in range(9))
+    )
+    assert "first 2 columns have no name" in err and "9 rows" in err
+    assert load("m").feature_names_in_.tolist() == ["x"]
+
+
+def test_score_knows_a_label_in_another_spelling(bnc):
+    for rows in [
+        "TRUE,True\nFALSE,False",
+        "007,7\n012,12",
+        "l\xe9ger,le\u0301ger\na,a",
+        "1,TRUE\n0,false",
+    ]:
+        Path("s").write_text(f"t,p\n{rows}\n", "utf-8")
+        result = json.loads(bnc("score", "s", "--true", "t", "--predicted", "p", "--json")[1])
+        assert result["confusion"] == [[1, 0], [0, 1]]
+
+
+def test_control_characters_in_a_label_stay_in_one_cell_of_text(bnc):
+    labels = ["a\r=1+1", "\x1b[31mred", "b\n=2"]
+    BNClassifier(class_order=labels).fit({"x": list("pqr") * 4}, labels * 4).save("m")
+    Path("new").write_text("x\np\nq\nr\n")
+    out = bnc("predict", "m", "new")[1]
+    rows = list(csv.reader(io.StringIO(out, newline="")))
+    assert [row[0] for row in rows] == ["predicted", "a\r=1+1", "\\x1b[31mred", "b\n=2"]
+    assert "\x1b" not in out and np.shape(rows) == (4, 4)
+
+
+def shell(command, folder):
+    (folder / "t.csv").write_text(PLAIN)
+    command = command.replace("bnc", f"{sys.executable} -m bnc_tools")
+    env = os.environ | {"PYTHONPATH": str(ROOT)}
+    return subprocess.run(command, shell=True, cwd=folder, env=env, capture_output=True, text=True)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "bnc fit - --target y -o t.csv < t.csv",
+        "head -n 6 t.csv | bnc fit - --target y -o t.csv",
+        "cat t.csv | bnc fit /dev/stdin --target y -o t.csv",
+    ],
+)
+def test_a_table_is_never_replaced_by_its_model(command, tmp_path):
+    assert "would overwrite the table" in shell(command, tmp_path).stderr
+    assert (tmp_path / "t.csv").read_text() == PLAIN
+
+
+@pytest.mark.parametrize("closed", [">&-", "2>&-", ">&- 2>&- <&-", "2>/dev/full"])
+def test_a_closed_stream_costs_no_model(closed, tmp_path):
+    done = shell(
+        f"bnc fit t.csv --target y -o m {closed} && bnc predict m t.csv {closed}", tmp_path
+    )
+    assert (done.returncode, "Traceback" in done.stderr) == (0, False)
+    assert load(tmp_path / "m").n_features_in_ == 1
+
+
+def test_a_full_disk_or_closed_input_gets_one_line(tmp_path):
+    for command in ("bnc vectors >/dev/full", "bnc fit - --target y -o m <&-"):
+        done = shell(command, tmp_path)
+        assert (done.returncode, done.stderr.count("\n")) == (2, 1)
+
+
+def test_a_folder_that_cannot_be_written_is_found_before_the_table_is_read(bnc):
+    status, _, err = bnc("fit", "absent.csv", "--target", "y", "-o", "/proc/m.json")
+    assert (status, err.startswith("bnc: error: cannot write /proc/m.json: ")) == (2, True)
