@@ -13,6 +13,7 @@ from bnc_tools.porting.cases import Case
 from bnc_tools.porting.oracle import Json
 from bnc_tools.porting.process import Broken, Port
 
+_ON_THE_WAY = {"disagrees": "differs, at the end or on the way"}
 _KINDS = ("result", "error", "unsupported", "too_large")
 
 
@@ -147,7 +148,7 @@ def _climb_by_climb(port: Port, outcome: Outcome) -> tuple[Outcome, bool]:
     lines = [f"each climb alone, and the {by} at its end; the lowest is best"]
     for name, own in alone.items():
         scores = f"reference {score(own.case.expected)!r:24} port {score(own.result)!r:24}"
-        lines.append(f"  {name + ':':12} {scores} {own.verdict}")
+        lines.append(f"  {name + ':':12} {scores} {_ON_THE_WAY.get(own.verdict, own.verdict)}")
     if wrong := [name for name, own in alone.items() if own.verdict != "agrees"]:
         first, on_edge = diagnose(port, alone[wrong[0]])
         lines.append(f"For {wrong[0]}, {first.detail}")

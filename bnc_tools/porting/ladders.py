@@ -1,11 +1,12 @@
 """Cases at real sizes. A ladder is one problem at rising sizes, in one dimension.
 
-Sizes are odd, and pass the thresholds of a machine word, a buffer or a lazy cap. Each problem is
+Sizes are odd where they can be, and pass the thresholds of a machine word, a buffer or a lazy cap. Each problem is
 built so that its answer depends on what lies past the threshold. The informative columns are last.
 """
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -154,6 +155,13 @@ def _class_parents(size: int, draw: Draw) -> Json:
     return problem(data, folds, graph=graph, start=start, measure="acc")
 
 
+def _bad_first_parent(size: int, draw: Draw) -> Json:
+    """The first parent is the fold, so no held-out row is known until the climb drops it."""
+    fields = _class_parents(size, draw)
+    fields["data"][:, 0] = fields["folds"]
+    return fields | {"start": fields["graph"]}
+
+
 def _feature_parents(size: int, draw: Draw) -> Json:
     """The last feature copies the class, but inverts it where one of its other parents is 1."""
     features, folds = (np.repeat(part, 2, axis=0) for part in _one_hot(size - 1))
@@ -194,7 +202,7 @@ def _zeros(size: int, draw: Draw) -> Json:
 
 
 def _candidates(size: int, draw: Draw) -> Json:
-    """From naive Bayes on k features there are about k^2 moves. The only two that gain come last,
+    """From naive Bayes on k features there are k (k + 1) moves. The only two that gain come last,
     and join two features that tell the class together, and nothing alone."""
     k, row = max(2, int(size**0.5)), np.arange(16)
     a, b = row % 2, row // 2 % 2
@@ -223,18 +231,46 @@ def _reversals(size: int, draw: Draw) -> Json:
     return _pairs(size, [(i, i) for i in range(size)], [*start, []])
 
 
-def _tangle(size: int, draw: Draw) -> Json:
-    """Like real data: features follow each other, and weakly the class. The climb starts from
-    arcs at random, so it takes many steps of every kind."""
-    data = draw(3, (601, size))
-    for i in reversed(range(size - 2)):
-        nudge = (data[:, -1] == i % 3) & (draw(3, 601) == 0)
-        data[:, i] = _noisy(data[:, min(i + 1 + i % 2, size - 2)] + nudge, 3, draw)
+def _ordinary(n_rows: int, n: int, draw: Draw, pseudocount: float = 0) -> Json:
+    """Like real data: features follow each other, and weakly the class. From naive Bayes."""
+    data = draw(3, (n_rows, n))
+    for i in reversed(range(n - 2)):
+        nudge = (data[:, -1] == i % 3) & (draw(3, n_rows) == 0)
+        data[:, i] = _noisy(data[:, min(i + 1 + i % 2, n - 2)] + nudge, 3, draw)
+    return problem(data, draw(2, n_rows), start=search.naive_bayes(n), pseudocount=pseudocount)
+
+
+def _random_start(size: int, draw: Draw) -> Json:
+    """From arcs at random, a climb takes many steps of every kind, and meets zero factors."""
+    fields = _ordinary(601, size, draw)
     rank, linked = draw(2**32, size), draw(size, (size, size)) < 4
     rank[-1], linked[:, -1] = -1, True
     start = [np.flatnonzero(linked[i] & (rank < rank[i])).tolist() for i in range(size)]
-    starts = [start, _lists(search.naive_bayes(size))]
-    return problem(data, draw(2, 601), graph=start, start=start, starts=starts, pseudocount=0.5)
+    return fields | {"graph": start, "start": start, "starts": [start, fields["start"]]}
+
+
+def _sparse(n_rows: int, states: int, draw: Draw, pseudocount: float = 0) -> Json:
+    """A family of four features and the class, with far more cells than rows. Half the rows keep
+    to the last three states, so that some cells are well filled and most are never seen."""
+    y, common = draw(3, n_rows), draw(2, (n_rows, 1)) == 0
+    features = np.where(common, states - 1 - draw(3, (n_rows, 4)), draw(states, (n_rows, 4)))
+    features[:, 3] = states - 1 - _noisy(y + features[:, 2], 3, draw)
+    data, graph = np.column_stack([features, y]), [[4], [4], [4], [0, 1, 2, 4], []]
+    folds = draw(17 if n_rows < 999 else 2, n_rows)
+    return problem(data, folds, graph=graph, start=graph, pseudocount=pseudocount)
+
+
+def _alphas(size: int, draw: Draw) -> Json:
+    """Only the last alpha is large enough for a step that leads on to the best graph."""
+    columns = ["001111011110", "000100100100", "021102121000"]
+    data = np.array([list(map(int, column)) for column in columns]).T
+    return problem(data, np.arange(12) % 2, alphas=[*np.linspace(1, 2, size - 1).tolist(), 10**5])
+
+
+def _starts(size: int, draw: Draw) -> Json:
+    """Two features tell the class together, and only the last start can find that."""
+    fields = _candidates(4, draw)
+    return fields | {"starts": [*[[[], [], []]] * (size - 1), fields["start"]], "alphas": [2]}
 
 
 def _near_tie(size: int, draw: Draw) -> Json:
@@ -262,17 +298,26 @@ LADDERS = [
     Ladder("states", _states, (3, 17, 257, 4097, 65_537), _ALL),
     Ladder("states", _states, (3, 257, 4097), "scores tan"),
     Ladder("folds", _folds, (5, 17, 65, 257), f"{_CV} scores"),
+    Ladder("folds", _folds, (257, 1025), "cv_confusion"),
     Ladder("fold numbers", _fold_numbers, (3, 257, 65_537), "hill_climb"),
     Ladder("parents", _class_parents, (3, 9, 19, 35, 69), f"{_ALL} scores"),
     Ladder("parents", _class_parents, (69, 261), "family_counts posterior cv_confusion"),
+    Ladder("parents", _bad_first_parent, (3, 9, 35, 69), "hill_climb"),
     Ladder("parents", _feature_parents, (5, 9, 35, 69), _ALL),
     Ladder("factors", _factors, (5, 35, 133, 301), f"posterior {_CV} scores"),
     Ladder("factors", _factors, (301, 1031), "posterior cv_confusion"),
     Ladder("zero factors", _zeros, (5, 35, 257), f"posterior {_CV}"),
-    Ladder("candidates", _candidates, (9, 289, 1089, 4489, 66_049), "hill_climb"),
+    Ladder("candidates", _candidates, (12, 306, 1122, 4556, 66_306), "hill_climb"),
     Ladder("steps", _steps, (3, 17, 35, 131), "hill_climb"),
     Ladder("reversals", _reversals, (3, 9, 27), "hill_climb"),
-    Ladder("tangled variables", _tangle, (3, 7, 13, 21), _CV),
-    Ladder("tangled variables", _tangle, (3, 7, 13), "algorithm_1"),
+    Ladder("rows", lambda size, draw: _ordinary(size, 14, draw, 1), (5, 1025, 10_001), "hill_climb"),
+    Ladder("variables", partial(_ordinary, 301, pseudocount=1), (3, 13, 31, 61), "hill_climb"),
+    Ladder("variables", _random_start, (3, 7, 13, 23), _CV),
+    Ladder("variables", _random_start, (3, 7, 13), "algorithm_1"),
+    Ladder("states of each parent", partial(_sparse, 401), (3, 17, 129), _CV),
+    Ladder("states of each parent", partial(_sparse, 401, pseudocount=1), (3, 17, 129), _CV),
+    Ladder("rows", lambda size, draw: _sparse(size, 101, draw), (5, 8193, 140_001), "cv_confusion"),
+    Ladder("alphas", _alphas, (3, 9, 35, 67), "algorithm_1"),
+    Ladder("starts", _starts, (3, 9, 35, 67), "algorithm_1"),
     Ladder("digits in a near tie", _near_tie, (1, 3, 7), f"{_CV} scores"),
 ]  # fmt: skip

@@ -51,7 +51,8 @@ def work(request: oracle.Json) -> tuple[int, int]:
     if "max_parents" in request:  # some steps, each of which offers most children most parents
         start = request.get("start") or request.get("starts", [search.naive_bayes(n)])[0]
         children = 0 if request["max_parents"] == 0 else sum(n - 1 in parents for parents in start)
-        graphs = 5 * n * (children + 2) * (8 if "alphas" in request else 1)
+        climbs = len(request.get("starts", [0])) * len(request.get("alphas", [0]) or range(9))
+        graphs = 5 * n * (children + 2) * climbs
     return rows * n + 20 * graphs, rows * n * graphs
 
 
@@ -129,9 +130,6 @@ def _narrow(
     def at(size: int) -> Outcome:
         return attempt(port, ladder.name(size), ladder.request(op, size, seed))[0]
 
-    def measured(size: int, outcome: Outcome) -> int:
-        return verdict.measure(outcome.case).get(ladder.dimension, size)
-
     low, high = ladder.sizes[index - 1 : index + 1]
     if (good := at(low)).verdict != "agrees":
         return (good if good.verdict == failure.verdict else failure), False
@@ -142,5 +140,10 @@ def _narrow(
         else:
             high, failure = size, outcome if outcome.verdict == failure.verdict else failure
         size = (low + high) // 2 | 1
-    end = f"It agrees at {measured(low, good):,} {ladder.dimension}, not at "
-    return replace(failure, detail=f"{end}{measured(high, failure):,}.\n{failure.detail}"), True
+    before, after = verdict.measure(good.case), verdict.measure(failure.case)
+    low, high = before.get(ladder.dimension, low), after.get(ladder.dimension, high)
+    end = f"It agrees at {low:,} {ladder.dimension}, not at {high:,}."
+    moved = [k for k in after if k != ladder.dimension and before.get(k, 0) < after[k]]
+    if also := ", ".join(f"{k} from {before.get(k, 0):,} to {after[k]:,}" for k in moved):
+        end += f" With that went {also}."
+    return replace(failure, detail=f"{end}\n{failure.detail}"), True

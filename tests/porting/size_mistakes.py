@@ -71,6 +71,10 @@ SIZE_MISTAKES = {
     "32 steps at most": ("steps", "if (!(lowest < score", "if (trace.length > 32 || !(lowest < score"),
     "100 steps at most": ("steps", "if (!(lowest < score", "if (trace.length > 100 || !(lowest < score"),
     "sums left stale by a late reversal": ("reversals", "sums = after(sums, options[chosen].changes);", "sums = after(sums, options[chosen].changes.slice(0, trace.length > 16 ? 1 : 2));"),
+    "16 alphas at most": ("alphas", "const winners = grid.map(", "const winners = grid.slice(0, 16).map("),
+    "8 starts at most": ("starts", "const climbs = starts.map(", "const climbs = starts.slice(0, 8).map("),
+    "a large table keeps its own fold": ("states of each parent", "- own[cell.id[row] * p.M + k];", "- (features.reduce((s, i) => s * p.r[i], 1) > 2 ** 20 ? 0 : own[cell.id[row] * p.M + k]);"),
+    "a cache key of the last 8 parents": ("parents", KEY, "const key = `${node}|${parents.slice(-8)}`;"),
     "logs rounded to 1e-5 under light smoothing": ("digits in a near tie", "Math.log(top) - Math.log(bottom)", "p.a > 0 && p.a < 0.1 ? Math.round(Math.log(top / bottom) * 1e5) / 1e5 : Math.log(top / bottom)"),
 }  # fmt: skip
 
