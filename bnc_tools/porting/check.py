@@ -109,11 +109,7 @@ class _Check:
             smallest = min(wrong_result, key=lambda f: len(oracle.dumps(f.case.request)))
             return "\n".join([*verdict.failed_vectors(failures), "", self._describe(smallest)])
         for name, request in cases.random_requests(random, self.seed, ops):
-            needed = not self.report.skipped[request["op"]]
-            case = Case(name, request, oracle.answer(request)["result"] if needed else {})
-            outcome = compare.attempt(self.port, case)
-            if needed and compare.diagnose(self.port, outcome)[1]:
-                outcome = replace(outcome, verdict="agrees")
+            outcome = large.attempt(self.port, name, request)[0]
             if failure := self._count(outcome):
                 return self._describe(failure)
         return None

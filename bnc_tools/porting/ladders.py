@@ -1,7 +1,7 @@
 """Cases at real sizes. A ladder is one problem at rising sizes, in one dimension.
 
-Sizes are odd where they can be, and pass the thresholds of a machine word, a buffer or a lazy cap. Each problem is
-built so that its answer depends on what lies past the threshold. The informative columns are last.
+The sizes pass the thresholds of a machine word, a buffer or a lazy cap. Each problem is built so
+that its answer depends on what lies past the threshold. The informative columns are last.
 """
 
 from collections.abc import Callable
@@ -310,7 +310,7 @@ LADDERS = [
     Ladder("candidates", _candidates, (12, 306, 1122, 4556, 66_306), "hill_climb"),
     Ladder("steps", _steps, (3, 17, 35, 131), "hill_climb"),
     Ladder("reversals", _reversals, (3, 9, 27), "hill_climb"),
-    Ladder("rows", lambda size, draw: _ordinary(size, 14, draw, 1), (5, 1025, 10_001), "hill_climb"),
+    Ladder("rows", lambda rows, draw: _ordinary(rows, 14, draw, 1), (5, 513, 10_001), "hill_climb"),
     Ladder("variables", partial(_ordinary, 301, pseudocount=1), (3, 13, 31, 61), "hill_climb"),
     Ladder("variables", _random_start, (3, 7, 13, 23), _CV),
     Ladder("variables", _random_start, (3, 7, 13), "algorithm_1"),
