@@ -6,6 +6,7 @@ import os
 import re
 import subprocess
 import tempfile
+import time
 import timeit
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
@@ -17,7 +18,7 @@ import numpy as np
 
 import bnc_ref
 from bnc_ref import datasets, search
-from bnc_tools import cli
+from bnc_tools import BNClassifier, cli, im_score
 from experiments import data, tricks
 
 WEKA = (
@@ -74,6 +75,38 @@ def growth() -> None:
     print(f"A neighbour, 20,000 / 2,000 rows: {large / small:.1f} ({large:.0f} / {small:.0f} us)")
 
 
+def width() -> None:
+    each = []
+    for n in (100, 300):
+        elapsed, peak, candidates = _alone(_candidates, sample(2000, n))
+        each.append(1e6 * elapsed / candidates)
+    print(f"A candidate, 300 / 100 variables: {each[1] / each[0]:.2f} ", end="")
+    print(f"({each[1]:.0f} / {each[0]:.0f} us), in {peak:.0f} MiB")
+
+
+def _candidates(rows: Any) -> int:
+    return sum(step.n_scored for step in bnc_ref.learn(rows, measure="im", folds=10).trace)
+
+
+def tools() -> None:
+    from sklearn.metrics import confusion_matrix
+
+    rows, rng = sample(22_000, 31), np.random.default_rng(0)
+    X, y = rows[:, :-1] + rng.normal(0, 0.3, (22_000, 30)), rows[:, -1]
+    models = [BNClassifier(tune=tune) for tune in (False, True)]
+    plain, tuned = (seconds(partial(model.fit, X[:2000, :19], y[:2000]), 1) for model in models)
+    print(f"fit, tuned / not: {tuned / plain:.2f} ({tuned:.1f} / {plain:.1f} s)")
+    plain, tuned = (seconds(partial(model.predict, X[2000:, :19]), 3) for model in models)
+    print(f"predict, tuned / not: {tuned / plain:.2f} ({tuned:.2f} / {plain:.2f} s)")
+    for labels in (np.arange(4), np.array(["none", "mild", "severe", "fatal"])):
+        true, predicted = rng.choice(labels, (2, 10**6))
+        ours, peer = (
+            seconds(partial(f, true, predicted, labels=labels), 3)
+            for f in (im_score, confusion_matrix)
+        )
+        print(f"im_score / confusion_matrix, labels such as {labels[1]}: {ours / peer:.2f}")
+
+
 def prediction() -> None:
     from sklearn.naive_bayes import CategoricalNB
 
@@ -91,22 +124,21 @@ def prediction() -> None:
         )
 
 
-def _timed(work: Callable[..., Any], *arguments: Any) -> tuple[float, float]:
-    elapsed = seconds(partial(work, *arguments), 1)
-    return elapsed, int(
-        re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]
-    ) / 1024
+def _timed(work: Callable[..., Any], *arguments: Any) -> tuple[float, float, Any]:
+    began, result = time.perf_counter(), work(*arguments)
+    peak = re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]
+    return time.perf_counter() - began, int(peak) / 1024, result if type(result) is int else None
 
 
-def _alone(work: Callable[..., Any], *arguments: Any) -> tuple[float, float]:
-    """(seconds, peak MiB) of a new process."""
+def _alone(work: Callable[..., Any], *arguments: Any) -> tuple[float, float, Any]:
+    """(seconds, peak MiB, the result if it is a number) of a new process."""
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
         return pool.submit(_timed, work, *arguments).result()
 
 
 def memory() -> None:
     for shape in ((200_000, 20), (2000, 200)):
-        elapsed, peak = _alone(bnc_ref.learn, sample(*shape))
+        elapsed, peak, _ = _alone(bnc_ref.learn, sample(*shape))
         print(f"learn, {shape[0]} x {shape[1]}: {peak:.0f} MiB ({elapsed:.0f} s)")
 
 
@@ -122,7 +154,7 @@ def fit() -> None:
             header = ",".join([*(f"x{i}" for i in range(20)), "y"])
             np.savetxt(f"{folder}/t.csv", cells, "%s", ",", header=header, comments="")
             words = ["fit", f"{folder}/t.csv", "--target", "y", "-o", f"{folder}/m.json"]
-            elapsed, peak = _alone(cli.main, words)
+            elapsed, peak, _ = _alone(cli.main, words)
         times.append(elapsed)
         print(f"bnc fit, {n_rows} rows: {peak:.0f} MiB ({elapsed:.1f} s)")
     print(f"bnc fit, 100,000 / 10,000 rows: {times[1] / times[0]:.1f}")
@@ -130,12 +162,14 @@ def fit() -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", help="of weka, tricks, growth, prediction, memory, fit")
+    parser.add_argument(
+        "parts", nargs="*", help="weka tricks growth width prediction memory fit tools"
+    )
     parser.add_argument("--weka", default="/usr/share/java/weka.jar", help="the jar (Debian's)")
     args = parser.parse_args()
     parts: dict[str, Callable[[], None]] = {"weka": partial(weka, args.weka)}
-    parts["tricks"] = lambda: tricks.gains(sample(2000))
-    parts |= {part.__name__: part for part in (growth, prediction, memory, fit)}
+    parts["tricks"] = lambda: tricks.gains(sample(2000), sample(2000, 50))
+    parts |= {part.__name__: part for part in (growth, width, prediction, memory, fit, tools)}
     if unknown := set(args.parts) - set(parts):
         parser.error(f"there is no part {min(unknown)!r}")
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})  # children inherit it

@@ -9,6 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bnc_ref import datasets
+from experiments import authors
+
+# Name: (its row in Table 23, its folder in the zip)
+_OWN = {
+    "als": (1, "als10db"),
+    "missed_due_date": (11, "missedduedatedb"),
+    "motorcycle": (13, "motorcycledb"),
+}
 
 
 @dataclass(frozen=True)
@@ -45,6 +53,15 @@ def artificial() -> list[Database]:
 def uci() -> list[Database]:
     """Sect. 6.2: the 14 public databases of Table 23."""
     return _authors(table=24)
+
+
+def own_problems() -> list[Database]:
+    """The authors' three problems of Table 23, which only their zip has."""
+    archive = Path(os.environ.get("BNC_DATA", "")) / "authors-demo.zip"
+    found = [
+        (name, number, authors.rows(archive, folder)) for name, (number, folder) in _OWN.items()
+    ]
+    return [Database(name, k, rows, tuple(rows.max(axis=0) + 1)) for name, k, rows in found]
 
 
 def _authors(table: int) -> list[Database]:

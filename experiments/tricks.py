@@ -43,16 +43,19 @@ def without(trick: str) -> Any:
     return module
 
 
-def gains(data: Any) -> None:
+def gains(data: Any, wide: Any) -> None:
     def seconds(module: Any) -> list[float]:
-        searches = partial(module.learn, data), partial(module.learn_abc_miner, data, iterations=10)
+        searches = [
+            partial(module.learn, data),
+            partial(module.learn, wide, measure="im", folds=10),
+            partial(module.learn_abc_miner, data, iterations=10),
+        ]
         return [timeit.timeit(search, "gc.enable()", number=1) for search in searches]
 
-    print("Time without a trick / with it: learn, and learn_abc_miner")
+    print("Time without a trick / with it: learn, a wide IM search, and learn_abc_miner")
     for trick in TRICKS:
-        runs = [[*seconds(without(trick)), *seconds(bnc_ref)] for _ in range(3)]
-        climb, ants, usual_climb, usual_ants = map(min, zip(*runs, strict=True))
-        print(f"  {trick}: {climb / usual_climb:.1f}, {ants / usual_ants:.1f}")
-    learn = partial(bnc_ref.learn, data, measure="im")
+        ratios = [a / b for a, b in zip(seconds(without(trick)), seconds(bnc_ref), strict=True)]
+        print(f"  {trick}: {', '.join(f'{ratio:.1f}' for ratio in ratios)}")
+    learn = partial(bnc_ref.learn, data[:, 10:], measure="im")
     fast, literal = (timeit.timeit(partial(learn, literal=x), number=1) for x in (False, True))
-    print(f"literal=True / Scorer, one IM search: {literal / fast:.0f} ({literal:.0f} s)")
+    print(f"literal=True / Scorer, one IM search on 10 variables: {literal / fast:.0f}")

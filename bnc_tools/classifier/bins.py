@@ -32,6 +32,14 @@ def cut_points(x: NDArray[np.float64], y: NDArray[np.int64], max_bins: int) -> t
     return tuple(_between(float(values[i - 1]), float(values[i])) for i in edges[1:-1])
 
 
+def finer(x: NDArray[np.float64], cuts: tuple[float, ...], n_bins: int) -> tuple[float, ...]:
+    """The same cuts, and more at the quantiles. Smoothing lets neighbouring bins share rows."""
+    seen, n_bins = np.unique(x), min(n_bins, math.isqrt(len(x)))
+    lows = seen.searchsorted(np.quantile(x, np.arange(1, n_bins) / n_bins, method="lower"))
+    new = set(lows.tolist()) - {len(seen) - 1, *(seen.searchsorted(cuts, "right") - 1).tolist()}
+    return tuple(sorted([*cuts, *(_between(*seen[i : i + 2].tolist()) for i in new)]))
+
+
 def _mdl_split(below: Any, start: int, stop: int) -> tuple[float, int] | None:
     """The bin's best split, as (nats gained, position), if the gain pays for describing it."""
     whole = below[stop] - below[start]

@@ -12,12 +12,14 @@ from numpy.typing import NDArray
 
 import bnc_ref
 from bnc_tools.classifier import (
+    decisions,
     export,
     inference,
     prediction,
     scoring,
     storage,
     structure,
+    tuning,
     variables,
 )
 from bnc_tools.classifier.model import Model
@@ -40,6 +42,9 @@ class BNClassifier:
                   or "class"
     max_states    numbers with more distinct values than this are binned
     alpha, folds, pseudocount, max_parents   as in `bnc_ref.learn`, but the pseudocount is above 0
+    tune          True fits better tables to the graph found, and finer bins
+    decision      how `predict` chooses: "likeliest", "im", "balanced", or costs by label as
+                  {predicted: {true: cost}}. It can be changed after `fit`
     random_state  seeds the folds and the ants; None is a fresh seed for each fit
 
     >>> X = [["sun", 30], ["sun", 28], ["rain", None], ["rain", 12]] * 5
@@ -63,12 +68,15 @@ class BNClassifier:
         pseudocount: float = 0.5,
         max_parents: int | None = None,
         random_state: int | np.random.RandomState | None = 0,
+        tune: bool = False,
+        decision: Any = "likeliest",
     ) -> None:
         self.measure, self.class_order = measure, class_order
         self.search, self.start = search, start
         self.required, self.forbidden, self.max_states = required, forbidden, max_states
         self.alpha, self.folds, self.pseudocount = alpha, folds, pseudocount
         self.max_parents, self.random_state = max_parents, random_state
+        self.tune, self.decision = tune, decision
 
     def fit(self, X: Any, y: Any) -> "BNClassifier":
         self._check_parameters()
@@ -78,6 +86,7 @@ class BNClassifier:
             raise ValueError(f"there are {len(columns)} columns, and the limit is {MAX_COLUMNS}")
         target, classes, ordinal, y_codes = self._target(y, len(columns[0]), names)
 
+        decisions.storable(self.decision, classes)  # refuses a bad one before any work
         in_arcs = values.match([name for arc in _pairs(self.required) for name in arc], names)
         in_required = {names[place] for place in in_arcs if place != values.UNKNOWN}
         table = dict(zip(names, columns, strict=True))
@@ -86,11 +95,25 @@ class BNClassifier:
         data = np.column_stack([*codes, y_codes])
         r = [*(len(variable.states) for variable in used), len(classes)]
         rules = self._rules([*(variable.name for variable in used), target], names)
-        learned = self._learn(data, r, ordinal, rules)
-        lost = inference.importances(learned.network, data[:, :-1], rules.names)
+        seed: Any = self.random_state
+        if seed is None or isinstance(seed, np.random.RandomState):
+            seed = (seed or np.random.RandomState()).randint(2**31 - 1)
+        learned = self._learn(data, r, ordinal, rules, seed)
+
+        network, a = learned.network, self.pseudocount
+        if self.tune:
+            finer = variables.refined(used, table, network.graph, len(classes), self.max_states)
+            for i, (variable, own_codes) in finer.items():
+                used[i], data[:, i], r[i] = variable, own_codes, len(variable.states)
+            network = bnc_ref.fit(network.graph, data, cardinalities=r, pseudocount=a)
+            ordered = [*(variable.n_ordered for variable in used), len(classes) * ordinal]
+            network, posterior, true = tuning.tune(network, ordered, data, seed)
+        else:
+            posterior, true = tuning.held_out(network, data, seed)
         self._fitted = Model(
-            names, named, used, left_out, target, classes, ordinal,
-            learned.network, self.measure, learned.alpha, lost.tolist(),
+            names, named, used, left_out, target, classes, ordinal, network, self.measure,
+            learned.alpha, inference.importances(network, data[:, :-1], rules.names).tolist(),
+            im_costs=decisions.im_costs(posterior, true, ordinal).tolist(),
         )  # fmt: skip
         return self
 
@@ -104,9 +127,24 @@ class BNClassifier:
         return prediction.posterior(model, X, what_if)[:, np.argsort(model.classes)]
 
     def predict(self, X: Any, *, what_if: bool = False) -> NDArray[Any]:
-        """The likeliest class; of classes within a factor 1 - 1e-9, the lowest in order."""
+        """Each row's class, by the `decision` rule. Of tied classes, the lowest in order."""
         model = fitted_model(self)
-        return prediction.likeliest(model, prediction.posterior(model, X, what_if))
+        codes = decisions.decide(model, prediction.posterior(model, X, what_if), self.decision)
+        return np.asarray(np.array(model.classes)[codes])
+
+    def explain(self, X: Any, *, what_if: bool = False) -> NDArray[np.float64]:
+        """For each row and column, how the predicted class's probability changes if that value
+        were unknown. A negative number is a reason for the prediction, and a positive one is
+        against it. The columns are those of `fit`, in their order."""
+        model = fitted_model(self)
+        codes = prediction.encode(model, X, what_if)
+        posterior = inference.posterior(model.network, codes, model.nodes)
+        found = np.zeros((len(codes), len(model.columns)))
+        used = list(map(model.columns.index, model.nodes[:-1]))
+        found[:, used] = prediction.changes(
+            model, codes, decisions.decide(model, posterior, self.decision)
+        )
+        return found
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """Accuracy, as scikit-learn expects. `im_scorer` scores by IM."""
@@ -215,6 +253,8 @@ class BNClassifier:
             raise ValueError(f"max_parents must be None or a whole number from 0, not {limit!r}")
         if not values.is_number(self.pseudocount) or not self.pseudocount > 0:
             raise ValueError(f"pseudocount must be above 0, not {self.pseudocount!r}")
+        if not isinstance(self.tune, bool | np.bool_):
+            raise ValueError(f"tune must be True or False, not {self.tune!r}")
         if self.search not in SEARCHES:
             raise ValueError(f"search must be one of {', '.join(SEARCHES)}; not {self.search!r}")
         if not frames.is_list(self._starts()) or not len(self._starts()):
@@ -271,11 +311,8 @@ class BNClassifier:
         return structure.Rules(nodes, required, forbidden, self.max_parents)
 
     def _learn(
-        self, data: Any, r: list[int], ordinal: bool, rules: structure.Rules
+        self, data: Any, r: list[int], ordinal: bool, rules: structure.Rules, seed: int
     ) -> bnc_ref.Learned:
-        seed: Any = self.random_state
-        if seed is None or isinstance(seed, np.random.RandomState):
-            seed = (seed or np.random.RandomState()).randint(2**31 - 1)
         options: dict[str, Any] = {
             "measure": self.measure, "alpha": self.alpha, "folds": min(self.folds, len(data)),
             "cardinalities": r, "pseudocount": self.pseudocount, "ordinal": ordinal, "seed": seed,

@@ -7,6 +7,7 @@ from typing import Any
 
 from bnc_ref import search
 from bnc_tools.classifier.model import Model
+from bnc_tools.classifier.tuning import TunedNetwork
 from bnc_tools.classifier.variables import distinct
 from bnc_tools.tables import labels, values
 
@@ -17,10 +18,11 @@ def text(model: Model) -> str:
     names, states = _names(model)
     c = len(names) - 1
     alpha = f" (alpha = {model.alpha})" * (model.alpha is not None)
+    tuned = ", with tuned tables" if isinstance(model.network, TunedNetwork) else ""
     lines = [
         f"{names[c]}: {(' < ' if model.ordinal else ', ').join(states[c])}",
         *[labels.NOMINAL] * (not model.ordinal),
-        f"Learned by {model.measure}{alpha} from {model.network.counts[c].sum()} rows.",
+        f"Learned by {model.measure}{alpha} from {model.network.counts[c].sum()} rows{tuned}.",
         "\nKey factors, by the information about the class (nats) that goes if one is unknown:",
     ]
     ranked = sorted(range(c), key=lambda i: -model.importances[i])

@@ -21,6 +21,7 @@ class Model:
     alpha: float | None
     importances: list[float]  # of each variable
     reading: dict[str, Any] | None = None  # how `bnc fit` read its file
+    im_costs: list[list[float]] | None = None  # of the decision that minimises IM
 
     @property
     def nodes(self) -> list[str]:

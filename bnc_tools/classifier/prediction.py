@@ -1,11 +1,11 @@
-"""From a table to a fitted model's codes and posteriors, and from those to classes."""
+"""From a table to a fitted model's codes and posteriors."""
 
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-import bnc_ref
 from bnc_tools.classifier import inference, variables
 from bnc_tools.classifier.model import Model
 from bnc_tools.tables import files, frames, values
@@ -18,13 +18,19 @@ def posterior(model: Model, X: Any, what_if: bool) -> NDArray[np.float64]:
     return inference.posterior(model.network, encode(model, X, what_if), model.nodes)
 
 
-def likeliest(model: Model, posterior: NDArray[np.float64]) -> NDArray[Any]:
-    tied = posterior >= posterior.max(axis=1, keepdims=True) * np.exp(-bnc_ref.CLASS_TOLERANCE)
-    return np.asarray(np.array(model.classes)[tied.argmax(axis=1)])
+def changes(model: Model, codes: NDArray[np.int64], x: NDArray[np.int64]) -> NDArray[np.float64]:
+    """For each row and variable, how P(class x) changes if that value is unknown."""
+    rows, found = np.arange(len(codes)), np.zeros(codes.shape)
+    before = inference.posterior(model.network, codes, model.nodes)[rows, x]
+    for i, without in inference.without_each(model.network, codes, model.nodes):
+        found[:, i] = without[rows, x] - before
+    return np.where(abs(found) > 1e-12, found, 0.0)  # less is rounding
 
 
 def encode(model: Model, X: Any, what_if: bool) -> NDArray[np.int64]:
     """A code for each row and variable, which is UNKNOWN where the value is to be summed out."""
+    if what_if and (n_rows := _rows_without_values(X)) is not None:
+        return np.full((n_rows, len(model.variables)), UNKNOWN)
     labels, columns = frames.read(X)
     given = dict(zip(_names(model, labels, what_if), columns, strict=True))
     absent = ", ".join(repr(name) for name in model.nodes[:-1] if name not in given)
@@ -44,6 +50,15 @@ def encode(model: Model, X: Any, what_if: bool) -> NDArray[np.int64]:
     return codes
 
 
+def _rows_without_values(X: Any) -> int | None:
+    """How many rows X has, if it has no columns. An empty dict is one row."""
+    if isinstance(X, Mapping):
+        return None if X else 1
+    if isinstance(X, list | tuple):
+        return len(X) if X and all(isinstance(row, Mapping) and not row for row in X) else None
+    return max(len(X), 1) if getattr(X, "shape", ())[1:] == (0,) else None
+
+
 def _warn_of_lost(variable: variables.Variable, items: list[Any], places: Any, count: int) -> None:
     message = f"column {variable.name!r}: {count} missing or new value(s) summed out"
     if (places < 0).all() and (places == UNKNOWN).any() and variable.values:
@@ -52,7 +67,7 @@ def _warn_of_lost(variable: variables.Variable, items: list[Any], places: Any, c
     warn(message)
 
 
-def find_columns(model: Model, labels: list[Any]) -> list[str | None]:
+def find_columns(model: Model, labels: Sequence[Any]) -> list[str | None]:
     """For each label, the name that the model has for it. Columns that were labelled by whole
     numbers go by those, and by x0, x1 and so on."""
     names = [*model.columns, model.target]
@@ -66,13 +81,13 @@ def find_columns(model: Model, labels: list[Any]) -> list[str | None]:
     ]  # fmt: skip
 
 
-def _names(model: Model, labels: list[Any], what_if: bool) -> list[str | None]:
+def _names(model: Model, labels: Sequence[Any], what_if: bool) -> list[str | None]:
     """By name if both sides have names, and otherwise by position."""
     found, width = find_columns(model, labels), len(model.columns)
-    we_count = model.columns == frames.names(list(range(width))) and not model.named
-    they_count = labels == list(range(len(labels))) and not frames.are_named(labels)
+    we_count = model.columns == frames.names(range(width)) and not model.named
+    they_count = not frames.are_named(labels) and list(labels) == list(range(len(labels)))
     both_named = model.named and frames.are_named(labels)
-    if they_count and len(labels) != width:
+    if isinstance(labels, range):
         by_name = False
     else:
         by_name = both_named or all(found) or (any(found) and not (we_count or they_count))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from bnc_ref import measures
 from bnc_tools.tables import labels as label_rules
@@ -16,7 +17,7 @@ def im_score(
     y_true: Any,
     y_pred: Any,
     *,
-    labels: Sequence[Any] | str | None = None,
+    labels: Sequence[Any] | NDArray[Any] | str | None = None,
     sample_weight: Any = None,
     alpha: float = 1,
 ) -> float:

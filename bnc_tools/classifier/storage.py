@@ -15,15 +15,19 @@ from typing import Any
 import numpy as np
 
 from bnc_ref import Network, search
+from bnc_tools.classifier import decisions, tuning
 from bnc_tools.classifier.model import Model
 from bnc_tools.classifier.variables import Variable
 
-FORMAT, VERSION = "bnc-ref model", 2
+FORMAT, VERSION = "bnc-ref model", 3
 
 
 def write(path: str | os.PathLike[str], model: Model, parameters: dict[str, Any]) -> None:
     if isinstance(parameters["random_state"], np.random.RandomState):
         parameters = parameters | {"random_state": None}
+    parameters = parameters | {
+        "decision": decisions.storable(parameters["decision"], model.classes)
+    }
     body = {"parameters": parameters, **asdict(model)}
     body["float_classes"] = any(isinstance(label, float) for label in model.classes)
     body = json.loads(json.dumps(body, default=_plain))
@@ -123,9 +127,17 @@ def _model(
         for key in ("states", "counts")
     )
     graph, r = search.check_graph(network["graph"]), tuple(network["cardinalities"])
+    fitted = Network(graph, r, network["pseudocount"], states, counts)
+    if "tables" in network:
+        tables = [
+            t and tuning.Table(t[0], tuning.Smoothing(*t[1]), t[2]) for t in network["tables"]
+        ]
+        fitted = tuning.TunedNetwork(
+            **vars(fitted), ordered=network["ordered"], tables=tuple(tables)
+        )
     model = Model(
         variables=[Variable(**{**v, "values": tuple(v["values"])}) for v in variables],
-        network=Network(graph, r, network["pseudocount"], states, counts),
+        network=fitted,
         classes=_floats(classes) if float_classes else classes,
         **rest,
     )

@@ -1,16 +1,18 @@
 """A column as a node of the network: its states, found from the training rows alone."""
 
 import itertools
+import math
 import re
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from bnc_tools.classifier.bins import cut_points
+from bnc_ref import search
+from bnc_tools.classifier.bins import cut_points, finer
 from bnc_tools.tables import frames, values
 from bnc_tools.tables.notes import warn
 from bnc_tools.tables.values import UNKNOWN
@@ -42,6 +44,11 @@ class Variable:
             names = [f"({low}, {high}" + (")" if high == "inf" else "]") for low, high in ends]
         return distinct([*names, *["(missing)"] * self.has_gaps])
 
+    @property
+    def n_ordered(self) -> int:
+        """How many of its first states have an order."""
+        return 0 if self.kind == "text" else len(self.values) + (self.kind == "bins")
+
     def places(self, items: list[Any], gap_words: Collection[str] = ()) -> NDArray[np.int64]:
         """Each item's state, or GAP or UNKNOWN. A gap word is a gap unless it is a state."""
         if self.kind == "text":
@@ -64,7 +71,7 @@ class Variable:
 
 
 def _is_gap(item: Any) -> bool:
-    return item is None or (isinstance(item, bytes) and item == b"?")  # from SciPy's ARFF reader
+    return item is None or (isinstance(item, bytes) and item in (b"", b"?"))  # as in SciPy's ARFF
 
 
 def _floats(items: list[Any], unit: str | None) -> NDArray[np.float64]:
@@ -107,6 +114,31 @@ def of_table(
     if left_out:
         warn("left out " + ", ".join(f"{name!r} ({why})" for name, why in left_out.items()))
     return used, codes, left_out
+
+
+def refined(
+    used: list[Variable], table: dict[str, Any], graph: search.Graph, n_classes: int, n_bins: int
+) -> dict[int, tuple[Variable, NDArray[np.int64]]]:
+    """For each variable of bins, one with finer bins, and its codes. They stay coarse enough
+    for no family to grow past half the cells that an export or summing out can hold."""
+    columns = {i: read(table[v.name], v.name) for i, v in enumerate(used) if v.kind == "bins"}
+    numbers = {i: _typed(column)[0][column.index] for i, column in columns.items()}
+    r, wanted = [*(len(v.states) for v in used), n_classes], dict.fromkeys(columns, n_bins)
+
+    def finer_bins(i: int) -> Variable:
+        x = numbers[i][~np.isnan(numbers[i])]
+        variable = replace(used[i], values=finer(x, used[i].values, wanted[i]))
+        r[i] = len(variable.states)
+        return variable
+
+    found = {i: finer_bins(i) for i in columns}
+    for family in ([*parents, node] for node, parents in enumerate(graph)):
+        while math.prod(r[i] for i in family) > 2**19:
+            if not (reducible := [i for i in family if wanted.get(i, 1) > 1]):
+                break
+            wanted[i := max(reducible, key=r.__getitem__)] -= 1
+            found[i] = finer_bins(i)
+    return {i: (v, v.codes(v.places(columns[i].items))[columns[i].index]) for i, v in found.items()}
 
 
 def read(given: Any, name: str, is_text: bool = False) -> frames.Column:

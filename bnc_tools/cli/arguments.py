@@ -6,7 +6,7 @@ from typing import Any, NoReturn
 
 import bnc_ref
 from bnc_tools.classifier import estimator, export
-from bnc_tools.cli import commands, demo, ports
+from bnc_tools.cli import commands, demo, evaluation, ports
 from bnc_tools.cli.terminal import note
 from bnc_tools.porting import cases, check
 from bnc_tools.tables import delimited
@@ -38,12 +38,16 @@ def parser() -> argparse.ArgumentParser:
     add = command("predict", commands.predict, "print each row's class and probabilities as CSV")
     add("model", metavar="MODEL")
     add("--what-if", action="store_true", help="treat every gap and absent column as not known")
+    add("--decision", metavar="RULE", help="instead of the model's: " + _DECISIONS)
+    add("--why", action="store_true", help="add the main reasons for each prediction")
+    add("--keep", action="append", default=[], metavar="A,B", help="columns to carry along")
     add("--header", dest="has_header", action="store_true", help="if the training file had none")
     _reading(add)
 
-    add = command("evaluate", commands.evaluate, "cross-validate on a table")
+    add = command("evaluate", evaluation.evaluate, "cross-validate on a table")
     add("--measure", default="im_alpha", metavar="A,B", help="to compare (im_alpha): " + _MEASURES)
     add("--folds", type=int, default=5, metavar="K", help="(5)")
+    add("--plot", metavar="FILE", help="also draw the result, as PNG, SVG or PDF; needs matplotlib")
     add("--json", action="store_true", help="print JSON")
     _learning(add)
 
@@ -79,6 +83,7 @@ def parser() -> argparse.ArgumentParser:
     return top
 
 
+_DECISIONS = "likeliest, im, balanced, or a CSV file of costs"
 _MEASURES = ", ".join(bnc_ref.measures.NAMES)
 
 
@@ -90,6 +95,8 @@ def _learning(add: Callable[..., Any]) -> None:
     add("--target", required=True, metavar="COL", help="the column to predict")
     _ordering(add)
     add("--ignore", action="append", default=[], metavar="A,B", help="columns to leave out")
+    add("--tune", action="store_true", help="fit better tables to the graph found")
+    add("--decision", default="likeliest", metavar="RULE", help=_DECISIONS)
     add("--search", choices=estimator.SEARCHES, default="hill_climb")
     arc = {"nargs": 2, "action": "append", "default": [], "metavar": ("PARENT", "CHILD")}
     add("--require", **arc, help="an arc that the graph must have; may be repeated")

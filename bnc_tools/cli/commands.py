@@ -1,18 +1,13 @@
-"""What `bnc fit`, `predict`, `evaluate` and `score` do with a user's table."""
+"""What `bnc fit`, `predict`, `show` and `score` do with a user's table."""
 
-import json
 import os
 import sys
-import warnings
 from argparse import Namespace
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from bnc_ref import datasets, measures
-from bnc_tools.classifier import estimator, prediction, storage
+from bnc_tools.classifier import decisions, estimator, inference, prediction, storage
 from bnc_tools.cli import inputs, report, sheets
 from bnc_tools.cli.terminal import note, progress
 from bnc_tools.tables import files, labels, values
@@ -24,7 +19,7 @@ def fit(args: Namespace) -> None:
         raise ValueError(f"-o {args.output} would overwrite the table")
     X, y, order, reading = inputs.training_table(args, raw)
     with progress(f"learning from {len(y)} rows"):
-        classifier = _classifier(args, args.measure, order).fit(X, y)
+        classifier = inputs.classifier(args, args.measure, order).fit(X, y)
     model = replace(estimator.fitted_model(classifier), reading=reading)
     storage.write(args.output, model, classifier.get_params())
     counts = ", ".join(f"{label!r}: {y.count(label)}" for label in model.classes)
@@ -42,56 +37,49 @@ def _is_the_table(output: Path, path: str, raw: bytes) -> bool:
 
 
 def predict(args: Namespace) -> None:
-    model = estimator.fitted_model(estimator.load(args.model))
-    table, X = inputs.table_to_predict(args, model)
+    classifier = estimator.load(args.model)
+    model = estimator.fitted_model(classifier)
+    decision = classifier.decision if args.decision is None else inputs.decision(args.decision)
+    decisions.storable(decision, model.classes)  # refuses a bad one before any work
+    table, X, used = inputs.table_to_predict(args, model)
+    kept = {name: table.cells[name] for name in map(table.find, inputs.words(*args.keep))}
     with progress(f"predicting {len(table.lines)} rows"):  # the reader has found the gaps
-        posterior = prediction.posterior(replace(model, reading=None), X, args.what_if)
-    header = ["predicted", *(f"p({values.text(label)})" for label in model.classes)]
-    sheets.write(sys.stdout, header, [prediction.likeliest(model, posterior), *posterior.T])
+        codes = prediction.encode(replace(model, reading=None), X, args.what_if)
+        posterior = inference.posterior(model.network, codes, model.nodes)
+        x = decisions.decide(model, posterior, decision)
+        columns: dict[str, Any] = {"predicted": [model.classes[i] for i in x]}
+        columns |= {
+            f"p({values.text(k)})": p for k, p in zip(model.classes, posterior.T, strict=True)
+        }
+        if args.why:
+            cells = [table.cells.get(used.get(name, "")) for name in model.nodes[:-1]]
+            columns["why"] = _reasons(model.nodes, cells, prediction.changes(model, codes, x))
+    if twice := [name for name in kept if name in columns]:
+        raise ValueError(f"--keep names {twice[0]!r}, which the output has already; rename it")
+    sheets.write(sys.stdout, kept | columns)
+
+
+def _reasons(names: list[str], cells: list[Any], changes: Any) -> list[str]:
+    """For each row, up to three values that add the most to its class's probability."""
+    return [
+        "; ".join(
+            f"{names[i]} = {cells[i][row] or '(missing)'} ({-change[i]:+.2f})"
+            for i in change.argsort(kind="stable")[:3]
+            if change[i] <= -0.005
+        )
+        for row, change in enumerate(changes)
+    ]
 
 
 def show(args: Namespace) -> None:
     print(estimator.load(args.model).export(args.format), end="")
 
 
-def evaluate(args: Namespace) -> None:
-    if not (names := inputs.words(args.measure)):
-        raise ValueError("--measure names no measure")
-    for measure in names:
-        measures.bounds(measure, 2)  # checks the name before any work
-    X, y, order, _ = inputs.training_table(args)
-    classes, ordinal = labels.order(y, order)
-    folds = datasets.stratified_folds(labels.encode(y, classes), args.folds, seed=args.seed)
-    results, alpha, unseen = {}, len(classes), False
-    for measure in names:
-        predicted = np.empty(len(y), dtype=object)
-        for k in range(args.folds):
-            train, test = ({name: X[name][rows] for name in X} for rows in (folds != k, folds == k))
-            known = inputs.Target(y.name, [y[i] for i in np.flatnonzero(folds != k)])
-            if len(set(known)) == 1:  # the only row of the only other class is held out
-                predicted[folds == k] = known[0]
-                continue
-            with progress(f"{measure}: fold {k + 1} of {args.folds}"):
-                classifier = _classifier(args, measure, classes if ordinal else "nominal")
-                classifier.fit(train, known)
-                with warnings.catch_warnings(record=True) as caught:
-                    warnings.simplefilter("always")
-                    predicted[folds == k] = classifier.predict(test).tolist()
-            unseen |= bool(caught)
-        confusion = labels.cross(y, predicted.tolist(), classes).confusion
-        results[measure] = report.summary(confusion, ordinal, alpha)
-    if unseen:
-        note("some held-out values were not in their training folds, and were summed out")
-    titled = {f"by {measure}": result for measure, result in results.items()}
-    head = f"{len(y)} rows, {args.folds}-fold cross-validation\n\n"
-    facts = {"rows": len(y), "folds": args.folds, "results": results}
-    _print(args, head, titled, facts, classes, ordinal, alpha)
-
-
 def score(args: Namespace) -> None:
     table = inputs.read_table(args)
     names = table.find(args.true), table.find(args.predicted)
     true, predicted = table.labels(*names, levels=inputs.words(args.order))
+    true, predicted = (sheets.unescaped(x, inputs.words(args.order)) for x in (true, predicted))
     predicted = sheets.unescaped(predicted, true)
     rows = inputs.with_target(table, true, args.true)
     if lacking := [i for i in rows if predicted[i] is None]:
@@ -102,28 +90,6 @@ def score(args: Namespace) -> None:
         raise ValueError(f"the only class is {classes[0]!r}; name the others with --order")
     alpha = len(classes) if args.alpha is None else args.alpha
     result = report.summary(confusion, ordinal, alpha)
-    facts = {"rows": len(rows), **result}
-    _print(args, f"{len(rows)} rows\n\n", {"value": result}, facts, classes, ordinal, alpha)
-
-
-def _classifier(args: Namespace, measure: str, order: Any) -> estimator.BNClassifier:
-    return estimator.BNClassifier(
-        measure,
-        class_order=order,
-        search=args.search,
-        required=args.require,
-        forbidden=args.forbid,
-        max_parents=args.max_parents,
-        random_state=args.seed,
-    )
-
-
-def _print(
-    args: Namespace, head: str, titled: Any, facts: Any, classes: Any, ordinal: bool, alpha: float
-) -> None:
-    if not args.json:
-        print(head + report.text(titled, classes, ordinal, alpha))
-        return
-    if not ordinal and not args.nominal:
-        note(labels.NOMINAL)
-    print(json.dumps({"classes": classes, "ordinal": ordinal, "alpha": alpha, **facts}))
+    text = report.text({"value": result}, classes, ordinal, alpha)
+    facts = {"alpha": alpha, "rows": len(rows), **result}
+    report.show(args, f"{len(rows)} rows\n\n{text}", classes, ordinal, facts)

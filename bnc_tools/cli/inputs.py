@@ -2,11 +2,12 @@
 
 import csv
 from argparse import Namespace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from bnc_tools.classifier import estimator, prediction
+from bnc_tools.classifier import decisions, estimator, prediction
 from bnc_tools.classifier.model import Model
 from bnc_tools.cli.terminal import note, progress
 from bnc_tools.tables import delimited, files, labels, values
@@ -70,21 +71,26 @@ def training_table(
     return X, y, order, reading
 
 
-def table_to_predict(args: Namespace, model: Model) -> tuple[files.Table, dict[str, Any]]:
-    """The whole table, and the model's columns in it. It is read as the training file was, but
-    for the options given now. If that does not find those columns, it is read afresh."""
+def table_to_predict(args: Namespace, model: Model) -> tuple[files.Table, Any, dict[str, str]]:
+    """The whole table, the model's columns, and their names in the table. It is read as the
+    training file was, but for the options given now; or afresh, if that finds no such columns."""
     raw, given, reading = files.load(args.file), _options(args), dict(model.reading or {})
     marks = reading.pop("marks", {})
     attempts = [reading | given, {k: reading[k] for k in reading.keys() & {"missing"}} | given]
+    if "skip" in reading and attempts[0].get("header") is False:  # a title and a row look alike
+        attempts.insert(0, {k: reading[k] for k in reading.keys() - {"skip"}} | given)
     for options in attempts:
         notes: list[str] = []
         try:
             with progress(f"reading {args.file}"):
                 table = files.read(args.file, files.Dialect(**options), notes.append, raw)
             used = _find_columns(table, model, args.what_if)
-        except ValueError:
-            if options == attempts[-1]:
+        except ValueError as error:
+            if options != attempts[-1]:
+                continue
+            if not (args.what_if and isinstance(error, delimited.NoRows)):
                 raise
+            return files.Table(args.file, {}, [1], files.Dialect(), {}, note, []), {}, {}
         else:
             if used or options == attempts[-1]:
                 break
@@ -93,7 +99,9 @@ def table_to_predict(args: Namespace, model: Model) -> tuple[files.Table, dict[s
     for message in notes:
         note(message)
     table.note = note
-    return table, _model_columns(table, used, model, marks, args.what_if)
+    if table.dialect.separator != reading.get("separator"):  # it comes from another program
+        marks = {}
+    return table, _model_columns(table, used, model, marks, args.what_if), used
 
 
 def _find_columns(table: files.Table, model: Model, what_if: bool) -> dict[str, str]:
@@ -152,6 +160,36 @@ def class_order(args: Namespace, y: list[Any]) -> Any:
     if isinstance(y[0], str) or not all(map(values.is_numeral, given)):
         return given
     return [int(x) if x % 1 == 0 and type(y[0]) is int else x for x in map(float, given)]
+
+
+def classifier(args: Namespace, measure: str, order: Any) -> estimator.BNClassifier:
+    return estimator.BNClassifier(
+        measure,
+        class_order=order,
+        search=args.search,
+        required=args.require,
+        forbidden=args.forbid,
+        max_parents=args.max_parents,
+        random_state=args.seed,
+        tune=args.tune,
+        decision=decision(args.decision),
+    )
+
+
+def decision(word: str) -> Any:
+    """A rule's name, or the costs in the file of that name."""
+    if word in decisions.RULES:
+        return word
+    if not Path(word).exists():
+        raise ValueError(f"--decision must be {', '.join(decisions.RULES)} or a file; not {word!r}")
+    table = files.read(word, files.Dialect(skip=0, missing=()), lambda _: None)
+    if not table.matches("predicted"):
+        raise ValueError(f"{word} must have a column 'predicted', and one for each true class")
+    rows = table.cells.pop(table.find("predicted"))
+    if len(set(rows)) < len(rows):
+        raise ValueError(f"{word} has two rows for one predicted class")
+    costs = {true: table.numbers(true).tolist() for true in table.cells}
+    return {x: {y: costs[y][i] for y in costs if table.cells[y][i]} for i, x in enumerate(rows)}
 
 
 def words(*lists: str | None) -> list[str]:

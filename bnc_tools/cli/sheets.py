@@ -5,14 +5,13 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any, TextIO
 
-import numpy as np
-
 from bnc_tools.tables import values
 
 _CONTROL = re.compile(r"[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")  # all but tabs and line ends
 
 
-def write(out: TextIO, header: Sequence[str], columns: Sequence[Any]) -> None:
+def write(out: TextIO, columns: dict[str, Any]) -> None:
+    """An array is probabilities, and a list is the user's values."""
     on_terminal = out.isatty()
 
     @cache
@@ -21,12 +20,12 @@ def write(out: TextIO, header: Sequence[str], columns: Sequence[Any]) -> None:
         quoted = re.search(r'[",\r\n]', safe) or _CONTROL.search(text)
         return '"' + safe.replace('"', '""') + '"' if quoted else safe
 
-    print(",".join(map(cell, header)), file=out)
+    print(",".join(map(cell, columns)), file=out)
     cells = [
-        map(repr, column.tolist())
-        if name != "predicted" and isinstance(column, np.ndarray) and column.dtype.kind == "f"
-        else [cell(values.text(item)) for item in map(values.plain, column)]
-        for name, column in zip(header, columns, strict=True)
+        map(cell, map(values.text, column))
+        if isinstance(column, list)
+        else map(repr, column.tolist())
+        for column in columns.values()
     ]
     out.writelines(",".join(row) + "\n" for row in zip(*cells, strict=True))
 

@@ -14,6 +14,10 @@ MAX_FIELD = 131_072  # characters; the csv module's own limit
 SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "pipe": "|", "space": " "}
 
 
+class NoRows(ValueError):
+    """A file that holds no values."""
+
+
 class Row(NamedTuple):
     line: int
     cells: list[str]
@@ -31,7 +35,7 @@ def parse(
     separator = separator or _separator(text)
     sample = list(itertools.islice(_rows(text, separator), 200))
     if not any(any(row.cells) for row in sample):
-        raise ValueError("the file is empty")
+        raise NoRows("the file is empty")
     width = _usual_width(sample)
     check_width(width)
     filled = max(sum(map(bool, row.cells)) for row in sample)

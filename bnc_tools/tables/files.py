@@ -111,7 +111,8 @@ class Table:
             return self.numbers(name) if self.declared_numeric[name] else self.text(name)
         numbers, odd = self._parse(name, self._known(name, _GAP_AMONG_NUMBERS))
         codes = list(filter(numerals.is_code, numbers))
-        if not numbers and odd and all("day" in c and values.seconds(c) is not None for c in odd):
+        plainly = any("day" in c or c.startswith("PT") for c in odd)  # 3:00 may be a time of day
+        if not numbers and plainly and all(values.seconds(c) is not None for c in odd):
             spans = {cell: datetime.timedelta(seconds=values.seconds(cell) or 0) for cell in odd}
             return self._column(name, spans, None, object)
         if numbers and not odd and not codes:
@@ -179,8 +180,8 @@ class Table:
             or "." * bool(self.declared_numeric)
         ):
             numbers = numerals.parse(cells, mark)
-            if not self.dialect.decimal and not self.declared_numeric and mark == ",":
-                self._note_thousands(name, numbers)
+            if not self.dialect.decimal and not self.declared_numeric:
+                self._note_thousands(name, numbers, mark)
         else:
             point, comma = numerals.parse(cells, "."), numerals.parse(cells, ",")
             if len(point) != len(comma):
@@ -192,8 +193,8 @@ class Table:
             self.marks[name] = mark
         return numbers, [cell for cell in cells if cell not in numbers]
 
-    def _note_thousands(self, name: str, numbers: dict[str, float]) -> None:
-        if cell := next((cell for cell in numbers if "." in cell and "," not in cell), None):
+    def _note_thousands(self, name: str, numbers: dict[str, float], mark: str) -> None:
+        if cell := next((c for c in numbers if _OTHER_MARK[mark] in c and mark not in c), None):
             self.note(f"{self._where(name, cell)}, which as in training is {numbers[cell]:g}")
 
     def all_marks(self) -> dict[str, str]:
@@ -247,9 +248,10 @@ def read(
             separator, names, rows, row_names = delimited.parse(text, *layout, note)
             dialect = replace(dialect, separator=separator)
         if not rows:
-            raise ValueError("there are no rows of data")
+            raise delimited.NoRows("there are no rows of data")
     except ValueError as error:
-        raise ValueError(f"{path}: {error}") from None
+        kind = delimited.NoRows if isinstance(error, delimited.NoRows) else ValueError
+        raise kind(f"{path}: {error}") from None
     cells = {name: [row.cells[i] for row in rows] for i, name in enumerate(names) if name}
     return Table(
         path, cells, [row.line for row in rows], dialect, declared, note, names[:row_names]

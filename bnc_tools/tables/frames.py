@@ -2,7 +2,7 @@
 
 import numbers
 from collections import Counter
-from collections.abc import Mapping, Set
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,6 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bnc_tools.tables import values
+
+_FLOAT32 = ("float32", "float", "float[pyarrow]")  # in pandas and polars, and in Arrow
 
 
 @dataclass(frozen=True)
@@ -22,8 +24,9 @@ class Column:
     is_typeless: bool = False  # numpy turns a mixed table's numbers into text
 
 
-def read(X: Any) -> tuple[list[Any], list[Any]]:
-    """The columns' labels, which count from 0 if X has none, and the columns."""
+def read(X: Any) -> tuple[Sequence[Any], list[Any]]:
+    """The columns' labels, and the columns. If X has no labels, they are a range."""
+    labels: Sequence[Any]
     if hasattr(X, "toarray"):
         raise TypeError("sparse matrices are not supported; pass X.toarray()")
     if type(X).__name__ == "LazyFrame":
@@ -38,7 +41,7 @@ def read(X: Any) -> tuple[list[Any], list[Any]]:
         columns = [X[label] for label in labels]
     else:
         columns = list(_array(X).T)
-        labels = list(range(len(columns)))
+        labels = range(len(columns))
     if not all(map(is_list, columns)):
         raise ValueError("each column of X must be a list of values; put a single row in a list")
     if len(lengths := sorted({len(column) for column in columns})) > 1:
@@ -51,11 +54,11 @@ def read(X: Any) -> tuple[list[Any], list[Any]]:
     return labels, columns
 
 
-def are_named(labels: list[Any]) -> bool:
+def are_named(labels: Sequence[Any]) -> bool:
     return not all(isinstance(label, numbers.Integral) for label in labels)
 
 
-def names(labels: list[Any]) -> list[str]:
+def names(labels: Sequence[Any]) -> list[str]:
     """If all labels are whole numbers, the columns are called x0, x1 and so on, by those."""
     if not are_named(labels):
         return [f"x{label}" for label in labels]
@@ -107,7 +110,9 @@ def column(given: Any, name: str, *, exact: bool = False) -> Column:
     items = [item if type(item) is int else values.plain(item) for item in items]
     if kind == "O" and not exact:
         floats = [i for i, item in enumerate(items) if type(item) is float]
-        for i, x in zip(floats, values.narrowed(np.array([items[i] for i in floats])), strict=True):
+        width = np.float32 if str(dtype).lower() in _FLOAT32 else np.float64
+        narrow = values.narrowed(np.array([items[i] for i in floats], dtype=width))
+        for i, x in zip(floats, narrow, strict=True):
             items[i] = float(x)
     is_categorical = str(dtype).lower().startswith(("categor", "dictionary"))
     return Column(items, index, is_categorical, kind in "UST")

@@ -52,7 +52,7 @@ def _plain(label: Any) -> Any:
     if isinstance(label, Decimal):
         return float(label)
     is_text = isinstance(label, bytes) or type(label).__name__ == "Interval"  # of pandas.cut
-    return values.text(label) if is_text else label
+    return values.text(label) or None if is_text else label
 
 
 def order(labels: Sequence[Any], class_order: Any, source: Any = None) -> tuple[list[Any], bool]:
@@ -94,6 +94,7 @@ def _as_seen(declared: Any, seen: list[Any]) -> list[Any]:
         if set(seen) <= set(range(len(listed))):
             message += "; if a wrapper has encoded the labels, give y and the order as ranks from 0"
         raise ValueError(message)
+    classes = [label if label in seen else _typed_like(seen[0], label) for label in classes]
     _check_kind(classes, "the class order, with the labels,")
     return classes
 

@@ -22,6 +22,7 @@ _CLOCK = r"(\d+):(\d\d)(?::(\d\d(?:\.\d+)?))?"
 _DAY = r"(\d{4}[-/]\d\d[-/]\d\d)"  # the year first; in any other order a date is ambiguous
 _DATE = re.compile(rf"{_DAY}(?:[T ]{_CLOCK} ?(?:Z|UTC|([+-])(\d\d):?(\d\d))?)?")
 _DURATION = re.compile(rf"(?:(-?\d+) days?,? ?\+?)?(?:{_CLOCK})?")  # as Python and pandas write it
+_ISO_DURATION = re.compile(r"-?P(?:(\d+)D)?(?:T(?:(\d+)H)?(?:(\d+)M)?(?:(\d+(?:\.\d+)?)S)?)?")
 
 
 def match(given: Iterable[Any], known: Sequence[Any]) -> list[int]:
@@ -34,7 +35,7 @@ def match(given: Iterable[Any], known: Sequence[Any]) -> list[int]:
     """
     items = list(given)
     places = [UNKNOWN] * len(items)
-    readings: list[Callable[[Any], Any]] = [str, text, look, _word, _meaning]
+    readings: list[Callable[[Any], Any]] = [str, text, look, _word, _meaning, _as_float16]
     for reading in readings:
         if left := [i for i, place in enumerate(places) if place == UNKNOWN]:
             table: dict[Any, int] = {}
@@ -92,6 +93,14 @@ def _meaning(item: Any) -> Any:
     return math.ldexp(float(np.float32(fraction)), exponent)
 
 
+def _as_float16(item: Any) -> Any:
+    """A float16's 0.1, which is 0.09998, goes with 0.1. No other number nearby does."""
+    if (x := number(item)) is None or x % 1 == 0 or abs(x) > 2**10:
+        return _meaning(item)
+    short = float(str(half := np.float16(x)))
+    return ("float16", short) if np.float32(x) == half or x == short else _meaning(item)
+
+
 def number(item: Any) -> float | None:
     """That of a number, of the text of one, or of a boolean."""
     if is_duration(item):
@@ -105,8 +114,10 @@ def seconds(item: Any) -> float | None:
         return float(item / np.timedelta64(1, "s"))
     if isinstance(item, datetime.timedelta):
         return item.total_seconds()
-    found = _DURATION.fullmatch(_word(item))
-    return _seconds(*found.groups()) if found and found[0] else None
+    found = _DURATION.fullmatch(word := _word(item)) or _ISO_DURATION.fullmatch(word)
+    if not found or not any(found.groups()):
+        return None
+    return _seconds(*found.groups()) * (-1 if word.startswith("-P") else 1)
 
 
 def _seconds(*days_hours_minutes_seconds: Any) -> float:
@@ -116,7 +127,7 @@ def _seconds(*days_hours_minutes_seconds: Any) -> float:
 
 def narrowed(x: NDArray[Any]) -> NDArray[np.float64]:
     """As float64, in which a float32's 0.1 is 0.1 too, even one that was widened on its way."""
-    if x.dtype.kind == "f" and x.dtype.itemsize < 8:
+    if x.dtype == np.float32:
         return x.astype(str).astype(np.float64)
     x = x.astype(np.float64)
     with np.errstate(over="ignore"):
@@ -130,10 +141,11 @@ def plain(item: Any) -> Any:
     """Python's own object, and None for each kind of gap."""
     if isinstance(item, np.datetime64):
         item = item.astype("M8[us]")
-    if isinstance(item, np.generic) and not isinstance(item, np.timedelta64):
+    has_seconds = isinstance(item, np.timedelta64) and str(item.dtype)[-3:] not in ("[M]", "[Y]")
+    if isinstance(item, np.generic) and not has_seconds:
         item = item.item()
     try:
-        is_gap = item != item or (isinstance(item, str | bytes) and not item)  # NaN, NaT, ""
+        is_gap = item != item or (isinstance(item, str) and not item)  # NaN, NaT, ""
         return None if is_gap else item
     except TypeError:  # pandas.NA
         return None

@@ -51,6 +51,16 @@ def test_a_version_1_file_opens_whole(tmp_path):
     assert load(tmp_path / "again.json").export() == model.export()
 
 
+def test_a_version_2_file_opens_whole(bnc):
+    """Never rewrite this fixture: naive Bayes on six rows, with decimal commas and durations."""
+    Path("q.csv").write_text("age;stay;smoker\n1.234;1 days 00:00:00;yes\n")
+    row = bnc("predict", VERSION_1.with_name("model_v2.json"), "q.csv")[1].splitlines()[1]
+    rows = np.array([3, 1, 2])  # of low, medium and high
+    age, stay_or_smoker = np.array([0.5, 1.5, 0.5]) / (rows + 1.5), [0.5, 1.5, 2.5] / (rows + 1)
+    joint = (rows + 0.5) * age * stay_or_smoker**2
+    assert list(map(float, row.split(",")[1:])) == close(joint / joint.sum())
+
+
 @pytest.mark.parametrize("labels", [[1, 2], ["1", "2"], [1.0, 2.5], [False, True], np.int8([1, 2])])
 def test_a_model_and_its_label_type_survive_saving_and_pickling(labels, tmp_path):
     X, y = patients()
@@ -86,7 +96,7 @@ def test_a_file_may_be_indented_again(tmp_path):
 
 
 @pytest.mark.parametrize("labels", [[1, 2], [1.0, 2.0], [1.0, 2.5], ["1.0", "2"], [False, True]])
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("version", [1, 3])
 def test_a_file_that_passed_through_jq_opens_as_it_was(version, labels, tmp_path, need):
     need("jq")
     X = {"dose": [-0.0, 2.0, 1e17, 2.0] * 5, "ppm": np.arange(20.0) ** 2}
@@ -95,6 +105,7 @@ def test_a_file_that_passed_through_jq_opens_as_it_was(version, labels, tmp_path
     if version == 1:  # as release 0.1.0 wrote it
         body = json.loads((tmp_path / "m.json").read_text())["model"]
         body = {key: body[key] for key in json.loads(VERSION_1.read_text())["model"]}
+        body["parameters"] = {k: v for k, v in body["parameters"].items() if k != "tune"}
         body["variables"] = [{k: v[k] for k in v if k != "unit"} for v in body["variables"]]
         digest = hashlib.sha256(json.dumps(body, sort_keys=True).encode()).hexdigest()
         document = {"format": "bnc-ref model", "version": 1, "sha256": digest, "model": body}
@@ -110,8 +121,8 @@ def test_a_file_that_passed_through_jq_opens_as_it_was(version, labels, tmp_path
 
 def test_format_1_still_knows_the_states_that_it_made_of_bytes_and_durations():
     hours = np.array([1, 2], "m8[h]").astype("m8[ns]")
-    old = Variable("v", "text", ("b'?'", "b'Z\\xc3\\xbcrich'", "2 days 00:00:00"))
-    assert old.places([b"?", "Zürich".encode(), pd.Timedelta(days=2)]).tolist() == [0, 1, 2]
+    old = Variable("v", "text", ("b''", "b'?'", "b'Z\\xc3\\xbcrich'", "2 days 00:00:00"))
+    assert old.places([b"", b"?", "Zürich".encode(), pd.Timedelta(days=2)]).tolist() == [0, 1, 2, 3]
     assert Variable("v", "bins", (5.4e12,)).places(list(hours)).tolist() == [0, 1]
 
 

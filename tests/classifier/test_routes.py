@@ -161,6 +161,27 @@ def test_numbered_columns_go_by_position_only_if_they_count_from_0_or_none_is_kn
         model.predict({2: [1], 3: [0]})
 
 
+def test_an_array_goes_by_position_and_a_lone_column_0_by_name():
+    X, y = pd.DataFrame({1: [0, 1] * 10, 0: [0, 0, 1, 1] * 5}), [0, 1] * 10
+    assert BNClassifier().fit(X, y).score(X.to_numpy(), y) == 1
+    assert BNClassifier().fit(X.to_numpy(), y).predict([{0: 1}], what_if=True).tolist() == [1]
+
+
+@pytest.mark.parametrize(
+    ("trained", "other"),
+    [
+        (np.float32([123456789, 987654321]), pl.Series),
+        (np.float32([123456789, 987654321]), pa.array),
+        (np.float16([0.1, 0.2]), np.float64),
+        (np.float16([0.1, 0.2]), lambda _: [0.1, 0.2]),
+        (np.array([1, 2], "m8[M]"), list),
+    ],
+)
+def test_a_number_of_an_unusual_width_or_unit_is_known_again(trained, other):
+    model = BNClassifier().fit({"x": np.tile(trained, 5)}, [0, 1] * 5)
+    assert model.predict({"x": other(trained)}).tolist() == [0, 1]
+
+
 def test_what_scipy_reads_from_arff_is_text_with_gaps():
     rows = "red,a\nblue,b\n?,b\n" * 4
     text = f"@relation r\n@attribute v {{red,blue}}\n@attribute y {{a,b}}\n@data\n{rows}"

@@ -34,6 +34,7 @@ def test_im_score_is_im_alpha_of_the_labels_matrix_and_a_weight_is_a_repeat(c):
 def test_im_score_orders_numbers_and_warns_of_text_without_an_order():
     assert im_score([1, 2, 10], ["2"] * 3) == close(2 / 3 * math.log(2))
     assert im_score([1, 1], [1, 1]) == 0
+    assert im_score([1], [3], labels=["1", "2", "3"]) == close(math.log(3))
     with pytest.warns(UserWarning, match="nominal"):
         assert im_score(ORDER * 2, sorted(ORDER * 2)) == close(
             -mutual_info_score(ORDER * 2, sorted(ORDER * 2))

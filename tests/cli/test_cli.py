@@ -36,7 +36,7 @@ def rows_of(text):
 def test_the_demo_compares_two_measures(bnc):
     status, out, _ = bnc("demo")
     assert (status, out.count("class -> "), out.count("  recall ")) == (0, 2, 2)
-    first = np.array([line.split()[1:] for line in out.split("true")[1].splitlines()[1:5]], int)
+    first = np.array([line.split()[1:5] for line in out.split("true")[1].splitlines()[1:5]], int)
     assert re.search(rf"^acc +higher +{first.trace() / 400:.3f} +0\.\d+$", out, re.MULTILINE)
 
 

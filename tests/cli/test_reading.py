@@ -36,8 +36,29 @@ def test_a_row_alone_has_the_numbers_that_it_had_in_its_file(bnc):
     classes, err = predicted(bnc, "pay\tdose\n59.506\t3\n")
     assert (classes, "as in training is 59506" in err) == (["high"], True)
     assert "summed out" in predicted(bnc, "pay\tdose\n59.506\t3\n", "--decimal", "point")[1]
-    classes, err = predicted(bnc, "pay,dose\n59506,2.5\n60.000,3\n")
+    classes, err = predicted(bnc, "pay\tdose\n59506\t2.5\n60.000\t3\n")
     assert (classes, "another decimal mark" in err) == (["high", "low"], True)
+
+
+def test_a_file_with_another_separator_does_not_inherit_the_decimal_mark(bnc):
+    fit(bnc, "x,y\n" + "1.125,low\n1125,high\n" * 4)
+    Path("new").write_text("x;id\n1,125;a\n")
+    assert "--decimal" in bnc("predict", "m", "new")[2]
+    fit(bnc, "x;y\n" + "1,125;low\n1125;high\n" * 4, "--decimal", "comma")
+    assert predicted(bnc, "x,id\n1.125,a\n")[0] == ["low"]
+
+
+def test_a_remembered_option_loses_no_row(bnc):
+    fit(bnc, "title\n" + PLAIN[4:], "--no-header", "--skip", 1, target=2)
+    assert predicted(bnc, "a,0\nb,0\n")[0] == ["0", "1"] == predicted(bnc, "title\na,0\nb,0\n")[0]
+    fit(bnc, PLAIN, "--encoding", "utf-16", encoding="utf-16")
+    assert predicted(bnc, "x\na\nb\n")[0] == ["0", "1"]
+
+
+@pytest.mark.parametrize("cells", [["3:00:00", "1 day, 3:00:00"], ["PT3H", "P1DT3H"]])
+def test_durations_in_a_file_are_durations(cells, bnc):
+    fit(bnc, "x;y\n" + f"{cells[0]};0\n{cells[1]};1\n" * 4)
+    assert load("m")._fitted.variables[0].values == (3 * 3600, 27 * 3600)
 
 
 def test_each_column_keeps_its_own_decimal_mark(bnc):

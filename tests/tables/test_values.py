@@ -28,8 +28,8 @@ SPELLINGS = [
     ],
     ["2020-02-30"],
     [dt.timedelta(hours=51), pd.Timedelta(hours=51), np.timedelta64(51, "h"), "2 days 03:00:00",
-     "2 days, 3:00:00", "51:00:00"],
-    [dt.timedelta(hours=-1), "-1 days +23:00:00", "-1 day, 23:00:00"],
+     "2 days, 3:00:00", "51:00:00", "P2DT3H"],
+    [dt.timedelta(hours=-1), "-1 days +23:00:00", "-1 day, 23:00:00", "-PT1H"],
     [dt.timedelta(days=7), "7 days"],
     [dt.time(12, 30), "12:30", "12:30:00.000000000"],
 ]  # fmt: skip
@@ -48,6 +48,11 @@ def test_an_exact_match_wins_and_what_was_kept_apart_stays_apart():
     assert match(known, known) == list(range(9))
     assert match([7, "true", "1.100", 1.1, 1.0], known) == [UNKNOWN, UNKNOWN, UNKNOWN, 4, 6]
     assert match(["TRUE"], ["1", "True"]) == [1]
+
+
+def test_a_float16_is_known_by_its_short_form_and_by_no_other_number():
+    assert match([float(np.float16(0.1)), 0.10001], [0.1]) == [0, UNKNOWN]
+    assert match([0.1], [float(np.float16(0.1))]) == [0]
 
 
 def test_a_gap_is_no_value():

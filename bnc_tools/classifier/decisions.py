@@ -1,0 +1,94 @@
+"""From posteriors to classes. Every rule takes the class of least expected cost."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bnc_ref import CLASS_TOLERANCE, measures
+from bnc_tools.classifier.model import Model
+from bnc_tools.tables import values
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+RULES = ("likeliest", "im", "balanced")
+
+
+def decide(model: Model, posterior: Floats, decision: Any) -> Ints:
+    """Each row's class, as a code. Of classes within a factor 1 - 1e-9, the lowest wins."""
+    if isinstance(decision, str) and decision == "likeliest":
+        tied = posterior >= posterior.max(axis=1, keepdims=True) * np.exp(-CLASS_TOLERANCE)
+    else:
+        cost = costs(model, decision)
+        regret = posterior @ (cost - cost.min(axis=0)).T
+        tied = regret <= regret.min(axis=1, keepdims=True) * np.exp(CLASS_TOLERANCE)
+    return np.asarray(tied.argmax(axis=1))
+
+
+def costs(model: Model, decision: Any) -> Floats:
+    """The cost of predicting class x for a row of class y, at [x, y]."""
+    if not isinstance(decision, str) or decision not in RULES:
+        return by_label(decision, model.classes)
+    if decision == "balanced":
+        c, network = len(model.nodes) - 1, model.network
+        rows = np.bincount(network.states[c][:, -1], network.counts[c], len(model.classes))
+        return -np.diag(1 / np.where(rows > 0, rows, np.inf))  # a class never seen gains nothing
+    if model.im_costs is None:
+        raise ValueError("this model was saved before decision='im' existed; fit it again")
+    return np.array(model.im_costs)
+
+
+def by_label(decision: Any, classes: list[Any]) -> Floats:
+    """Of {predicted: {true: cost}}, or a pandas frame whose rows are predicted classes.
+    An error that is not listed costs 1, and a right answer 0."""
+    if hasattr(decision, "iloc"):
+        decision = decision.to_dict("index")
+    if not isinstance(decision, Mapping) or not all(
+        isinstance(x, Mapping) for x in decision.values()
+    ):
+        raise ValueError(
+            f"decision must be one of {', '.join(RULES)}, or costs by label as "
+            f"{{predicted: {{true: cost}}}}; not {decision!r:.80}"
+        )
+    matrix = 1 - np.eye(len(classes))
+    for predicted, row in decision.items():
+        labels = [predicted, *row]
+        x, *ys = places = values.match(map(values.plain, labels), classes)
+        if values.UNKNOWN in places:
+            stray = labels[places.index(values.UNKNOWN)]
+            raise ValueError(f"the costs name {stray!r}, but the classes are {classes}")
+        if not all(map(values.is_numeral, row.values())):
+            raise ValueError(f"the costs of predicting {predicted!r} must be finite numbers: {row}")
+        matrix[x, ys] = list(map(float, row.values()))
+    return matrix
+
+
+def storable(decision: Any, classes: list[Any]) -> Any:
+    """A rule's name, or costs as JSON can hold them. Anything else is refused."""
+    if isinstance(decision, str) and decision in RULES:
+        return decision
+    names, rows = list(map(values.text, classes)), by_label(decision, classes).tolist()
+    return {x: dict(zip(names, row, strict=True)) for x, row in zip(names, rows, strict=True)}
+
+
+def im_costs(posterior: Floats, y: Ints, ordinal: bool) -> Floats:
+    """The costs under which these held-out rows get the least IM.
+
+    IM is the mean over the rows of log(1 + |x - y|) - log P(y | x), less a constant. So decide by
+    those costs, take P(y | x) from the decisions, and repeat. A row's class is one part its
+    label and three parts its posterior, which steadies the small classes.
+    """
+    m = posterior.shape[1]
+    eye, truth = np.eye(m), (np.eye(m)[y] + 3 * posterior) / 4
+    severity = np.log1p(abs(np.subtract.outer(range(m), range(m)))) * ordinal
+    found = []
+    for x in (posterior.argmax(axis=1), (posterior / truth.mean(axis=0).clip(1e-9)).argmax(axis=1)):
+        for _ in range(20):
+            confusion = eye[x].T @ truth + 0.5 * eye + 0.05
+            cost = severity - np.log(confusion / confusion.sum(axis=1, keepdims=True))
+            x, before = (posterior @ cost.T).argmin(axis=1), x
+            if (x == before).all():
+                break
+        found.append((measures.im(eye[x].T @ truth, ordinal=ordinal), cost))
+    return np.asarray(min(found, key=lambda pair: pair[0])[1])
