@@ -550,6 +550,7 @@ class Scorer:
         self._fold, self._y = _check_folds(folds, self._rows, seed), self._rows[:, -1].astype(int)
         self._pseudocount = _check_pseudocount(pseudocount)
         self._counts, self._factors, self._changes, self._steps = map(_Cache, _MEBIBYTES)
+        np.empty(2**21)  # once glibc has freed a block this large, it reuses each batch's memory
         self._base = search.empty_graph(len(self._r))
         self._log_joint = self._log_factor(self._c, ()).at(np.arange(n_rows))
 
@@ -609,9 +610,9 @@ class Scorer:
         counts, cell, row = self._counts.fetch(self._count, nodes)
         logs = np.zeros_like(counts)
         for node, old, toggled in swaps:
-            for sign, parents in ((-1, old), (1, tuple(sorted({*old} ^ {*toggled})))):
+            for do, parents in ((np.subtract, old), (np.add, tuple(sorted({*old} ^ {*toggled})))):
                 if node == self._c or self._c in parents:
-                    logs += sign * self._factors.fetch(self._log_factor, node, parents).at(row)
+                    do(logs, self._factors.fetch(self._log_factor, node, parents).at(row), out=logs)
         return _Cells(logs, cell, row)
 
     def _log_factor(self, node: int, parents: tuple[int, ...]) -> _Cells:

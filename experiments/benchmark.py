@@ -61,7 +61,7 @@ def weka(jar: str) -> None:
         printed = subprocess.check_output(command, text=True)
     theirs = float(re.findall(r"build model: ([\d.]+)", printed)[0])
     learn = partial(bnc_ref.learn, database.rows, folds=np.arange(2000) // 200, pseudocount=0.5)
-    acc, im, wrapper = (seconds(partial(learn, measure=m)) for m in ("acc", "im", "im_alpha"))
+    acc, im, wrapper = (seconds(partial(learn, measure=m), 25) for m in ("acc", "im", "im_alpha"))
     print(f"Weka / learn: {theirs / acc:.0f} ({theirs:.1f} s / {acc:.3f} s)")
     print(f"Algorithm 1 / one IM search: {wrapper / im:.2f} ({wrapper:.3f} s / {im:.3f} s)")
 

@@ -13,7 +13,7 @@ from bnc_tools.porting.process import Port
 
 # Unless every size is demanded:
 PORT_SECONDS, SECONDS_FOR_A_REPLY = 60, 5
-OUR_SECONDS = 19  # the dearest cases, and large optional ones, are dropped if they would pass this
+OUR_SECONDS = 23  # the dearest cases, and large optional ones, are dropped if they would pass this
 SECONDS_TO_NARROW = 3  # for finding where agreement ends
 NOT_WRONG = ("skipped", "declined", "hung")  # at a large size
 
