@@ -79,6 +79,9 @@ SIZE_MISTAKES = {
 }  # fmt: skip
 
 
+NEEDS_ALL_SIZES = {"a candidate's index in 16 bits"}  # a slow machine drops that case by default
+
+
 def fast_port(folder, mistake=None):
     edits = [SIZE_MISTAKES[mistake][1:]] if mistake else []
     return edited_port(folder, *edits, source=FAST)
@@ -97,6 +100,9 @@ def main():
                 "--",
                 *fast_port(Path(folder), mistake),
             ]
+            command[4:4] = (
+                ["--sizes", "all", "--timeout", "300"] if mistake in NEEDS_ALL_SIZES else []
+            )
             began, run = time.monotonic(), subprocess.run(command, capture_output=True, text=True)
         ends = [line for line in run.stdout.splitlines() if line.startswith(("It agrees", "OK"))]
         missed += bool(mistake) != (run.returncode == 1)
