@@ -10,7 +10,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 MAX_COLUMNS = 2000
-MAX_FIELD = 131_072  # characters; the csv module's own limit
+MAX_FIELD = 131_072  # characters
 SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "pipe": "|", "space": " "}
 
 
@@ -28,6 +28,7 @@ def parse(
 ) -> tuple[str, list[str], list[Row], int]:
     """(separator, column names, rows, how many columns at the front are row names).
     A column that is left out has the name ""."""
+    csv.field_size_limit(MAX_FIELD)  # its default, which other libraries raise
     if declared := re.match(r'"?sep=(.)"?[^\w\r\n]*?(?=[\r\n])', text):  # Excel's
         separator, text = separator or declared[1], text[declared.end() :]
     if skip:  # blanked, so that lines keep their numbers

@@ -90,7 +90,7 @@ def test_a_port_may_decline_a_size_unless_all_are_demanded(reply, only):
     options = {"random": 0, "ops": ["cv_confusion"]}
     report = check_port(limited(reply), **options)
     assert report.sizes["rows"] == {"cv_confusion": 257}
-    assert re.match("cv_confusion from 1,025 rows, as it ", *report.unchecked)
+    assert re.match("cv_confusion from 1,025 rows or 8,193 rows, as it ", *report.unchecked)
     with pytest.raises(AssertionError, match="It agrees at 299 rows, not at 301"):
         check_port(limited(reply), sizes="all", **options)
 
@@ -104,7 +104,7 @@ SLOW = """
 import json, sys, time
 from bnc_tools.porting import oracle
 for line in sys.stdin:
-    time.sleep(600 * (len(line) > 9000))
+    time.sleep(600 * (len(json.loads(line).get("data", ())) > 1000))
     print(json.dumps(oracle.answer(json.loads(line))), flush=True)
 """
 
