@@ -141,9 +141,8 @@ class BNClassifier:
         posterior = inference.posterior(model.network, codes, model.nodes)
         found = np.zeros((len(codes), len(model.columns)))
         used = list(map(model.columns.index, model.nodes[:-1]))
-        found[:, used] = prediction.changes(
-            model, codes, decisions.decide(model, posterior, self.decision)
-        )
+        x = decisions.decide(model, posterior, self.decision)
+        found[:, used] = prediction.changes(model, codes, posterior, x)
         return found
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:

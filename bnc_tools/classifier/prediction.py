@@ -18,10 +18,13 @@ def posterior(model: Model, X: Any, what_if: bool) -> NDArray[np.float64]:
     return inference.posterior(model.network, encode(model, X, what_if), model.nodes)
 
 
-def changes(model: Model, codes: NDArray[np.int64], x: NDArray[np.int64]) -> NDArray[np.float64]:
-    """For each row and variable, how P(class x) changes if that value is unknown."""
+def changes(
+    model: Model, codes: NDArray[np.int64], with_all: NDArray[np.float64], x: NDArray[np.int64]
+) -> NDArray[np.float64]:
+    """For each row and variable, how P(class x) changes if that value is unknown.
+    `with_all` is the posterior of the codes as they are."""
     rows, found = np.arange(len(codes)), np.zeros(codes.shape)
-    before = inference.posterior(model.network, codes, model.nodes)[rows, x]
+    before = with_all[rows, x]
     for i, without in inference.without_each(model.network, codes, model.nodes):
         found[:, i] = without[rows, x] - before
     return np.where(abs(found) > 1e-12, found, 0.0)  # less is rounding

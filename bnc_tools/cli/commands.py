@@ -19,7 +19,8 @@ def fit(args: Namespace) -> None:
         raise ValueError(f"-o {args.output} would overwrite the table")
     X, y, order, reading = inputs.training_table(args, raw)
     with progress(f"learning from {len(y)} rows"):
-        classifier = inputs.classifier(args, args.measure, order).fit(X, y)
+        classifier = inputs.classifier(args, args.measure, order)
+        classifier.set_params(decision=inputs.decision(args.decision)).fit(X, y)
     model = replace(estimator.fitted_model(classifier), reading=reading)
     storage.write(args.output, model, classifier.get_params())
     counts = ", ".join(f"{label!r}: {y.count(label)}" for label in model.classes)
@@ -53,7 +54,8 @@ def predict(args: Namespace) -> None:
         }
         if args.why:
             cells = [table.cells.get(used.get(name, "")) for name in model.nodes[:-1]]
-            columns["why"] = _reasons(model.nodes, cells, prediction.changes(model, codes, x))
+            changes = prediction.changes(model, codes, posterior, x)
+            columns["why"] = _reasons(model.nodes, cells, changes)
     if twice := [name for name in kept if name in columns]:
         raise ValueError(f"--keep names {twice[0]!r}, which the output has already; rename it")
     sheets.write(sys.stdout, kept | columns)

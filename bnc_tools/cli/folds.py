@@ -48,7 +48,7 @@ def cross_validate(
         for measure in measures:
             with progress(f"{measure}: fold {k + 1} of {args.folds}"):
                 classifier = inputs.classifier(args, measure, classes if ordinal else "nominal")
-                classifier.set_params(decision="likeliest").fit(train, known)
+                classifier.fit(train, known)
                 model, own = estimator.fitted_model(classifier), found[measure]
                 codes = _answer(own, test, model, asked, classes, decision)
                 _try_factors(own, model, codes, [classes[i] for i in true[test]])

@@ -172,7 +172,6 @@ def classifier(args: Namespace, measure: str, order: Any) -> estimator.BNClassif
         max_parents=args.max_parents,
         random_state=args.seed,
         tune=args.tune,
-        decision=decision(args.decision),
     )
 
 

@@ -74,13 +74,14 @@ def confirmed(request: Json, result: Json) -> Json:
         return result
     cost = len(request["cardinalities"]) ** 2 * len(np.unique(request["folds"]))
     if cost > 200 or len(request["data"]) > 200:
-        literal = literal_scores(request | result, visited(result))
+        graphs = visited(result)
+        literal = literal_scores(request | result, graphs)
         scores = [step["score"] for step in result["trace"]]
         if request["op"] == "abc_miner":
             options = {"alpha": request["alpha"], "ordinal": request["ordinal"]}
             quality = measures.normalize_range(request["measure"], literal["confusions"], **options)
             literal["scores"] = quality
-        matrix = literal["confusions"][visited(result).index(result["graph"])]
+        matrix = literal["confusions"][graphs.index(result["graph"])]
         if matrix == result["confusion"] and np.allclose(scores, literal["scores"], 0, 1e-13):
             return result
     return dict(draft(request, literal=True)["result"])
