@@ -1,25 +1,51 @@
-"""The authors' demo.zip, as they publish it."""
+"""The authors' demo.zip, as they publish it: which folder is which database, and its rows."""
 
 import io
 import zipfile
+import zlib
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from scipy.io import loadmat
 
-SOURCE = "demo.zip from github.com/halbersb/Information-measure"
+SOURCE = "demo.zip from https://github.com/halbersb/Information-measure"
+
+_REAL = (
+    "als", "australian", "autompg", "bostonhousing", "car", "cleve", "corral", "glass2",
+    "hepatitis", "machinecpu", "missed_due_date", "mofn", "motorcycle", "mushroom", "shuttle",
+    "stocksdomain", "voting",
+)  # fmt: skip
+_SHAPES = (
+    {k: f"2000numclass{k + 1}" for k in range(1, 9)}
+    | {k: f"{500 * (k - 8)}numclass4" for k in (9, 10, 11, 13, 14)}  # 12 is the same as 3
+    | {k: f"2000numclass4prop{k - 14}" for k in range(15, 24)}
+)
+# Our name for a database: (its row in the paper's table, its folder in the zip)
+TABLE_14 = {f"artificial_{k:02}": (k, f"syntheticsize_{shape}db") for k, shape in _SHAPES.items()}
+TABLE_23 = {
+    name: (k, "als10db" if name == "als" else f"{name.replace('_', '')}db")
+    for k, name in enumerate(_REAL, 1)
+}
 
 
-def rows(archive: Path, folder: str) -> Any:
-    """A database's training rows and then its test rows, with codes from 0 and the class last."""
+def stored(source: Path, folder: str) -> dict[str, Any]:
+    """The MATLAB variables of one database, from the zip or from the folder it was unpacked in."""
     try:
-        with zipfile.ZipFile(archive) as files:
-            (name,) = (n for n in files.namelist() if f"/{folder}/" in n and n.endswith(".mat"))
-            stored = loadmat(io.BytesIO(files.read(name)))
-    except (OSError, ValueError, zipfile.BadZipFile) as error:
-        raise SystemExit(f"{archive} must be {SOURCE}, with DBs/{folder}: {error}") from None
-    cells = np.hstack([stored["mytrain_data"], stored["mytest_data"]])
+        root = source if source.is_dir() else zipfile.Path(io.BytesIO(source.read_bytes()))
+        inside = (root / "DBs" / f"{folder}/").iterdir()
+        files = [file for file in inside if file.name.endswith(".mat")]
+        if len(files) != 1:
+            raise ValueError(f"it has {len(files)} .mat files in DBs/{folder}, and not 1")
+        return dict(loadmat(io.BytesIO(files[0].read_bytes())))
+    except (OSError, ValueError, zipfile.BadZipFile, zlib.error) as error:
+        raise SystemExit(f"{source} is not the authors' {SOURCE}: {error}") from None
+
+
+def rows(source: Path, folder: str) -> Any:
+    """A database's training rows and then its test rows, with codes from 0 and the class last."""
+    variables = stored(source, folder)
+    cells = np.hstack([variables["mytrain_data"], variables["mytest_data"]])
     codes = np.array([[cell.item() for cell in variable] for variable in cells], dtype=np.int64) - 1
-    c = stored["CLASS"].item() - 1
+    c = variables["CLASS"].item() - 1
     return np.vstack([np.delete(codes, c, axis=0), codes[c]]).T

@@ -1,4 +1,4 @@
-"""The data sets of the experiments: from the folder BNC_DATA, or generated where it is unset."""
+"""The data sets of the experiments: from BNC_DATA, or generated where it is unset."""
 
 import json
 import os
@@ -11,12 +11,9 @@ from numpy.typing import NDArray
 from bnc_ref import datasets
 from experiments import authors
 
-# Name: (its row in Table 23, its folder in the zip)
-_OWN = {
-    "als": (1, "als10db"),
-    "missed_due_date": (11, "missedduedatedb"),
-    "motorcycle": (13, "motorcycledb"),
-}
+OWN_PROBLEMS = ("als", "missed_due_date", "motorcycle")  # the other 14 of Table 23 are UCI sets
+_ZIP_NAMES = ("demo.zip", "authors-demo.zip")
+_ADVICE = f"Download {authors.SOURCE}, and set BNC_DATA to its path."
 
 
 @dataclass(frozen=True)
@@ -32,17 +29,10 @@ class Database:
         return self.rows[~held_out], self.rows[held_out]
 
 
-def folder(name: str) -> Path:
-    path = Path(os.environ.get("BNC_DATA", "")) / name
-    if not os.environ.get("BNC_DATA") or not (path / "index.json").is_file():
-        raise SystemExit(f"BNC_DATA must name a folder that has {name}/index.json (docs/data.md)")
-    return path
-
-
 def artificial() -> list[Database]:
-    """Sect. 6.1: the authors' 22 databases (12 is the same as 3), or else ours."""
+    """Sect. 6.1: the authors' 22 databases, or without BNC_DATA ours."""
     if os.environ.get("BNC_DATA"):
-        return _authors(table=15)
+        return load(*authors.TABLE_14)
     return [
         Database(f"generated_{k:02}", k, datasets.artificial(k), (3,) * 19 + (len(sizes),))
         for k, (_, sizes) in datasets.TABLE_14.items()
@@ -50,29 +40,49 @@ def artificial() -> list[Database]:
     ]
 
 
+def real() -> list[Database]:
+    """Sect. 6.2: the 17 databases of Table 23. A folder without the zip has only the UCI sets."""
+    return load(*authors.TABLE_23) if archive() else uci()
+
+
 def uci() -> list[Database]:
-    """Sect. 6.2: the 14 public databases of Table 23."""
-    return _authors(table=24)
+    return load(*(name for name in authors.TABLE_23 if name not in OWN_PROBLEMS))
 
 
-def own_problems() -> list[Database]:
-    """The authors' three problems of Table 23, which only their zip has."""
-    archive = Path(os.environ.get("BNC_DATA", "")) / "authors-demo.zip"
-    found = [
-        (name, number, authors.rows(archive, folder)) for name, (number, folder) in _OWN.items()
-    ]
-    return [Database(name, k, rows, tuple(rows.max(axis=0) + 1)) for name, k, rows in found]
+def load(*names: str) -> list[Database]:
+    """Some of the authors' databases, from their zip, or else from paper/NAME.csv."""
+    source, databases = archive(), []
+    for name in names:
+        number, inside = (authors.TABLE_14 | authors.TABLE_23)[name]
+        if source:
+            rows = authors.rows(source, inside)
+        elif (file := _bnc_data() / "paper" / f"{name}.csv").is_file():
+            rows = np.loadtxt(file, delimiter=",", skiprows=1, dtype=np.int64)
+        else:
+            raise SystemExit(f"{_bnc_data()} has no demo.zip. {_ADVICE}")
+        databases.append(Database(name, number, rows, tuple((rows.max(axis=0) + 1).tolist())))
+    return databases
 
 
-def _authors(table: int) -> list[Database]:
-    path = folder("paper")
-    return [
-        Database(
-            name,
-            entry["database"],
-            np.loadtxt(path / f"{name}.csv", delimiter=",", skiprows=1, dtype=np.int64),
-            tuple(entry["cardinalities"]),
-        )
-        for name, entry in json.loads((path / "index.json").read_text("utf-8")).items()
-        if entry["table"] == table
-    ]
+def archive() -> Path | None:
+    """The authors' zip: BNC_DATA names it, or a folder that holds it, packed or not."""
+    path = _bnc_data()
+    if path.is_file() or (path / "DBs").is_dir():
+        return path
+    return next((file for name in _ZIP_NAMES if (file := path / name).is_file()), None)
+
+
+def folder(name: str) -> Path:
+    """A folder of further data sets, which the zip lacks."""
+    path = Path(os.environ.get("BNC_DATA", "")) / name
+    if not os.environ.get("BNC_DATA") or not (path / "index.json").is_file():
+        raise SystemExit(f"BNC_DATA must name a folder that has {name}/index.json (docs/data.md)")
+    return path
+
+
+def _bnc_data() -> Path:
+    if not (given := os.environ.get("BNC_DATA")):
+        raise SystemExit(f"BNC_DATA is not set. {_ADVICE}")
+    if not (path := Path(given).expanduser()).exists():
+        raise SystemExit(f"BNC_DATA names {path}, which does not exist. {_ADVICE}")
+    return path

@@ -34,7 +34,7 @@ def tables() -> Iterator[tuple[str, dict[str, Any], Any]]:
         table = files.read(str(folder / f"{name}.csv"), files.Dialect(), lambda _: None)
         y = labels.encode(table.text("class").tolist(), entry["class_order"])
         yield name, {name: table.typed(name) for name in table.cells if name != "class"}, y
-    for own in data.own_problems():
+    for own in data.load(*data.OWN_PROBLEMS):
         yield own.name, {f"v{i}": x for i, x in enumerate(own.rows.T[:-1])}, own.rows[:, -1]
 
 

@@ -12,9 +12,12 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
 import bnc_ref
+from bnc_tools import BNClassifier
 from experiments.data import Database
 from experiments.jobs import Outcome
 from experiments.trials import tested
+
+TUNED = {f"tuned, {rule}": rule for rule in ("likeliest", "im", "balanced")}
 
 
 def rivals(database: Database, repeat: int, fold: int) -> Outcome:
@@ -42,13 +45,26 @@ def rivals(database: Database, repeat: int, fold: int) -> Outcome:
 
 def estimator(database: Database, repeat: int, fold: int) -> Outcome:
     """Our estimator, with its own defaults."""
-    from bnc_tools import BNClassifier
+    return _by_rule(BNClassifier(), {"BNClassifier": "likeliest"}, database, repeat, fold)
 
-    train, test = database.split(repeat, fold)
+
+def tuned_estimator(database: Database, repeat: int, fold: int) -> Outcome:
+    """Our estimator with tuned tables, by each of its decision rules."""
+    model = BNClassifier(tune=True, class_order=range(database.cardinalities[-1]))
+    return _by_rule(model, TUNED, database, repeat, fold)
+
+
+def _by_rule(
+    model: BNClassifier, rules: dict[str, str], database: Database, repeat: int, fold: int
+) -> Outcome:
+    (train, test), outcome = database.split(repeat, fold), {}
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", UserWarning)  # constant columns, and unseen values
-        predicted = BNClassifier().fit(train[:, :-1], train[:, -1]).predict(test[:, :-1])
-    return {"BNClassifier": tested(test[:, -1], predicted, database)}
+        model.fit(train[:, :-1], train[:, -1])
+        for name, rule in rules.items():
+            predicted = model.set_params(decision=rule).predict(test[:, :-1])
+            outcome[name] = tested(test[:, -1], predicted, database)
+    return outcome
 
 
 def _tree(x: Any, y: Any) -> Any:
