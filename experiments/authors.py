@@ -8,9 +8,11 @@ from typing import Any
 
 import numpy as np
 from scipy.io import loadmat
+from scipy.io.matlab import MatReadError
 
 SOURCE = "demo.zip from https://github.com/halbersb/Information-measure"
 
+_VARIABLES = ("mytrain_data", "mytest_data", "CLASS")
 _REAL = (
     "als", "australian", "autompg", "bostonhousing", "car", "cleve", "corral", "glass2",
     "hepatitis", "machinecpu", "missed_due_date", "mofn", "motorcycle", "mushroom", "shuttle",
@@ -37,8 +39,11 @@ def stored(source: Path, folder: str) -> dict[str, Any]:
         files = [file for file in inside if file.name.endswith(".mat")]
         if len(files) != 1:
             raise ValueError(f"it has {len(files)} .mat files in DBs/{folder}, and not 1")
-        return dict(loadmat(io.BytesIO(files[0].read_bytes())))
-    except (OSError, ValueError, zipfile.BadZipFile, zlib.error) as error:
+        variables = dict(loadmat(io.BytesIO(files[0].read_bytes())))
+        if lacking := [name for name in _VARIABLES if name not in variables]:
+            raise ValueError(f"DBs/{folder} has no {lacking[0]}")
+        return variables
+    except (OSError, ValueError, zipfile.BadZipFile, zlib.error, MatReadError) as error:
         raise SystemExit(f"{source} is not the authors' {SOURCE}: {error}") from None
 
 

@@ -1,6 +1,5 @@
 """The data sets of the experiments: from BNC_DATA, or generated where it is unset."""
 
-import json
 import os
 from dataclasses import dataclass
 from pathlib import Path

@@ -5,7 +5,7 @@ import os
 import time
 from pathlib import Path
 
-from experiments import data, figures, rivals, tables, trials
+from experiments import data, figures, rare, rivals, tables, trials
 from experiments.jobs import Runner
 from experiments.tables import Study
 
@@ -24,11 +24,13 @@ def main() -> None:
 
 
 def reproduce(runner: Runner, quick: bool) -> None:
-    artificial, uci = data.artificial(), data.uci() if os.environ.get("BNC_DATA") else []
+    artificial, real = data.artificial(), data.real() if os.environ.get("BNC_DATA") else []
     many, few = (1, 1) if quick else (10, 2)  # repeats: the paper's, and for the dearer learners
     if quick:
         artificial = [d for d in artificial if d.number in (9, 21)]
-        uci = [d for d in uci if d.name in ("cleve", "corral", "glass2")]
+        real = [d for d in real if d.name in ("cleve", "corral", "glass2")]
+    own = [d for d in real if d.name in data.OWN_PROBLEMS]
+    uci = [d for d in real if d.name not in data.OWN_PROBLEMS]
     runner.folder.mkdir(parents=True, exist_ok=True)
     figures.section_5(runner.folder / "section_5.png")
 
@@ -37,21 +39,24 @@ def reproduce(runner: Runner, quick: bool) -> None:
     print(f"Sect. 6.1 took {(time.monotonic() - began) / 60:.1f} minutes in this run.", flush=True)
     figures.minority(first, runner.folder / "minority.png")
     parts = {"Sect. 6.1": tables.hill_climbing(first, "empty", tables.ARTIFICIAL_TABLES)}
-    compared, colonies = {"artificial": (first, 33)}, Study(artificial[:2], first.results)
-    if uci:
-        colonies = second = Study(uci, runner.run(trials.hill_climbing, uci, many))
-        parts["Sect. 6.2"] = tables.hill_climbing(second, "naive_bayes", tables.UCI_TABLES)
-        compared["UCI"] = second, 34
+    compared = {"artificial": (first, 33)}
+    if real:
+        second = Study(real, runner.run(trials.hill_climbing, real, many))
+        parts["Sect. 6.2"] = tables.hill_climbing(second, "naive_bayes", tables.REAL_TABLES)
+        compared["real"] = second, 34
     for name, (study, table) in compared.items():
         for trial in (rivals.rivals, rivals.estimator):
             study = study.joined(runner.run(trial, study.databases, few))
         parts[f"Sect. 6.3, {name} databases"] = tables.rivals(study, table)
-    databases = colonies.databases[:1] if quick and not uci else colonies.databases
+    if own:
+        tuned = Study(own, runner.run(rivals.tuned_estimator, own, few))
+        parts["Sect. 6.3, rare classes"] = rare.classes(tuned.joined(study.results))
+    databases = uci or artificial[: 1 if quick else 2]
     ants = Study(databases, runner.run(trials.ant_colonies, databases, few))
-    parts["ABC-Miner"] = tables.ant_colonies(ants.joined(colonies.results))
+    parts["ABC-Miner"] = tables.ant_colonies(ants.joined((second if real else first).results))
 
     source = (
-        "the authors' data" if uci else "generated databases, whose tables are not the authors'"
+        "the authors' data" if real else "generated databases, whose tables are not the authors'"
     )
     text = (
         f"# Tables\n\nWritten by `make reproduce`, on {source}.\nColumns are learners; "

@@ -36,7 +36,14 @@ ARTIFICIAL_TABLES = {
     42: "im",
     43: "neighbours",
 }
-UCI_TABLES = {24: "acc", 25: "normalized", 26: "auc", 27: "f_of_means", 44: "im", 45: "neighbours"}
+REAL_TABLES = {
+    24: "acc",
+    25: "normalized",
+    26: "auc",
+    27: "f_of_means",
+    44: "im",
+    45: "neighbours",
+}
 
 
 @dataclass(frozen=True)

@@ -5,14 +5,25 @@ from pathlib import Path
 import pytest
 
 from bnc_tools import cli
+from experiments import data
 
 ROOT = Path(__file__).parents[1]
 
 
 @pytest.fixture(scope="session")
-def data_folder():
+def authors_zip():
     if not os.environ.get("BNC_DATA"):
         pytest.skip("BNC_DATA is unset")
+    return data.archive() or pytest.skip("BNC_DATA has no demo.zip")
+
+
+@pytest.fixture(scope="session")
+def data_folder():
+    """With the further data sets of docs/data.md."""
+    if not os.environ.get("BNC_DATA"):
+        pytest.skip("BNC_DATA is unset")
+    if data.archive() and not Path(os.environ["BNC_DATA"], "paper").is_dir():
+        pytest.skip("BNC_DATA has just the authors' zip")
     return Path(os.environ["BNC_DATA"])
 
 

@@ -10,7 +10,7 @@ from dask.distributed import LocalCluster
 
 import bnc_ref
 from bnc_ref import datasets, measures
-from experiments import stats, tables, trials, tricks
+from experiments import rare, stats, tables, trials, tricks
 from experiments.data import Database
 from experiments.jobs import Runner
 from tests.conftest import ROOT
@@ -82,6 +82,20 @@ def test_the_tables_quantities():
     assert study.means("normalized", list(fold))[0, 0] == pytest.approx(100 * (1.9 - bits) / 3)
 
 
+def test_the_rare_classes_stand_beside_table_37():
+    """Recall is pooled: the second fold has no fatal accident."""
+    matrices = [[1, 0, 0], [1, 3, 2], [0, 1, 8]], [[0, 0, 1], [0, 1, 0], [0, 3, 9]]
+    folds = [{name: {"confusion": c} for name in rare.LEARNERS.values()} for c in matrices]
+    rows = np.repeat([0, 1, 2], [1, 4, 10])[:, None]
+    text = rare.classes(
+        tables.Study([Database("motorcycle", 13, rows, (3,))], {"motorcycle": folds})
+    )
+    assert "| fatal: 1 rows | severe: 4 rows | minor: 10 rows |" in text
+    assert "| im_alpha | 50.0 (4.5) | 50.0 (24.1) | 85.0 (93.9) | 61.7 (40.8) | 73.21 |" in text
+    assert "| tuned, balanced | 50.0 | 50.0 | 85.0 | 61.7 | 73.21 |" in text
+    assert "| SVM-smt | severe | 0.5 (1.7) | 2.0 (16.8) | 1.0 (48.2) |" in text
+
+
 def test_the_quick_mode_writes_every_table_and_picture(tmp_path):
     command = [sys.executable, "-m", "experiments.reproduce", "--quick", "--out", tmp_path]
     subprocess.run(command, cwd=ROOT, check=True)
@@ -92,7 +106,7 @@ def test_the_quick_mode_writes_every_table_and_picture(tmp_path):
     assert {path.name for path in tmp_path.glob("*.png")} == {"section_5.png", "minority.png"}
 
 
-def test_learn_s_defaults_reach_the_accuracy_of_table_24(data_folder):
+def test_learn_s_defaults_reach_the_accuracy_of_table_24(authors_zip):
     command = [sys.executable, "-m", "experiments.table_24", "--repeats", "2"]
     _, *rows, mean = map(
         str.split, subprocess.check_output(command, cwd=ROOT, text=True).splitlines()

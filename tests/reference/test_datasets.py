@@ -1,16 +1,14 @@
 """The generated databases, against a plain draw and against the authors' files."""
 
 import functools
-import io
 import itertools
-import zipfile
 
 import numpy as np
 import pytest
-from scipy.io import loadmat
 from scipy.stats import chisquare
 
 from bnc_ref import datasets, search
+from experiments import authors, data
 from test_properties import (
     close,
     uniforms,
@@ -64,19 +62,16 @@ def test_a_seed_fixes_a_database():
 
 
 @pytest.mark.parametrize("number", range(15, 24))
-def test_the_class_shares_are_those_of_the_authors_files(number, data_folder):
-    path = data_folder / "paper" / f"artificial_{number}.csv"
-    y = np.loadtxt(path, delimiter=",", skiprows=1, dtype=int)[:, -1]
+def test_the_class_shares_are_those_of_the_authors_files(number, authors_zip):
+    y = data.load(f"artificial_{number}")[0].rows[:, -1]
     assert 100 * np.bincount(y) / len(y) == close(datasets.TABLE_14[number][1], 0.7)
 
 
-def test_fig_7_is_the_graph_that_the_authors_files_store(data_folder):
-    name = "syntheticsize_1500numclass4db"
-    with zipfile.ZipFile(data_folder / "authors-demo.zip") as archive:
-        stored = loadmat(io.BytesIO(archive.read(f"DBs/{name}/{name}p0f0.mat")))["Real_Network"]
+def test_fig_7_is_the_graph_that_the_authors_files_store(authors_zip):
+    stored = authors.stored(authors_zip, "syntheticsize_1500numclass4db")["Real_Network"]
     assert search.arcs(datasets.FIG_7) == list(map(tuple, np.argwhere(stored).tolist()))
 
 
-def test_database_15_is_not_quite_balanced(data_folder):
-    y = np.loadtxt(data_folder / "paper" / "artificial_15.csv", delimiter=",", skiprows=1)[:, -1]
-    assert chisquare(np.bincount(y.astype(int))).pvalue < 0.05  # against equal shares
+def test_database_15_is_not_quite_balanced(authors_zip):
+    y = data.load("artificial_15")[0].rows[:, -1]
+    assert chisquare(np.bincount(y)).pvalue < 0.05  # against equal shares

@@ -1,0 +1,66 @@
+"""The end of Sect. 6.3 as Markdown: who finds the rare classes of the authors' own problems."""
+
+from typing import Any
+
+import numpy as np
+
+from bnc_ref import measures
+from experiments.data import Database
+from experiments.rivals import TUNED
+from experiments.tables import PRINTED, Study, markdown
+
+# A name in the tables: its name in the trials
+LEARNERS = {
+    **{name: name for name in ("NN", "RF", "SVM", "SVM-smt")},
+    **{name: f"naive_bayes/{name}" for name in ("acc", "im_alpha")},
+    **{name: name for name in TUNED},
+}
+MATRICES = {"motorcycle": 37, "als": 38}
+CLASS_NAMES = {"motorcycle": ("fatal", "severe", "minor")}
+
+
+def classes(study: Study) -> str:
+    parts = [f"{study} A matrix is the mean of a fold, with predicted rows and true columns."]
+    for database in study.databases:
+        folds = study.results[database.name]
+        found = {k: np.array([f[name]["confusion"] for f in folds]) for k, name in LEARNERS.items()}
+        parts += [f"### Recall of each class: {database.name}", _recalls(database, found)]
+        if number := MATRICES.get(database.name):
+            parts.append(f"### Table {number}: confusion matrices of {database.name}")
+            parts.append(_matrices(database, found, PRINTED[str(number)]))
+    return "\n\n".join(parts)
+
+
+def _recalls(database: Database, found: dict[str, Any]) -> str:
+    """Recall is of all folds together, since a fold may lack a class."""
+    printed = PRINTED.get(str(MATRICES.get(database.name)), {})
+    sizes, rows = np.bincount(database.rows[:, -1]), []
+    for name, matrices in found.items():
+        cells = _percent(measures.recall(matrices.sum(axis=0)))
+        if name in printed:
+            theirs = _percent(measures.recall(printed[name]))
+            cells = [f"{ours} ({paper})" for ours, paper in zip(cells, theirs, strict=True)]
+        accuracy, im = 100 * measures.acc(matrices).mean(), measures.im(matrices, base=2).mean()
+        rows.append([name, *cells, f"{accuracy:.2f}", f"{im:.3f}"])
+    header = [f"{name}: {n} rows" for name, n in zip(_names(database), sizes, strict=True)]
+    return markdown(["%", *header, "mean recall", "accuracy", "IM, bits"], rows)
+
+
+def _percent(recalls: Any) -> list[str]:
+    return [f"{100 * recall:.1f}" for recall in (*recalls, recalls.mean())]
+
+
+def _matrices(database: Database, found: dict[str, Any], printed: dict[str, Any]) -> str:
+    rows = [
+        [learner, name, *(f"{a:.1f} ({b:.1f})" for a, b in zip(ours, theirs, strict=True))]
+        for learner, matrix in printed.items()
+        for name, ours, theirs in zip(
+            _names(database), found[learner].mean(axis=0), matrix, strict=True
+        )
+    ]
+    return markdown(["", "predicted", *_names(database)], rows)
+
+
+def _names(database: Database) -> tuple[str, ...]:
+    numbered = tuple(f"class {k}" for k in range(database.cardinalities[-1]))
+    return CLASS_NAMES.get(database.name, numbered)
