@@ -18,7 +18,7 @@ import numbers
 import statistics
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from itertools import combinations
 from typing import Any, NamedTuple, TypeAlias
 
@@ -40,6 +40,7 @@ Ints: TypeAlias = NDArray[np.int64]
 Floats: TypeAlias = NDArray[np.float64]
 Graph: TypeAlias = tuple[tuple[int, ...], ...]  # each node's parents
 Sizes: TypeAlias = Sequence[int] | None  # each column's states; None is its highest code plus 1
+_Watch: TypeAlias = Callable[[float, tuple[search.Step, ...]], object]
 
 CLASS_TOLERANCE = 1e-9  # classes whose log probabilities are this close are tied
 _MAX_STATES = 10**9  # of a feature; rows x states then fits in 64 bits
@@ -247,22 +248,15 @@ class Learned:
 
 
 def learn(
-    data: ArrayLike,
-    *,
-    measure: str = "im_alpha",
-    loss: Callable[[Ints], float] | None = None,
-    alpha: float | Iterable[float] | None = None,
+    data: ArrayLike, *, measure: str = "im_alpha",
+    loss: Callable[[Ints], float] | None = None, alpha: float | Iterable[float] | None = None,
     start: str | Graph | Sequence[str | Graph] = "naive_bayes",
-    folds: ArrayLike = 4,
-    cardinalities: Sizes = None,
-    pseudocount: float = 0.0,
-    ordinal: bool = True,
-    max_parents: int | None = None,
+    folds: ArrayLike = 4, cardinalities: Sizes = None, pseudocount: float = 0.0,
+    ordinal: bool = True, max_parents: int | None = None,
     allowed: Callable[[search.Move], bool] | None = None,
     neighborhood: Callable[[Graph], Iterable[search.Move]] | None = None,
-    literal: bool = False,
-    seed: int = 0,
-) -> Learned:
+    literal: bool = False, seed: int = 0, watch: _Watch = lambda alpha, trace: None,
+) -> Learned:  # fmt: skip
     """The RMCV algorithm (Sect. 2) by any measure, and for IM_alpha its wrapper, Algorithm 1.
 
     measure       one of `measures.NAMES`, negated if higher is better; "acc" searches by RMCV
@@ -275,14 +269,16 @@ def learn(
     allowed       a predicate on a `search.Move`, to require or forbid arcs
     neighborhood  which of a graph's `search.moves` to try, and in what order; by default all
     literal       True scores each graph by `cv_confusion` itself: the same way, far more slowly
+    watch         called at each step with alpha (1 for other measures) and the trace so far
     """
     scorer = Scorer(data, folds, cardinalities=cardinalities, pseudocount=pseudocount, seed=seed)
     rows, fold, r = scorer._rows, scorer._fold, scorer._r  # the input, checked
     starts = _check_starts(start, len(r), max_parents)
     alphas = _check_alphas(measure, loss, alpha, r[-1], default="im_alpha")
-
     slow = partial(cv_confusion, data=rows, folds=fold, cardinalities=r, pseudocount=pseudocount)
     confusion = cache(slow) if literal else scorer._rebase  # a graph's matrix, the same either way
+    remembered = lru_cache(64 if neighborhood is None else 0)  # the climbs meet the same graphs
+    candidates = remembered(partial(_candidates, neighborhood, max_parents, {}))
 
     def climb(alpha: float) -> search.Search:
         losses = partial(_losses, measure, loss, alpha, ordinal)
@@ -291,8 +287,9 @@ def learn(
                 first,
                 score=lambda graphs: [losses([confusion(graph)])[0] for graph in graphs],
                 score_moves=None if literal else partial(scorer._score_moves, losses),
-                neighborhood=partial(_candidates, neighborhood, max_parents),
+                neighborhood=candidates,
                 allowed=allowed,
+                watch=partial(watch, alpha),
             )
             for first in starts
         ]
@@ -306,19 +303,19 @@ def learn(
 def _losses(measure: str, loss: Any, alpha: float, ordinal: bool, confusions: Any) -> Any:
     """What a climb minimises, for each matrix: the user's loss, or the measure or its negative."""
     if loss is not None:
-        return [loss(confusion) for confusion in np.array(confusions)]  # copies, to be safe
+        return [loss(confusion) for confusion in np.array(confusions, np.int64)]  # its own copies
     worst, best = measures.bounds(measure, 2)  # for their order, which is the same for any M
     values = measures.evaluate(measure, confusions, alpha=alpha, ordinal=ordinal)
     return values if best < worst else -values
 
 
-def _candidates(neighborhood: Any, max_parents: int | None, graph: Graph) -> list[search.Move]:
+def _candidates(neighborhood: Any, max_parents: int | None, met: Any, graph: Graph) -> Any:
     """The moves that change a factor containing the class, and keep within max_parents."""
     c, matters = len(graph) - 1, set(_class_factors(graph))
     full = {node for node, parents in enumerate(graph) if len(set(parents) - {c}) == max_parents}
     moves = search.moves(graph) if neighborhood is None else _check_moves(neighborhood, graph)
     return [
-        move
+        met.setdefault(move, move)  # one copy of each, however many steps are cached
         for move in moves
         for kind, parent, child in [move]
         if child in matters or parent == c or (kind == "reverse" and parent in matters)
@@ -366,7 +363,7 @@ def learn_abc_miner(
     folds: ArrayLike = 4, cardinalities: Sizes = None, pseudocount: float = 0.0,
     ordinal: bool = True, allowed: Callable[[search.Move], bool] | None = None,
     max_parents: int = 3, ants: int = 5, iterations: int = 500, patience: int = 10,
-    literal: bool = False, seed: int = 0,
+    literal: bool = False, seed: int = 0, watch: _Watch = lambda alpha, trace: None,
 ) -> Learned:  # fmt: skip
     """ABC-Miner (Salama and Freitas, Sect. 2). Arguments are as in `learn` and `search.abc_miner`.
 
@@ -385,6 +382,7 @@ def learn_abc_miner(
         return search.abc_miner(
             eta, lambda graphs: [quality(confusion(graph)) for graph in graphs], allowed=allowed,
             ants=ants, iterations=iterations, patience=patience, max_parents=max_parents, seed=seed,
+            watch=partial(watch, alpha),
         )  # fmt: skip
 
     chosen, found, searches = _algorithm_1(alphas, colony, confusion, ordinal)
@@ -454,7 +452,9 @@ def _check_graph(graph: Graph, n: int) -> Graph:
 
 
 def _check_moves(neighborhood: Any, graph: Graph) -> list[search.Move]:
-    moves, legal = list(neighborhood(graph)), {move: move for move in search.moves(graph)}
+    moves, nodes = list(neighborhood(graph)), set(range(len(graph)))
+    arcs = [m[1:] for m in moves if isinstance(m, tuple) and len(m) == 3 and {*m[1:]} <= nodes]
+    legal = {move: move for move in search.moves(graph, among=np.array(arcs, int).tolist())}
     if illegal := [move for move in moves if not isinstance(move, tuple) or move not in legal]:
         raise ValueError(f"neighborhood must give moves of search.moves(graph), not {illegal[0]}")
     return [legal[move] for move in moves]
@@ -559,32 +559,26 @@ class Scorer:
         if not (graphs := [_check_graph(graph, len(self._r)) for graph in graphs]):
             return np.zeros((0, self._m, self._m), dtype=np.int64)
         base = tuple(map(statistics.mode, zip(*graphs, strict=True)))  # a typical one is fastest
-        return self._near(base, [_swaps(base, graph) for graph in graphs])
+        return self._near(base, graphs, _swaps_to_graph)
 
     def _score_moves(self, losses: Any, graph: Graph, moves: list[search.Move]) -> Floats:
         """The loss after each move. Algorithm 1's climbs share many steps, so those are kept."""
         steps = (self._steps.fetch(self._step, graph, b) for b in _batches(moves, self._m**2))
-        return np.concatenate([losses(confusions) for confusions in steps])
+        return np.concatenate([losses(confusions) for (confusions,) in steps])
 
-    def _step(self, graph: Graph, moves: Iterable[search.Move]) -> Ints:
-        swaps = [
-            ((child, graph[child], (parent,)), (parent, graph[parent], (child,)))
-            if kind == "reverse"
-            else ((child, graph[child], (parent,)),)
-            for kind, parent, child in moves
-        ]
-        return self._near(graph, swaps)
+    def _step(self, graph: Graph, moves: Sequence[search.Move]) -> list[Ints]:
+        return [self._near(graph, moves, _swaps_of_move).astype(np.min_scalar_type(len(self._y)))]
 
-    def _near(self, base: Graph, swap_sets: Sequence[tuple[_Swap, ...]]) -> Ints:
-        """The matrices of graphs that are given by their swaps from the base."""
+    def _near(self, base: Graph, others: Sequence[Any], swaps: Any) -> Ints:
+        """The matrices of other graphs, each of which is `swaps(base, other)` from the base."""
         matrix, log_joint = self._rebase(base), self._log_joint
         runner_up, best = np.sort(log_joint, axis=0)[-2:]  # their gap is a row's lead
-        batches = _batches(swap_sets, log_joint.size)
-        return np.vstack([matrix + self._rescore(b, best - runner_up) for b in batches])
+        batches = ([swaps(base, x) for x in batch] for batch in _batches(others, log_joint.size))
+        return matrix + np.vstack([self._rescore(batch, best - runner_up) for batch in batches])
 
     def _rebase(self, graph: Graph) -> Ints:
         """Make this graph the base, predict every row, and give its matrix."""
-        change = self._changes.fetch(self._change, *_swaps(self._base, graph))
+        change = self._changes.fetch(self._change, *_swaps_to_graph(self._base, graph))
         self._base, self._log_joint = graph, self._log_joint + change.values.take(change.cell, 1)
         self._predicted = _argmax(self._log_joint, _TOLERANCE)
         return _cross_count(self._predicted, self._m, self._y, self._m)
@@ -633,9 +627,15 @@ class Scorer:
         return _Cells(all_folds - own_fold, cell.astype(np.min_scalar_type(len(row))), row)
 
 
-def _swaps(base: Graph, graph: Graph) -> tuple[_Swap, ...]:
+def _swaps_to_graph(base: Graph, graph: Graph) -> tuple[_Swap, ...]:
     pairs = enumerate(zip(base, graph, strict=True))
     return tuple((node, old, tuple({*old} ^ {*new})) for node, (old, new) in pairs if old != new)
+
+
+def _swaps_of_move(base: Graph, move: search.Move) -> tuple[_Swap, ...]:
+    kind, parent, child = move
+    swap = (child, base[child], (parent,))
+    return (swap, (parent, base[parent], (child,))) if kind == "reverse" else (swap,)
 
 
 def _cross_count(a: Ints, n_a: int, b: Ints, n_b: int) -> Ints:

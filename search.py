@@ -4,7 +4,7 @@
 TAN's tree, and ABC-Miner (Salama and Freitas, 2013).
 
 A graph is a tuple of n sorted parent tuples, and node n - 1 is the class. A search never sees
-data, only a function that scores a list of graphs.
+data, only a function that scores a list of graphs. At each step it shows its trace to `watch`.
 
 Where the papers are silent: moves have a fixed order (see `moves`), and of equally good choices
 the first is taken (see `first_best`).
@@ -94,16 +94,17 @@ def check_graph(graph: Iterable[Iterable[int]]) -> Graph:
     return checked
 
 
-def moves(graph: Graph) -> list[Move]:
+def moves(graph: Graph, among: Iterable[tuple[int, int]] | None = None) -> list[Move]:
     """Sect. 2: every deletion, reversal and addition of an arc that leaves the graph acyclic.
-    They come in that order, and each kind by child, then by parent."""
+    They come in that order, and each kind by child, then by parent. With arcs (parent, child)
+    as `among`, only those are added, in the order given."""
     nodes, above = range(len(graph)), _ancestors(graph)
     present = [(p, c) for c in nodes for p in graph[c]]
-    absent = [(p, c) for c in nodes for p in nodes if p != c and p not in graph[c]]
+    pairs = ((p, c) for c in nodes for p in nodes) if among is None else among
     reversible = [(p, c) for p, c in present if not any(above[q] >> p & 1 for q in graph[c])]
-    addable = [(p, c) for p, c in absent if not above[p] >> c & 1]
+    addable = ((p, c) for p, c in pairs if not (p == c or p in graph[c] or above[p] >> c & 1))
     kinds = {"delete": present, "reverse": reversible, "add": addable}
-    return [Move(kind, p, c) for kind, pairs in kinds.items() for p, c in pairs]
+    return [Move(kind, p, c) for kind, own in kinds.items() for p, c in own]
 
 
 def apply(graph: Graph, move: Move) -> Graph:
@@ -152,13 +153,11 @@ def first_best(scores: ArrayLike) -> int:
 
 
 def hill_climb(
-    start: Graph,
-    score: Scorer,
-    *,
-    allowed: Callable[[Move], bool] | None = None,
+    start: Graph, score: Scorer, *, allowed: Callable[[Move], bool] | None = None,
     neighborhood: Callable[[Graph], Iterable[Move]] = moves,
     score_moves: Callable[[Graph, list[Move]], ArrayLike] | None = None,
-) -> Search:
+    watch: Callable[[tuple[Step, ...]], object] = lambda trace: None,
+) -> Search:  # fmt: skip
     """Sect. 2: go to the neighbour of lowest score, while that gains more than TOLERANCE.
 
     A step's candidates are the moves of `neighborhood(graph)` that are `allowed`. `score` takes
@@ -169,6 +168,7 @@ def hill_climb(
     while True:
         options = list(filter(allowed, neighborhood(graph)))
         trace.append(Step(move, graph, current, len(options)))
+        watch(tuple(trace))
         if score_moves is None:
             scores = _scores(score, [apply(graph, option) for option in options])
         else:
@@ -216,7 +216,7 @@ def tan(information: ArrayLike) -> Graph:
 def abc_miner(
     heuristic: ArrayLike, quality: Scorer, *, ants: int = 5, iterations: int = 500,
     patience: int = 10, max_parents: int = 3, allowed: Callable[[Move], bool] | None = None,
-    seed: int = 0,
+    seed: int = 0, watch: Callable[[tuple[Step, ...]], object] = lambda trace: None,
 ) -> Search:  # fmt: skip
     """ABC-Miner (Salama and Freitas, Sect. 2): an ant colony maximises a quality Q in [0, 1].
 
@@ -243,6 +243,7 @@ def abc_miner(
         tau = _deposit(tau, path, q_best)
         tau_limit = _deposit(tau_limit, [choices[ant]], q_best)
         trace.append(Step(None, _augmented(len(eta), path), q_best, ants + len(paths[ant])))
+        watch(tuple(trace))
         recent = [step.score for step in trace[-patience - 1 :]]
         if len(recent) > patience and all(abs(a - b) <= TOLERANCE for a, b in pairwise(recent)):
             break

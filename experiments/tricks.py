@@ -21,6 +21,7 @@ TRICKS = {
     ),
     "leads": ("most_lost >= lead -", "most_lost >= -"),
     "batches": (", log_joint.size)", ", 2**20)"),
+    "cache of moves": ("lru_cache(64 if", "lru_cache(0 if"),
     "moves, not graphs": (
         "score_moves=None if literal else",
         "score_moves=(lambda g, moves: losses(scorer.confusions([search.apply(g, m) for m in "

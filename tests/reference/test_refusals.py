@@ -75,6 +75,7 @@ REFUSALS = {
     "neighborhood must give moves .* not Move": lambda: bnc_ref.learn(
         ROWS, neighborhood=lambda graph: [search.Move("add", 0, 2)]
     ),
+    "neighborhood must .* -1": lambda: bnc_ref.learn(ROWS, neighborhood=lambda g: [("add", -1, 0)]),
     "neighborhood must .* not 7": lambda: bnc_ref.learn(ROWS, neighborhood=lambda graph: [7]),
     r"cycle .* nodes \[0, 1\]": lambda: bnc_ref.Scorer(ROWS, 2).confusions([((1,), (0,), ())]),
     "graph has 1 nodes": lambda: bnc_ref.Scorer(ROWS, 2).confusions([BAYES, ((),)]),

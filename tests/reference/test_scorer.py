@@ -46,6 +46,13 @@ def test_a_loss_that_writes_into_its_matrix_spoils_no_later_score():
     assert set(seen) == {100}
 
 
+@pytest.mark.parametrize("n_rows", [254, 256, 2**16])
+def test_a_loss_gets_wide_integers_however_small_the_cached_ones(n_rows):
+    rows, seen = np.zeros((n_rows, 2), dtype=int), []
+    bnc_ref.learn(rows, cardinalities=[1, 2], loss=lambda c: seen.append(-c * n_rows) or 0)
+    assert [c.tolist() for c in seen] == [[[-(n_rows**2), 0], [0, 0]]] * 3
+
+
 def test_an_edit_of_theta_reaches_the_prediction_and_both_searches(monkeypatch):
     rows, own = datasets.artificial(9)[:80, 14:], bnc_ref.theta
     plain, smoothed = (bnc_ref.learn(rows, measure="im", pseudocount=a) for a in (0, 5))

@@ -167,3 +167,27 @@ def test_learn_tries_just_the_moves_of_a_neighbourhood_in_its_order(problem):
         graph, lambda gs: list(map(loss, gs)), neighborhood=additions_backwards
     )
     assert learn(neighborhood=additions_backwards).graph == found.graph
+
+
+@for_all(problems(), st.lists(st.tuples(st.integers(0, 4), st.integers(0, 4)), unique=True))
+def test_among_limits_and_orders_just_the_additions(problem, arcs):
+    graph = problem[0]
+    arcs = [arc for arc in arcs if max(arc) < len(graph)]
+    legal = [move for move, _ in plain_neighbors(graph)]
+    additions = [("add", *arc) for arc in arcs if ("add", *arc) in legal]
+    assert search.moves(graph, arcs) == [move for move in legal if move[0] != "add"] + additions
+
+
+@pytest.mark.parametrize("learn", [bnc_ref.learn, bnc_ref.learn_abc_miner])
+def test_watch_sees_each_search_grow_step_by_step(learn):
+    rows, seen = datasets.artificial(21)[:100, 15:], []
+    learn(rows, measure="im_alpha", alpha=[9, 2], watch=lambda *shown: seen.append(shown))
+    traces = {alpha: learn(rows, measure="im_alpha", alpha=alpha).trace for alpha in (2, 9)}
+    assert min(map(len, traces.values())) > 1
+    assert seen == [(a, t[: k + 1]) for a, t in traces.items() for k in range(len(t))]
+
+
+def test_a_neighbourhood_is_asked_again_for_a_graph_that_it_has_seen():
+    asked = []
+    bnc_ref.learn([[0, 0], [1, 1]] * 4, alpha=[2, 3], neighborhood=lambda g: asked.append(g) or [])
+    assert asked == [search.naive_bayes(2)] * 2
