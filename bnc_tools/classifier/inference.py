@@ -95,24 +95,42 @@ def _distinct(rows: NDArray[Any]) -> tuple[Ints, Ints]:
 
 
 class _Tables:
-    """A network's log factors. A small table is built whole, once."""
+    """A network's log factors. A small table is built whole, once. Of a large one, such as that of
+    a column of towns, rows that agree on the known nodes share a slice."""
 
     def __init__(self, network: Network) -> None:
         self.network, self.dense = network, dict[int, Floats]()
+        self.slices: dict[tuple[int, ...], Floats] = {}
 
     def factor(self, node: int, codes: Ints, hidden: set[int]) -> Factor:
         family, r = (*self.network.graph[node], node), self.network.cardinalities
-        scope = sorted(hidden.intersection(family))
+        scope = _axes(hidden.intersection(family), r)
+        if math.prod(r[i] for i in scope) < 2**12:
+            return scope, self._logs(node, codes, scope)
+        slices = [self._slice(node, row, scope) for row in codes]
+        same = all(one is slices[0] for one in slices)
+        return scope, slices[0] if same else np.concatenate(slices)
+
+    def _slice(self, node: int, row: Ints, scope: list[int]) -> Floats:
+        key = node, *(UNKNOWN if i in scope else row[i] for i in (*self.network.graph[node], node))
+        if key not in self.slices:
+            if sum(kept.size for kept in self.slices.values()) > 2**25:
+                self.slices.clear()
+            self.slices[key] = self._logs(node, row[None], scope)
+        return self.slices[key]
+
+    def _logs(self, node: int, codes: Ints, scope: list[int]) -> Floats:
+        family, r = (*self.network.graph[node], node), self.network.cardinalities
         row, *states = np.indices((len(codes), *(r[i] for i in scope)), sparse=True)
-        at = tuple(states[scope.index(i)] if i in hidden else codes[row, i] for i in family)
+        at = tuple(states[scope.index(i)] if i in scope else codes[row, i] for i in family)
         cells, asked = math.prod(r[i] for i in family), len(codes) * math.prod(r[i] for i in scope)
         if node not in self.dense and cells <= min(max(asked, 2**13), 10**6) and len(family) < 32:
             self.dense[node] = np.log(self.network.table(node))
         if node in self.dense:
-            return scope, self.dense[node][at]
+            return np.asarray(self.dense[node][at])
         columns = np.broadcast_arrays(*at)
         theta = self.network.theta(node, np.reshape(columns, (len(family), -1)).T)
-        return scope, np.log(theta).reshape(columns[0].shape)
+        return np.log(theta).reshape(columns[0].shape)
 
 
 def _sum_out(
@@ -167,9 +185,14 @@ def _plan(scopes: list[set[int]], r: Sequence[int]) -> tuple[list[int], int]:
 
 def _product(factors: list[Factor], r: Sequence[int]) -> Factor:
     """A factor that is the same for all rows has just one."""
-    scope = sorted({i for own, _ in factors for i in own})
+    scope = _axes({i for own, _ in factors for i in own}, r)
     aligned = [logs.reshape(-1, *(r[i] if i in own else 1 for i in scope)) for own, logs in factors]
     return scope, sum(aligned[1:], aligned[0])
+
+
+def _axes(nodes: set[int], r: Sequence[int]) -> list[int]:
+    """Nodes of many states go last, because numpy is fast along a long last axis."""
+    return sorted(nodes, key=lambda i: (r[i] > 100, i))
 
 
 def _log_sum(logs: Floats, axis: int) -> Floats:
