@@ -5,6 +5,7 @@ import numbers
 import os
 import sys
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -14,8 +15,10 @@ import bnc_ref
 from bnc_tools.classifier import (
     decisions,
     export,
+    forecast,
     inference,
     prediction,
+    progress,
     scoring,
     storage,
     structure,
@@ -42,6 +45,8 @@ class BNClassifier:
                   or "class"
     max_states    numbers with more distinct values than this are binned
     alpha, folds, pseudocount, max_parents   as in `bnc_ref.learn`, but the pseudocount is above 0
+    max_candidates   K lets a feature take parents only from the class and the K features that
+                  tell most about it, which makes a wide table far faster
     tune          True fits better tables to the graph found, and finer bins
     decision      how `predict` chooses: "likeliest", "im", "balanced", or costs by label as
                   {predicted: {true: cost}}. It can be changed after `fit`
@@ -70,13 +75,14 @@ class BNClassifier:
         random_state: int | np.random.RandomState | None = 0,
         tune: bool = False,
         decision: Any = "likeliest",
+        max_candidates: int | None = None,
     ) -> None:
         self.measure, self.class_order = measure, class_order
         self.search, self.start = search, start
         self.required, self.forbidden, self.max_states = required, forbidden, max_states
         self.alpha, self.folds, self.pseudocount = alpha, folds, pseudocount
         self.max_parents, self.random_state = max_parents, random_state
-        self.tune, self.decision = tune, decision
+        self.tune, self.decision, self.max_candidates = tune, decision, max_candidates
 
     def fit(self, X: Any, y: Any) -> "BNClassifier":
         self._check_parameters()
@@ -101,6 +107,7 @@ class BNClassifier:
         learned = self._learn(data, r, ordinal, rules, seed)
 
         network, a = learned.network, self.pseudocount
+        progress.report("tuning the tables" if self.tune else "fitting the tables")
         if self.tune:
             finer = variables.refined(used, table, network.graph, len(classes), self.max_states)
             for i, (variable, own_codes) in finer.items():
@@ -247,16 +254,17 @@ class BNClassifier:
         for name in ("folds", "max_states"):
             if not isinstance(value := getattr(self, name), numbers.Integral) or int(value) < 2:
                 raise ValueError(f"{name} must be a whole number of at least 2, not {value!r}")
-        limit: Any = self.max_parents
-        if limit is not None and (not isinstance(limit, numbers.Integral) or int(limit) < 0):
-            raise ValueError(f"max_parents must be None or a whole number from 0, not {limit!r}")
+        for name in ("max_parents", "max_candidates"):
+            limit = getattr(self, name)
+            if limit is not None and (not isinstance(limit, numbers.Integral) or int(limit) < 0):
+                raise ValueError(f"{name} must be None or a whole number from 0, not {limit!r}")
         if not values.is_number(self.pseudocount) or not self.pseudocount > 0:
             raise ValueError(f"pseudocount must be above 0, not {self.pseudocount!r}")
         if not isinstance(self.tune, bool | np.bool_):
             raise ValueError(f"tune must be True or False, not {self.tune!r}")
         if self.search not in SEARCHES:
             raise ValueError(f"search must be one of {', '.join(SEARCHES)}; not {self.search!r}")
-        if not frames.is_list(self._starts()) or not len(self._starts()):
+        if not frames.is_list(starts := _starts(self)) or not len(starts):
             raise ValueError(f"start must name at least one of {', '.join(structure.STARTS)}")
         bnc_ref.measures.bounds(self.measure, 2)  # checks the name
 
@@ -312,22 +320,56 @@ class BNClassifier:
     def _learn(
         self, data: Any, r: list[int], ordinal: bool, rules: structure.Rules, seed: int
     ) -> bnc_ref.Learned:
+        job = job_of(self, len(data), r)
+        forecast.warn_if_slow([job])
+
+        @cache
+        def information() -> Any:
+            progress.report("comparing each pair of columns")
+            return bnc_ref.conditional_mi(data, cardinalities=r)
+
+        if self.max_candidates is not None:
+            rules = rules.narrowed(information(), self.max_candidates)
+        has_rules = rules.required or rules.forbidden or rules.candidates
         options: dict[str, Any] = {
-            "measure": self.measure, "alpha": self.alpha, "folds": min(self.folds, len(data)),
-            "cardinalities": r, "pseudocount": self.pseudocount, "ordinal": ordinal, "seed": seed,
-            "allowed": rules.allows if rules.required or rules.forbidden else None,
+            "measure": self.measure, "alpha": None if self.alpha is None else job.alphas,
+            "folds": job.folds, "cardinalities": r, "pseudocount": self.pseudocount,
+            "ordinal": ordinal, "seed": seed, "allowed": rules.allows if has_rules else None,
+            "watch": progress.watcher(job.starts, job.alphas),
         }  # fmt: skip
         if self.max_parents is not None:
             options["max_parents"] = self.max_parents
         if self.search == "hill_climb":
-            graphs = [structure.start(name, data, r, rules) for name in self._starts()]
-            return bnc_ref.learn(data, start=graphs, **options)
+            graphs = [structure.start(name, data, r, rules, information) for name in job.starts]
+            narrow = rules.moves if rules.candidates else None
+            return bnc_ref.learn(data, start=graphs, neighborhood=narrow, **options)
         if rules.required or any(parent == len(r) - 1 for parent, _ in rules.forbidden):
             raise ValueError("ABC-Miner can neither require an arc nor forbid one from the class")
         return bnc_ref.learn_abc_miner(data, **options)
 
-    def _starts(self) -> Sequence[str]:
-        return [self.start] if isinstance(self.start, str) else self.start
+
+def _starts(classifier: BNClassifier) -> Sequence[str]:
+    return [classifier.start] if isinstance(classifier.start, str) else classifier.start
+
+
+def job_of(classifier: BNClassifier, n_rows: int, r: list[int]) -> forecast.Job:
+    """The searches that a fit will run. A bad start or alpha is refused before any of them."""
+    classifier._check_parameters()
+    starts = list(_starts(classifier)) if classifier.search == "hill_climb" else []
+    if bad := [name for name in starts if name not in structure.STARTS]:
+        raise ValueError(f"start must be among {', '.join(structure.STARTS)}; not {bad[0]!r}")
+    given: Any = classifier.alpha
+    if given is None:
+        given = bnc_ref.search.alpha_grid(r[-1]) if classifier.measure == "im_alpha" else []
+    elif classifier.measure != "im_alpha":
+        raise ValueError("alpha is for the measure im_alpha alone")
+    alphas = list(given) if np.iterable(given) else [given]
+    for alpha in alphas:
+        bnc_ref.measures.bounds("im_alpha", 2, alpha=alpha)
+    limits = classifier.max_candidates, classifier.max_parents
+    return forecast.Job(
+        n_rows, r, min(classifier.folds, n_rows), starts, sorted({*alphas}), *limits
+    )
 
 
 def fitted_model(classifier: BNClassifier) -> Model:

@@ -19,7 +19,7 @@ from bnc_tools.classifier import decisions, tuning
 from bnc_tools.classifier.model import Model
 from bnc_tools.classifier.variables import Variable
 
-FORMAT, VERSION = "bnc-ref model", 3
+FORMAT, VERSION = "bnc-ref model", 4
 
 
 def write(path: str | os.PathLike[str], model: Model, parameters: dict[str, Any]) -> None:
@@ -28,12 +28,15 @@ def write(path: str | os.PathLike[str], model: Model, parameters: dict[str, Any]
     parameters = parameters | {
         "decision": decisions.storable(parameters["decision"], model.classes)
     }
+    version = VERSION
+    if parameters.get("max_candidates") is None:  # then earlier releases can open the file too
+        version, parameters = 3, {k: v for k, v in parameters.items() if k != "max_candidates"}
     body = {"parameters": parameters, **asdict(model)}
     body["float_classes"] = any(isinstance(label, float) for label in model.classes)
     body = json.loads(json.dumps(body, default=_plain))
     document = {
         "format": FORMAT,
-        "version": VERSION,
+        "version": version,
         "sha256": _digest(_whole(body)),
         "model": body,
     }

@@ -1,18 +1,19 @@
 """Where a search starts, and which arcs it must keep or avoid."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-import bnc_ref
 from bnc_ref import measures, search
+from bnc_tools.classifier import progress
 
 Arc = tuple[int, int]
+Floats = NDArray[np.float64]
 STARTS = ("empty", "naive_bayes", "tan", "bic")
 
 
@@ -22,13 +23,34 @@ class Rules:
     required: Sequence[Arc]
     forbidden: Sequence[Arc]
     max_parents: int | None
+    candidates: Sequence[Collection[int]] | None = None  # each node's possible parents, rising
+
+    def narrowed(self, information: Floats, k: int) -> "Rules":
+        """A feature's candidates are the k features that tell most about it given the class, the
+        class, and its required parents. Of equally informative ones, the first wins."""
+        c, candidates = len(information), []
+        for child, own in enumerate(information.round(12)):
+            ranked = [i for i in np.argsort(-own, kind="stable").tolist() if i != child]
+            required = [parent for parent, of in self.required if of == child]
+            candidates.append(sorted({*ranked[:k], c, *required}))
+        return replace(self, candidates=[*candidates, range(c)])
+
+    def parents(self, child: int) -> Collection[int]:
+        return range(len(self.names)) if self.candidates is None else self.candidates[child]
+
+    def moves(self, graph: search.Graph) -> list[search.Move]:
+        """With candidates, a step need not go through all pairs of nodes."""
+        return search.moves(graph, [(p, c) for c in range(len(graph)) for p in self.parents(c)])
 
     def allows(self, move: search.Move) -> bool:
         kind, parent, child = move
         if kind == "add":
-            return (parent, child) not in self.forbidden
-        reversed_is_forbidden = kind == "reverse" and (child, parent) in self.forbidden
-        return (parent, child) not in self.required and not reversed_is_forbidden
+            return self._is_open(parent, child)
+        is_required = (parent, child) in self.required
+        return not is_required and (kind == "delete" or self._is_open(child, parent))
+
+    def _is_open(self, parent: int, child: int) -> bool:
+        return (parent, child) not in self.forbidden and parent in self.parents(child)
 
     def conform(self, wanted: search.Graph) -> search.Graph:
         """The required arcs, and then as many of the wanted ones as the rules leave room for."""
@@ -44,24 +66,37 @@ class Rules:
         return graph
 
     def _fault(self, graph: search.Graph, move: search.Move) -> str | None:
-        if not self.allows(move):
+        if (move.parent, move.child) in self.forbidden:
             return "is also forbidden"
-        try:
-            after = search.check_graph(search.apply(graph, move))
-        except ValueError:
+        if _is_ancestor(graph, move.child, of=move.parent):
             return "closes a cycle"
-        features = set(after[move.child]) - {len(graph) - 1}
+        if move.parent not in self.parents(move.child):
+            return "is no candidate"
+        features = {*graph[move.child], move.parent} - {len(graph) - 1}
         if self.max_parents is not None and len(features) > self.max_parents:
             return f"goes past max_parents={self.max_parents}"
         return None
 
 
-def start(name: str, data: NDArray[np.int64], r: Sequence[int], rules: Rules) -> search.Graph:
-    if name not in STARTS:
-        raise ValueError(f"start must be among {', '.join(STARTS)}; not {name!r}")
+def _is_ancestor(graph: search.Graph, node: int, of: int) -> bool:
+    """A node counts as its own ancestor."""
+    seen, newest = {of}, {of}
+    while newest := {parent for child in newest for parent in graph[child]} - seen:
+        seen |= newest
+    return node in seen
+
+
+def start(
+    name: str,
+    data: NDArray[np.int64],
+    r: Sequence[int],
+    rules: Rules,
+    information: Callable[[], Floats],
+) -> search.Graph:
+    """One of STARTS. `information` gives the features' conditional mutual information."""
     graph = search.naive_bayes(len(r)) if name == "naive_bayes" else search.empty_graph(len(r))
     if name == "tan":
-        graph = search.tan(bnc_ref.conditional_mi(data, cardinalities=r))
+        graph = search.tan(information())
     elif name == "bic":
         graph = _by_bic(rules.conform(graph), data, r, rules)
     return rules.conform(graph)
@@ -91,6 +126,15 @@ def _by_bic(
     def gain(node: int, parents: tuple[int, ...], toggled: int) -> float:
         return cost(node, tuple(sorted({*parents} ^ {toggled}))) - cost(node, parents)
 
+    @cache
+    def promising(child: int, parents: tuple[int, ...]) -> list[Arc]:
+        """An addition that makes BIC worse is never taken, so a step need not score it."""
+        others = [p for p in rules.parents(child) if p != child and p not in parents]
+        return [(p, child) for p in others if gain(child, parents, p) < 1e-9]
+
+    def moves(graph: search.Graph) -> list[search.Move]:
+        return search.moves(graph, [arc for node in enumerate(graph) for arc in promising(*node)])
+
     def bic(graphs: list[search.Graph]) -> list[float]:
         return [sum(map(cost, range(len(r)), graph)) for graph in graphs]
 
@@ -101,4 +145,9 @@ def _by_bic(
         ]
         return bic([graph])[0] + np.array(gains)
 
-    return search.hill_climb(graph, bic, allowed=rules.allows, score_moves=bic_after).graph
+    def watch(trace: tuple[search.Step, ...]) -> None:
+        progress.report(f"making the start bic, step {len(trace)}")
+
+    return search.hill_climb(
+        graph, bic, allowed=rules.allows, neighborhood=moves, score_moves=bic_after, watch=watch
+    ).graph

@@ -102,6 +102,9 @@ def _learning(add: Callable[..., Any]) -> None:
     add("--require", **arc, help="an arc that the graph must have; may be repeated")
     add("--forbid", **arc, help="an arc that it must not have; may be repeated")
     add("--max-parents", type=int, metavar="K", help="of a node, not counting the class")
+    add("--max-candidates", type=int, metavar="K", help="a column's possible parents: its K best")
+    add("--alpha", metavar="A,B", help="for im_alpha, instead of Algorithm 1's grid")
+    add("--start", metavar="A,B", help="where to climb from (naive_bayes,tan,bic); also empty")
     add("--seed", type=int, default=0, help="of the folds and the ants (0)")
     _reading(add)
 

@@ -18,7 +18,7 @@ def fit(args: Namespace) -> None:
     if output.exists() and _is_the_table(output, args.file, raw):
         raise ValueError(f"-o {args.output} would overwrite the table")
     X, y, order, reading = inputs.training_table(args, raw)
-    with progress(f"learning from {len(y)} rows"):
+    with progress("learning"):
         classifier = inputs.classifier(args, args.measure, order)
         classifier.set_params(decision=inputs.decision(args.decision)).fit(X, y)
     model = replace(estimator.fitted_model(classifier), reading=reading)

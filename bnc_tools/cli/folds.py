@@ -9,7 +9,7 @@ import numpy as np
 
 import bnc_ref
 from bnc_ref import search
-from bnc_tools.classifier import decisions, estimator, inference, prediction, variables
+from bnc_tools.classifier import decisions, estimator, forecast, inference, prediction, variables
 from bnc_tools.classifier.model import Model
 from bnc_tools.cli import inputs
 from bnc_tools.cli.terminal import progress
@@ -36,6 +36,7 @@ def cross_validate(
     true, m = labels.encode(y, classes), len(classes)
     decision = decisions.storable(inputs.decision(args.decision), classes)
     found = {k: HeldOut(np.zeros((len(y), m)), 0 * true) for k in (*measures, *BASELINES)}
+    _forecast(args, measures, X, true, m)
     for k in range(args.folds):
         test = folds == k
         train, asked = ({name: X[name][rows] for name in X} for rows in (~test, test))
@@ -46,7 +47,8 @@ def cross_validate(
         if len(set(known)) == 1:
             continue
         for measure in measures:
-            with progress(f"{measure}: fold {k + 1} of {args.folds}"):
+            which = f", {measure}" if len(measures) > 1 else ""
+            with progress(f"fold {k + 1}/{args.folds}{which}"):
                 classifier = inputs.classifier(args, measure, classes if ordinal else "nominal")
                 classifier.fit(train, known)
                 model, own = estimator.fitted_model(classifier), found[measure]
@@ -56,6 +58,17 @@ def cross_validate(
         _answer(found["naive_bayes"], test, bayes, asked, classes, "likeliest")
     found["largest_class"].predicted[:] = np.bincount(true).argmax()
     return found
+
+
+def _forecast(args: Namespace, measures: list[str], X: Any, true: Any, m: int) -> None:
+    """One warning for all the fits together, in place of one from each."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # each fold tells of its own columns
+        r = [*(len(variable.states) for variable in variables.of_table(X, true)[0]), m]
+    n_rows = len(true) - len(true) // args.folds
+    jobs = [estimator.job_of(inputs.classifier(args, name, None), n_rows, r) for name in measures]
+    forecast.warn_if_slow(jobs * args.folds)
+    warnings.simplefilter("ignore", forecast.SlowFitWarning)
 
 
 def _naive_bayes(like: Model, X: Any, y: list[Any]) -> Model:

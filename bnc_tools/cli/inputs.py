@@ -163,16 +163,32 @@ def class_order(args: Namespace, y: list[Any]) -> Any:
 
 
 def classifier(args: Namespace, measure: str, order: Any) -> estimator.BNClassifier:
-    return estimator.BNClassifier(
+    model = estimator.BNClassifier(
         measure,
         class_order=order,
         search=args.search,
         required=args.require,
         forbidden=args.forbid,
         max_parents=args.max_parents,
+        max_candidates=args.max_candidates,
         random_state=args.seed,
         tune=args.tune,
     )
+    if args.start is not None:
+        if args.search != "hill_climb":
+            raise ValueError(f"--start is for hill climbing, and not for --search {args.search}")
+        model.set_params(start=tuple(words(args.start)))
+    if args.alpha is not None:
+        if "im_alpha" not in words(args.measure):
+            raise ValueError(f"--alpha is for im_alpha, and not for --measure {args.measure}")
+        model.set_params(alpha=_alphas(args.alpha) if measure == "im_alpha" else None)
+    return model
+
+
+def _alphas(text: str) -> list[float]:
+    if not (given := words(text)) or not all(map(values.is_numeral, given)):
+        raise ValueError(f"--alpha must be numbers of at least 1, such as 2,4.5; not {text!r}")
+    return [int(x) if x.is_integer() else x for x in map(float, given)]
 
 
 def decision(word: str) -> Any:

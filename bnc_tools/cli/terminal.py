@@ -1,5 +1,6 @@
 """What the command line says on standard error: notes, and progress if that is a terminal."""
 
+import logging
 import os
 import sys
 import threading
@@ -8,14 +9,17 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import TextIO
 
+from bnc_tools.classifier.progress import LOGGER
+
 _ERASE_LINE = "\r\x1b[K"
+_NO_WRAP, _WRAP = "\x1b[?7l", "\x1b[?7h"  # only the last of several lines could be erased
 
 
 def note(message: str) -> None:
     """One line, whatever the message quotes."""
-    line = "".join(c if c.isprintable() else repr(c)[1:-1] for c in message)
+    line = f"{_ERASE_LINE * sys.stderr.isatty()}bnc: {_printable(message)}\n"
     try:
-        print(_ERASE_LINE * sys.stderr.isatty() + f"bnc: {line}", file=sys.stderr, flush=True)
+        print(line, end="", file=sys.stderr, flush=True)  # in one piece, beside the progress
     except OSError:  # nobody is listening, which must not stop the work
         silence(sys.stderr)
 
@@ -26,19 +30,35 @@ def silence(stream: TextIO) -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
+def _printable(text: str) -> str:
+    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
+
+
+class _Latest(logging.Handler):
+    """What a fit has last reported."""
+
+    words = ""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self.words = f": {record.getMessage()}"
+
+
 @contextmanager
 def progress(stage: str) -> Iterator[None]:
-    """The stage and its time so far, on one line that is erased at the end."""
+    """The time so far, the stage, and a fit's last report, on a line that is erased at the end."""
     if not sys.stderr.isatty():
         yield
         return
-    done, start = threading.Event(), time.monotonic()
+    done, start, latest, level = threading.Event(), time.monotonic(), _Latest(), LOGGER.level
 
     def tick() -> None:
         while not done.wait(0.1):
-            sys.stderr.write(f"{_ERASE_LINE}{stage} ... {time.monotonic() - start:.1f} s")
+            line = f"{time.monotonic() - start:.1f} s {stage}{latest.words}"
+            sys.stderr.write(f"{_ERASE_LINE}{_NO_WRAP}{_printable(line)}{_WRAP}")
             sys.stderr.flush()
 
+    LOGGER.setLevel(logging.DEBUG)
+    LOGGER.addHandler(latest)
     ticker = threading.Thread(target=tick, daemon=True)
     ticker.start()
     try:
@@ -46,4 +66,6 @@ def progress(stage: str) -> Iterator[None]:
     finally:
         done.set()
         ticker.join()
+        LOGGER.removeHandler(latest)
+        LOGGER.setLevel(level)
         print(end=_ERASE_LINE, file=sys.stderr, flush=True)

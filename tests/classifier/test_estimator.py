@@ -209,6 +209,31 @@ def test_summing_out_equals_the_sum_over_the_full_joint(problem, hidden):
         assert posterior == close([float(p / sum(joint)) for p in joint])
 
 
+@pytest.mark.parametrize("n_towns", [2000, 100_000])  # past a million cells, no table is dense
+def test_a_column_of_many_states_is_summed_out_exactly(n_towns):
+    rng, r = np.random.default_rng(0), (2, n_towns, 3, 3)
+    rows = rng.integers((2, 30, 3, 3), size=(200, 4))
+    graph = ((1, 3), (3,), (0, 1, 3), ())
+    network = bnc_ref.fit(graph, rows, cardinalities=r, pseudocount=0.01)
+    queries = np.array([[0, -1, 0], [1, -1, 0], [0, -1, 2], [0, -1, 0], [-1, -1, 1]])
+    for query, ours in zip(queries, inference.posterior(network, queries, "abcd"), strict=True):
+        joint = np.zeros(3)
+        for a, c in itertools.product([query[0]] if query[0] >= 0 else [0, 1], range(3)):
+            v = np.tile([a, 0, query[2], c], (31, 1))
+            v[:, 1] = range(31)  # the last stands for all the towns never seen
+            p = np.prod([network.theta(i, v[:, [*graph[i], i]]) for i in range(4)], axis=0)
+            joint[c] += p[:30].sum() + (n_towns - 30) * p[30]
+        assert ours == close(joint / joint.sum())
+
+
+def test_many_towns_and_many_classes_give_a_model():
+    town = np.arange(24_000) % 12_000
+    model = BNClassifier("im", start="naive_bayes", folds=2, pseudocount=1e-6)
+    model.fit({"town": [f"t{k}" for k in town]}, town % 100)
+    assert model.predict({"town": ["t11907"]}).tolist() == [7]
+    assert model.feature_importances_ == close([math.log(100)], 0.01)
+
+
 def wide_model():
     X = pd.DataFrame(np.random.default_rng(0).integers(0, 12, (200, 7)), columns=list("abcdefg"))
     return fitted(X, ORDER[:2] * 100, required=[(name, "class") for name in X], start="empty"), X
@@ -288,7 +313,8 @@ def test_the_bic_start_is_a_hill_climb_by_bic(problem):
         free = sum((r[i] - 1) * math.prod(r[p] for p in graph[i]) for i in range(n))
         return (free * math.log(len(rows)) / 2 - fit) / len(rows)
 
-    found = structure.start("bic", np.array(rows), r, structure.Rules("abcde"[:n], [], [], None))
+    rules = structure.Rules("abcde"[:n], [], [], None)
+    found = structure.start("bic", np.array(rows), r, rules, information=None)
     assert found == plain_climb(search.empty_graph(n), bic)[-1]
 
 
@@ -299,6 +325,12 @@ def test_the_bic_start_is_a_hill_climb_by_bic(problem):
         ({"measure": measures.acc}, "measure must be a name"),
         ({"search": "ants"}, "search must be one of"),
         ({"start": "full"}, "start must be among"),
+        ({"max_candidates": -1}, "max_candidates must be None or a whole number from 0"),
+        ({"max_candidates": 2.5}, "max_candidates must be"),
+        ({"alpha": [2, 0.5]}, "alpha must be a finite number of at least 1, not 0.5"),
+        ({"alpha": []}, "grid of alphas is empty"),
+        ({"alpha": 2, "measure": "acc"}, "alpha is for the measure im_alpha alone"),
+        ({"required": [("age", "age")]}, "'age' -> 'age' closes a cycle"),
         ({"folds": 1}, "folds must be"),
         ({"class_order": ORDER[:2]}, "lacks 'high'"),
         ({"class_order": [*ORDER, "low"]}, "names a class twice"),

@@ -16,6 +16,7 @@ import pytest
 
 from bnc_ref import datasets, measures
 from bnc_tools import load
+from bnc_tools.classifier import forecast
 from test_properties import close
 from tests.classifier.test_estimator import ORDER, fitted, patients
 from tests.conftest import ROOT
@@ -188,6 +189,16 @@ def test_labels_that_a_spreadsheet_would_run_stay_text_and_can_be_scored(bnc):
         ("fit t.csv --target smoker -o m --order no,yes --nominal", "contradict"),
         ("fit t.csv --target smoker -o m --encoding klingon", "no encoding called"),
         ("fit t.csv --target smoker -o m --seed -1", "seed must be"),
+        ("fit t.csv --target smoker -o m --alpha two", "--alpha must be numbers"),
+        ("fit t.csv --target smoker -o m --alpha ''", "--alpha must be numbers"),
+        ("fit t.csv --target smoker -o m --alpha 0.5", "at least 1, not 0.5"),
+        ("fit t.csv --target smoker -o m --alpha 2 --measure acc", "not for --measure acc"),
+        ("fit t.csv --target smoker -o m --start full", "start must be among"),
+        ("fit t.csv --target smoker -o m --start ''", "start must name at least one"),
+        ("fit t.csv --target smoker -o m --start tan --search abc_miner", "for hill climbing"),
+        ("fit t.csv --target smoker -o m --max-candidates -1", "max_candidates must be"),
+        ("evaluate t.csv --target smoker --max-candidates -9", "max_candidates must be"),
+        ("evaluate t.csv --target smoker --start ''", "start must name at least one"),
         ("evaluate t.csv --target smoker --measure acc,auc", "not 'auc'"),
         ("evaluate t.csv --target smoker --measure ''", "names no measure"),
         ("evaluate t.csv --target smoker --folds 1", "number of folds"),
@@ -202,16 +213,38 @@ def test_a_mistake_gets_one_line(command, cause, bnc):
     assert cause in err
 
 
-def test_progress_shows_on_a_terminal(tmp_path):
+def test_the_options_that_shorten_a_fit_reach_the_model(bnc):
+    assert bnc(*FIT, "--alpha", "2, 4.5", "--start", "tan,empty", "--max-candidates", 1)[0] == 0
+    found = load("m.json").get_params()
+    assert repr([found[k] for k in ("alpha", "start", "max_candidates")]) == (
+        "[[2, 4.5], ('tan', 'empty'), 1]"
+    )
+    assert bnc("evaluate", *FIT[1:-2], "--measure", "acc,im_alpha", "--alpha", 3)[0] == 0
+
+
+def test_an_evaluation_warns_once_of_the_time_of_all_its_fits(bnc, monkeypatch):
+    for each, total in [(20, "3 minutes"), (120, "20 minutes")]:
+        monkeypatch.setattr(forecast.Job, "seconds", lambda _, each=each: each)
+        err = bnc("evaluate", *FIT[1:-2], "--measure", "acc,im")[2]
+        assert re.findall(r"will take roughly ([\w ]+)", err) == [total]
+
+
+@pytest.mark.parametrize(
+    ("words", "stage"),
+    [(["fit", "-o", "m"], b"learning"), (["evaluate", "--folds", "2"], b"fold 2/2")],
+)
+def test_progress_shows_on_a_terminal(words, stage):
     pty = pytest.importorskip("pty")
     header = ",".join("abcdefghijklmnopqrsy")
     np.savetxt("big.csv", datasets.artificial(8), "%d", ",", header=header, comments="")
     ours, theirs = pty.openpty()
-    words = ["-m", "bnc_tools", "fit", tmp_path / "big.csv", "--target", "y", "-o", tmp_path / "m"]
-    with subprocess.Popen([sys.executable, *words], stderr=theirs, cwd=ROOT), suppress(OSError):
+    command = [sys.executable, "-m", "bnc_tools", *words, "big.csv", "--target", "y"]
+    env = os.environ | {"PYTHONPATH": str(ROOT)}
+    with subprocess.Popen(command, stdout=theirs, stderr=theirs, env=env), suppress(OSError):
         os.close(theirs)
         shown = b""
         while chunk := os.read(ours, 4096):
             shown += chunk
     os.close(ours)
-    assert re.search(rb"learning from 2000 rows \.\.\. \d(.|\n)*saved", shown)
+    line = rb"\d s %s: start \w+, alpha \d+, step \d+, score -?\d\.\d+, search \d+/36" % stage
+    assert re.search(line + rb"(.|\n)*\x1b\[K(bnc: saved|2000 rows)", shown)
