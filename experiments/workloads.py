@@ -1,0 +1,74 @@
+"""The benchmark's generated tables, and its clocks."""
+
+import multiprocessing
+import re
+import time
+import timeit
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import bnc_ref
+from bnc_ref import datasets
+
+
+def sample(n_rows: int, n_variables: int = 20) -> Any:
+    """Rows drawn from Fig. 7's network fitted to Database 14. Further variables are the features
+    of other such rows, so they depend on each other and not on the class."""
+    network = bnc_ref.fit(datasets.FIG_7, datasets.artificial(14), pseudocount=0.5)
+    rng, blocks = np.random.default_rng(0), []
+    for _ in range(n_variables // 19 + 1):
+        rows = np.zeros((n_rows, 20), dtype=np.int64)
+        for node in (0, 1, 2, 3, 4, 5, 7, 6, 8, 9, 10, 13, 14, 15, 16, 17, 19, 11, 12, 18):
+            parents, u = rows[:, list(network.graph[node])], rng.random(n_rows)
+            for state in range(network.cardinalities[node] - 1):
+                u -= network.theta(node, np.column_stack([parents, np.full(n_rows, state)]))
+                rows[:, node] += u > 0
+        blocks.append(rows)
+    features = np.hstack([block[:, :-1] for block in blocks])
+    return np.column_stack([features[:, : n_variables - 1], blocks[0][:, -1]])
+
+
+def letters() -> Any:
+    """The shape of UCI's letter data: 20,000 rows of one of 26 classes and 16 related features of
+    16 states. Each class comes in five fonts."""
+    rng = np.random.default_rng(0)
+    y, font = rng.integers(26, size=20_000), rng.integers(5, size=20_000)
+    shapes = rng.normal(size=(26, 1, 16)) + rng.normal(size=(26, 5, 16))
+    slant = rng.normal(size=(20_000, 3)) @ rng.normal(size=(3, 16))
+    x = 7.5 + shapes[y, font] + slant + rng.normal(0, 0.7, (20_000, 16))
+    return np.column_stack([y, x.round().clip(0, 15).astype(int)])
+
+
+def towns(n_towns: int, n_classes: int) -> tuple[dict[str, Any], Any]:
+    """50,000 rows. The class depends on the town, and three more columns depend on both."""
+    rng = np.random.default_rng(0)
+
+    def mostly(values: Any, states: int) -> Any:
+        return (
+            np.where(rng.random(50_000) < 0.6, values, rng.integers(states, size=50_000)) % states
+        )
+
+    town = rng.integers(n_towns, size=50_000)
+    y = mostly(town, n_classes)
+    X = {f"x{i}": mostly(rng.integers(5, size=n_towns)[town] + y, 5) for i in range(3)}
+    return X | {"town": [f"town {k}" for k in town]}, y
+
+
+def seconds(work: Callable[[], Any], repeats: int = 5) -> float:
+    return min(timeit.repeat(work, "gc.enable()", number=1, repeat=repeats))
+
+
+def _timed(work: Callable[..., Any], *arguments: Any) -> tuple[float, float, Any]:
+    began, result = time.perf_counter(), work(*arguments)
+    peak = re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]
+    return time.perf_counter() - began, int(peak) / 1024, result if type(result) is int else None
+
+
+def alone(work: Callable[..., Any], *arguments: Any) -> tuple[float, float, Any]:
+    """(seconds, peak MiB, the result if it is a number) of a new process."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(_timed, work, *arguments).result()
