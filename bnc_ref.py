@@ -309,7 +309,7 @@ def _losses(measure: str, loss: Any, alpha: float, ordinal: bool, confusions: An
     return values if best < worst else -values
 
 
-def _candidates(neighborhood: Any, max_parents: int | None, met: Any, graph: Graph) -> Any:
+def _candidates(neighborhood: Any, max_parents: Any, met: Any, graph: Graph) -> list[search.Move]:
     """The moves that change a factor containing the class, and keep within max_parents."""
     c, matters = len(graph) - 1, set(_class_factors(graph))
     full = {node for node, parents in enumerate(graph) if len(set(parents) - {c}) == max_parents}
@@ -562,7 +562,7 @@ class Scorer:
         return self._near(base, graphs, _swaps_to_graph)
 
     def _score_moves(self, losses: Any, graph: Graph, moves: list[search.Move]) -> Floats:
-        """The loss after each move. Algorithm 1's climbs share many steps, so those are kept."""
+        """The loss after each move. Algorithm 1 repeats steps, so they are kept, in few bytes."""
         steps = (self._steps.fetch(self._step, graph, b) for b in _batches(moves, self._m**2))
         return np.concatenate([losses(confusions) for (confusions,) in steps])
 

@@ -1,4 +1,4 @@
-"""Speed and memory, as ratios within one run on one core. Needs Linux, BNC_DATA, Java and Weka."""
+"""Speed and memory, as ratios within one run on one core. docs/speed.md says what it needs."""
 
 import argparse
 import os

@@ -39,18 +39,22 @@ def reproduce(runner: Runner, quick: bool) -> None:
     print(f"Sect. 6.1 took {(time.monotonic() - began) / 60:.1f} minutes in this run.", flush=True)
     figures.minority(first, runner.folder / "minority.png")
     parts = {"Sect. 6.1": tables.hill_climbing(first, "empty", tables.ARTIFICIAL_TABLES)}
-    compared = {"artificial": (first, 33)}
+
+    def with_rivals(study: Study) -> Study:
+        for trial in (rivals.rivals, rivals.estimator):
+            study = study.joined(runner.run(trial, study.databases, few))
+        return study
+
     if real:
         second = Study(real, runner.run(trials.hill_climbing, real, many))
         parts["Sect. 6.2"] = tables.hill_climbing(second, "naive_bayes", tables.REAL_TABLES)
-        compared["real"] = second, 34
-    for name, (study, table) in compared.items():
-        for trial in (rivals.rivals, rivals.estimator):
-            study = study.joined(runner.run(trial, study.databases, few))
-        parts[f"Sect. 6.3, {name} databases"] = tables.rivals(study, table)
+    parts["Sect. 6.3, artificial databases"] = tables.rivals(with_rivals(first), 33)
+    if real:
+        second = with_rivals(second)
+        parts["Sect. 6.3, real databases"] = tables.rivals(second, 34)
     if own:
         tuned = Study(own, runner.run(rivals.tuned_estimator, own, few))
-        parts["Sect. 6.3, rare classes"] = rare.classes(tuned.joined(study.results))
+        parts["Sect. 6.3, rare classes"] = rare.classes(tuned.joined(second.results))
     databases = uci or artificial[: 1 if quick else 2]
     ants = Study(databases, runner.run(trials.ant_colonies, databases, few))
     parts["ABC-Miner"] = tables.ant_colonies(ants.joined((second if real else first).results))

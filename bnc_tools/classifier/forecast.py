@@ -48,7 +48,8 @@ class Job:
             return pairs + searches * 100 * arcs * (2 * count + 8 * predict + 3e-8 * n * n)
 
         moves, steps = n * (k + 2), min(2 * n, 15 + n / 20)
-        uncached = max(0, 1 - _CACHE / max(moves * (self.n_rows + 3 * cells * (m + 1)), 1))
+        needed = moves * (self.n_rows + 5 * cells * (m + 1))  # bytes
+        uncached = 1 - (_CACHE / max(needed, _CACHE)) ** 3  # a full cache soon serves few
         new_step = moves * (predict + uncached * count) + (k + n / 2) * count
         ways = math.pow(searches, 0.4)  # the alphas share most of their steps
         climbs = steps * (ways * new_step + searches * moves * measure)
