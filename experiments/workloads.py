@@ -33,13 +33,12 @@ def sample(n_rows: int, n_variables: int = 20) -> Any:
 
 
 def letters() -> Any:
-    """The shape of UCI's letter data: 20,000 rows of one of 26 classes and 16 related features of
-    16 states. Each class comes in five fonts."""
+    """The shape of UCI's letter data: 20,000 rows of 26 classes and 16 features of 16 states.
+    Each class comes in 20 fonts, so that, as there, the search finds many arcs worth adding."""
     rng = np.random.default_rng(0)
-    y, font = rng.integers(26, size=20_000), rng.integers(5, size=20_000)
-    shapes = rng.normal(size=(26, 1, 16)) + rng.normal(size=(26, 5, 16))
-    slant = rng.normal(size=(20_000, 3)) @ rng.normal(size=(3, 16))
-    x = 7.5 + shapes[y, font] + slant + rng.normal(0, 0.7, (20_000, 16))
+    y, font = rng.integers(26, size=20_000), rng.integers(20, size=20_000)
+    shapes = rng.normal(0, 0.7, (26, 1, 16)) + rng.normal(0, 1.5, (26, 20, 16))
+    x = 7.5 + shapes[y, font] + rng.normal(0, 0.6, (20_000, 16))
     return np.column_stack([y, x.round().clip(0, 15).astype(int)])
 
 
