@@ -100,7 +100,7 @@ class _Tables:
 
     def __init__(self, network: Network) -> None:
         self.network, self.dense = network, dict[int, Floats]()
-        self.slices: dict[tuple[int, ...], Floats] = {}
+        self.slices, self.sliced_cells = dict[tuple[int, ...], Floats](), 0
 
     def factor(self, node: int, codes: Ints, hidden: set[int]) -> Factor:
         family, r = (*self.network.graph[node], node), self.network.cardinalities
@@ -114,9 +114,10 @@ class _Tables:
     def _slice(self, node: int, row: Ints, scope: list[int]) -> Floats:
         key = node, *(UNKNOWN if i in scope else row[i] for i in (*self.network.graph[node], node))
         if key not in self.slices:
-            if sum(kept.size for kept in self.slices.values()) > 2**25:
-                self.slices.clear()
+            if self.sliced_cells > 2**25:
+                self.slices, self.sliced_cells = {}, 0
             self.slices[key] = self._logs(node, row[None], scope)
+            self.sliced_cells += self.slices[key].size
         return self.slices[key]
 
     def _logs(self, node: int, codes: Ints, scope: list[int]) -> Floats:
