@@ -1,6 +1,7 @@
-"""What release 0.1.0 (commit 1a8f407) promised: its names, its signatures and its answers.
+"""What each release promised: its names, its signatures, its flags and its answers.
 
-release.json holds what the functions below gave on that commit. Never rewrite an entry.
+A file in releases/ holds what the functions below gave on the commit that it is named for. Never
+rewrite an entry. `python -m tests.test_release` prints what no file pins yet, for a new one.
 """
 
 import argparse
@@ -19,7 +20,8 @@ from bnc_ref import datasets, measures, search
 from bnc_tools import BNClassifier
 from bnc_tools.cli import main
 
-RELEASED = json.loads(Path(__file__).with_name("release.json").read_text("utf-8"))
+FILES = sorted(Path(__file__).with_name("releases").glob("*.json"))
+RELEASES = [json.loads(path.read_text("utf-8")) for path in FILES]
 MODULES = {module.__name__: module for module in (bnc_ref, datasets, measures, search, bnc_tools)}
 
 ROWS = datasets.artificial(21, seed=2)[:300, [2, 7, 8, 10, 11, 12, 15, 18, 19]]
@@ -33,6 +35,22 @@ TABLE = {
     "dose": X[:, 7].tolist(),
 }
 ORDER = ["none", "mild", "severe", "fatal"]
+
+
+def pinned(part):
+    return [entry for release in RELEASES for entry in release[part].items()]
+
+
+def public_names():
+    """Each name of an `__all__`, and the public members of the classes among them."""
+    names = ["bnc_ref.count", "bnc_ref.theta"]
+    for prefix, module in MODULES.items():
+        for name in module.__all__:
+            names.append(f"{prefix}.{name}")
+            if inspect.isclass(owner := getattr(module, name)) and name != "Graph":
+                members = [*vars(owner), *getattr(owner, "__dataclass_fields__", ())]
+                names += [f"{prefix}.{name}.{m}" for m in members if not m.startswith("_")]
+    return list(dict.fromkeys(names))
 
 
 def signature(name):
@@ -90,6 +108,41 @@ def estimated(**parameters):
     return *found, model.predict(few), model.predict_proba(few), what_if
 
 
+def explained(**parameters):
+    model = BNClassifier(class_order=ORDER, **parameters).fit(TABLE, np.take(ORDER, Y))
+    few = {name: column[:6] for name, column in TABLE.items()}
+    score = model.score(TABLE, np.take(ORDER, Y), sample_weight=1 + Y)
+    return model.explain(few), model.predict(TABLE)[:60], model.export("dot"), score
+
+
+def watched(learn, **options):
+    seen = []
+    learned = learn(ROWS, watch=lambda alpha, trace: seen.append((alpha, len(trace))), **options)
+    return seen, learned.searches
+
+
+def scored(**options):
+    scorer = bnc_ref.Scorer(ROWS, **options)
+    near = [graph for _, graph in search.neighbors(GRAPH)[::7]]
+    return scorer.confusions(near), scorer.confusions([search.naive_bayes(9), GRAPH])
+
+
+def additions(graph):
+    return [move for move in search.moves(graph)[::-1] if move.kind == "add"]
+
+
+def climbed_by_moves():
+    seen = []
+    found = search.hill_climb(
+        search.empty_graph(4),
+        arc_count,
+        neighborhood=additions,
+        score_moves=lambda graph, moves: arc_count([search.apply(graph, m) for m in moves]),
+        watch=seen.append,
+    )
+    return found, list(map(len, seen))
+
+
 def arc_count(graphs):
     return [abs(len(search.arcs(graph)) - 3) / 9 for graph in graphs]
 
@@ -133,6 +186,35 @@ ANSWERS = {
     "estimator, bic": lambda: estimated(measure="acc", start="bic", max_states=4, folds=3),
     "estimator, ants": lambda: estimated(search="abc_miner", measure="im", random_state=4),
     "estimator, arcs": lambda: estimated(required=[("dose", "class")], max_parents=1),
+    "scorer": lambda: scored(folds=4),
+    "scorer, options": lambda: scored(folds=3, cardinalities=[4] * 9, pseudocount=0.5, seed=2),
+    "count and theta": lambda: (
+        bnc_ref.count(ROWS[:9, :2], ROWS[:, :2], Y), bnc_ref.theta(np.arange(3), Y[:3], 3, 0.5),
+    ),
+    "table and cll": lambda: (
+        bnc_ref.fit(GRAPH, ROWS).table(3), bnc_ref.CLASS_TOLERANCE,
+        bnc_ref.cll(bnc_ref.fit(GRAPH, ROWS[:50], pseudocount=1), ROWS[50:60]),
+    ),
+    "learn, literal": lambda: searched(rows=ROWS[:80, 4:], literal=True),
+    "learn, neighborhood": lambda: searched(neighborhood=additions, max_parents=1),
+    "learn, watched": lambda: [watched(bnc_ref.learn, measure=m) for m in ("im_alpha", "mi")],
+    "abc_miner, watched": lambda: watched(
+        bnc_ref.learn_abc_miner, measure="im_alpha", alpha=[5, 2], iterations=3
+    ),
+    "abc_miner, own loss": lambda: searched(
+        bnc_ref.learn_abc_miner, loss=lambda c: np.triu(c, 1).sum() / 300, iterations=4,
+        allowed=lambda move: move.child != 2, literal=True,
+    ),
+    "moves among": lambda: search.moves(GRAPH, among=[(7, 0), (8, 1), (0, 7)]),
+    "climb by moves": climbed_by_moves,
+    "im_score": lambda: (
+        bnc_tools.im_score(Y, X[:, 0]),
+        bnc_tools.im_score(Y, X[:, 0], labels="nominal", sample_weight=X[:, 1], alpha=3),
+    ),
+    "estimator, tuned": lambda: estimated(tune=True, decision="im"),
+    "estimator, narrow": lambda: estimated(max_candidates=1, alpha=3, decision="balanced"),
+    "estimator, explained": explained,
+    "estimator, costs": lambda: explained(tune=True, decision={"none": {"fatal": 30}}),
 }  # fmt: skip
 
 
@@ -147,9 +229,10 @@ def leaves(answer):
 
 @pytest.mark.parametrize("module", MODULES)
 def test_every_released_name_takes_the_calls_that_it_took(module):
-    released = {k: v for k, v in RELEASED["signatures"].items() if k.startswith(f"{module}.")}
-    assert {name.split(".")[1] for name in released} <= set(MODULES[module].__all__)
-    for name, old in released.items():
+    released = [entry for entry in pinned("signatures") if entry[0].startswith(f"{module}.")]
+    exported = {*MODULES[module].__all__, "count", "theta"}
+    assert {name.split(".")[1] for name, _ in released} <= exported
+    for name, old in released:
         new = signature(name)
         if old is not None:
             by_position = [p for p in old if p[1] != "KEYWORD_ONLY"]
@@ -159,10 +242,31 @@ def test_every_released_name_takes_the_calls_that_it_took(module):
 
 
 def test_every_released_flag_stays_with_its_default(monkeypatch):
-    assert RELEASED["flags"].items() <= flags(monkeypatch).items()
+    assert set(pinned("flags")) <= flags(monkeypatch).items()
 
 
-@pytest.mark.parametrize("call", RELEASED["answers"])
+@pytest.mark.parametrize("call", dict(pinned("answers")))
 def test_a_released_call_gives_the_same_answer(call):
-    expected = leaves(RELEASED["answers"][call])
+    expected = leaves(dict(pinned("answers"))[call])
     assert leaves(ANSWERS[call]()) == pytest.approx(expected, abs=1e-13)
+
+
+def not_yet_pinned(monkeypatch):
+    signatures = {name: signature(name) for name in public_names()}
+    answered = dict(pinned("answers"))
+    return {
+        "signatures": {k: v for k, v in signatures.items() if (k, v) not in pinned("signatures")},
+        "flags": {k: v for k, v in flags(monkeypatch).items() if (k, v) not in pinned("flags")},
+        "answers": {call: answer() for call, answer in ANSWERS.items() if call not in answered},
+    }
+
+
+if __name__ == "__main__":
+    parts = []
+    for part, entries in not_yet_pinned(pytest.MonkeyPatch()).items():
+        lines = [
+            json.dumps({name: entry}, separators=(",", ":"), default=lambda a: a.tolist())[1:-1]
+            for name, entry in entries.items()
+        ]
+        parts.append(f'"{part}": {{\n' + ",\n".join(lines) + "\n}")
+    print("{\n" + ",\n".join(parts) + "\n}")
