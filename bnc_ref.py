@@ -1,26 +1,28 @@
-# bnc-ref 0.1.0. Copyright (c) 2026 the bnc-ref contributors. MIT licence.
-# To keep your linter off a copy, exclude its folder: in ruff, extend-exclude = ["FOLDER"].
 """Bayesian network classifiers, learned by a cross-validated confusion-matrix score
 (Halbersberg, Wienreb and Lerner, 2020; Salama and Freitas, 2013).
 
 `data` is an (N, n) array of codes from 0, with the class last; `X` is the same without the class.
+`cardinalities` has each column's number of states, which by default is its highest code plus 1.
 
 >>> data = [[a, b, a ^ b] for a in (0, 1) for b in (0, 1)] * 10
 >>> learn(data).network.predict([[0, 1], [1, 1]]).tolist()
 [1, 0]
 
-The file reads downward as Sect. 2 does: parameters, Eq. 1 to 4, and the search. You can stop
-there. After that come the input checks, and `Scorer`, which gets Eq. 4's results faster.
+The file reads downward as Sect. 2 does: parameters, Eq. 1 to 4, and the search, `learn`. You can
+stop there. After that come the other learners, the input checks, and the same results made fast.
+To write a search of your own, use `Scorer` and `search.candidates`, as `learn` does.
+
+Part of bnc-ref. Copyright (c) 2026 the bnc-ref contributors. MIT licence.
 """
 
 import math
 import numbers
 import statistics
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cache, lru_cache, partial
+from functools import partial
 from itertools import combinations
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, Generic, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -30,21 +32,34 @@ if __spec__ and __spec__.parent:  # installed, or copied into a package
 else:  # loose in one folder
     import datasets, measures, search  # type: ignore[import-not-found, no-redef, unused-ignore]  # noqa
 
-__version__ = "0.1.0"
+__version__ = "1.0.0"
 __all__ = [
-    "CLASS_TOLERANCE", "Learned", "Network", "Scorer", "cll", "conditional_mi", "cv_confusion",
-    "datasets", "fit", "learn", "learn_abc_miner", "learn_tan", "measures", "rmcv", "search",
-]  # fmt: skip
+    "CLASS_TOLERANCE",
+    "Learned",
+    "Network",
+    "Scorer",
+    "cll",
+    "conditional_mi",
+    "cv_confusion",
+    "cv_posterior",
+    "datasets",
+    "fit",
+    "learn",
+    "learn_abc_miner",
+    "learn_tan",
+    "measures",
+    "rmcv",
+    "search",
+]
 
 Ints: TypeAlias = NDArray[np.int64]
 Floats: TypeAlias = NDArray[np.float64]
 Graph: TypeAlias = tuple[tuple[int, ...], ...]  # each node's parents
-Sizes: TypeAlias = Sequence[int] | None  # each column's states; None is its highest code plus 1
+Sizes: TypeAlias = Sequence[int] | None  # cardinalities
+_Loss: TypeAlias = Callable[[Ints], float]  # of one confusion matrix
 _Watch: TypeAlias = Callable[[float, tuple[search.Step, ...]], object]
 
 CLASS_TOLERANCE = 1e-9  # classes whose log probabilities are this close are tied
-_MAX_STATES = 10**9  # of a feature; rows x states then fits in 64 bits
-_MAX_VARIABLES = 500  # in a search, whose step scores n^2 moves
 
 
 # Parameters (Sect. 2)
@@ -56,12 +71,14 @@ def count(rows: Ints, training: Ints, times: Ints | None = None) -> Floats:
     >>> count(np.array([[0, 1], [1, 1]]), training=np.array([[0, 1], [1, 0], [0, 1]])).tolist()
     [2.0, 0.0]
     """
-    state, each = _group(np.vstack([training, rows]))
-    by_state = np.bincount(state[: len(training)], weights=times, minlength=len(each))
-    return by_state[state[len(training) :]].astype(np.float64)
+    state, examples = _group(np.vstack([training, rows]))  # equal rows get the same number
+    of_training = state[: len(training)]
+    of_rows = state[len(training) :]
+    n_by_state = np.bincount(of_training, weights=times, minlength=len(examples))
+    return n_by_state[of_rows].astype(np.float64)
 
 
-def theta(n_family: NDArray[Any], n_parents: NDArray[Any], r: int, pseudocount: float) -> Floats:
+def theta(n_family: Floats | Ints, n_parents: Floats | Ints, r: int, pseudocount: float) -> Floats:
     """P(x_i | pa_i) = (N(x_i, pa_i) + a) / (N(pa_i) + r a), where X_i has r states.
 
     A pseudocount a = 0 is the paper's maximum likelihood. Parents never seen give 1 / r.
@@ -69,21 +86,6 @@ def theta(n_family: NDArray[Any], n_parents: NDArray[Any], r: int, pseudocount: 
     """
     a = np.where(n_parents > 0, pseudocount, 1.0)
     return np.asarray((n_family + a) / (n_parents + r * a))
-
-
-def _group(rows: Ints) -> tuple[Ints, Ints]:
-    """Give equal rows the same `state`, a number below N that rises in the rows' sorted order.
-    `each` holds one row for each number: row 0, if no row has that number."""
-    state, size = np.zeros(len(rows), dtype=np.int64), min(len(rows), 1)
-    for column in rows.T:
-        r = int(column.max(initial=0)) + 1
-        state, size = state * r + column, size * r
-        if size > len(rows):  # more states than rows: keep those that occur
-            seen, state = np.unique(state, return_inverse=True)
-            size = len(seen)
-    each = np.zeros(size, dtype=np.int64)
-    each[state] = np.arange(len(rows))
-    return state, each
 
 
 # The classifier (Eq. 1 and 2)
@@ -103,68 +105,46 @@ class Network:
     states: tuple[Ints, ...] = field(repr=False)
     counts: tuple[Ints, ...] = field(repr=False)
 
+    def joint(self, data: ArrayLike) -> Floats:
+        """Eq. 1, for each row: P(X_1, ..., X_n) = product over i of P(X_i | PA(X_i)).
+
+        >>> fit(((1,), ()), [[0, 0], [0, 0], [1, 0], [1, 1]]).joint([[0, 0], [0, 1]]).tolist()
+        [0.5, 0.0]
+        """
+        rows = _check_codes(data, "data", self.cardinalities)
+        product = np.ones(len(rows))
+        for i, parents in enumerate(self.graph):
+            product *= self.theta(i, rows[:, [*parents, i]])
+        return product
+
     def theta(self, node: int, states: ArrayLike) -> Floats:
-        """P(X_i | PA(X_i)) of Eq. 1, for each row (parents..., node) of `states`."""
+        """The factor P(X_i | PA(X_i)), for each row (parents..., node) of `states`."""
         r = [self.cardinalities[i] for i in (*self.graph[node], node)]
-        rows, seen = _check_codes(states, "states", r), self.states[node]
-        n_family = count(rows, seen, self.counts[node])
-        n_parents = count(rows[:, :-1], seen[:, :-1], self.counts[node])
+        rows = _check_codes(states, "states", r)
+        n_family = count(rows, self.states[node], self.counts[node])
+        n_parents = count(rows[:, :-1], self.states[node][:, :-1], self.counts[node])
         return theta(n_family, n_parents, r[-1], self.pseudocount)
 
     def table(self, node: int) -> Floats:
         """All of P(X_i | PA(X_i)), with an axis for each parent, and the node's own last."""
         shape = [self.cardinalities[i] for i in (*self.graph[node], node)]
-        if (cells := math.prod(shape)) > 10**6:
+        cells = math.prod(shape)
+        if cells > 10**6:
             raise ValueError(f"node {node}'s table has {cells} cells, and the limit is a million")
-        return self.theta(node, np.indices(shape).reshape(-1, cells).T).reshape(shape)
+        every_state = np.indices(shape).reshape(-1, cells).T
+        return self.theta(node, every_state).reshape(shape)
+
+    def predict_proba(self, X: ArrayLike) -> Floats:
+        """P(C = c | v'), in shape (N, M): `joint` with each class c, divided by their sum.
+
+        It is computed in logs, since a long product is too small for a float. Where every
+        class has a factor of 0, the classes with the fewest such factors share the posterior.
+        """
+        return _normalized(_log_joint(self, X))
 
     def predict(self, X: ArrayLike) -> Ints:
         """argmax over c of P(C = c | v'), as in Eq. 4. The lowest class wins a tie."""
-        return _argmax(self._log_joint(X), CLASS_TOLERANCE)
-
-    def predict_proba(self, X: ArrayLike) -> Floats:
-        """P(C = c | v'), in shape (N, M): Eq. 1, normalised over the classes."""
-        log_joint = self._log_joint(X)
-        joint = np.exp(log_joint - log_joint.max(axis=0))
-        return np.asarray(joint / joint.sum(axis=0)).T
-
-    def _log_joint(self, X: ArrayLike) -> Floats:
-        """Eq. 1 in logs, for each class and row (M, N): the product of P(X_i | PA(X_i)) over i.
-
-        Factors without the class cancel in P(C | v'), so they are left out. Zero factors are
-        counted apart, and the classes with the fewest remain: some class always does.
-        """
-        rows = _check_codes(X, "X", self.cardinalities[:-1])
-        log_product = np.zeros((self.cardinalities[-1], len(rows)))
-        zeros = np.zeros(log_product.shape, dtype=np.int32)
-        for node in _class_factors(self.graph):  # multiply by the factor of X_i = node
-            factor, state = self._factor(node, rows)
-            for c, p in enumerate(factor):
-                log_product[c] += np.log(np.where(p > 0, p, 1))[state]
-                if not (p > 0).all():
-                    zeros[c] += ~(p > 0)[state]
-        return np.where(zeros == zeros.min(axis=0), log_product, -np.inf)
-
-    def _factor(self, node: int, rows: Ints) -> tuple[Floats, Ints]:
-        """`theta` for each class and each state of the family's features, and each row's state."""
-        family, c, m = (*self.graph[node], node), len(self.graph) - 1, self.cardinalities[-1]
-        state, each = _group(rows[:, [i for i in family if i != c]])
-        row, label = np.tile(each, m), np.arange(m).repeat(len(each))  # each state with each class
-        states = np.array([label if i == c else rows[row, i] for i in family]).T
-        return self.theta(node, states).reshape(m, len(each)), state
-
-
-def _class_factors(graph: Graph) -> list[int]:
-    """The nodes whose factor in Eq. 1 contains the class: its children, and itself."""
-    c = len(graph) - 1
-    return [node for node, parents in enumerate(graph) if node == c or c in parents]
-
-
-def _argmax(log_joint: NDArray[Any], tolerance: float) -> Ints:
-    """For each column of (M, N), the lowest class within the tolerance of the best."""
-    m, tied = len(log_joint), log_joint >= log_joint.max(axis=0) - tolerance
-    countdown = np.arange(m, 0, -1, dtype=np.min_scalar_type(m))[:, None]
-    return m - np.asarray((tied * countdown).max(axis=0), np.int64)  # a fast tied.argmax(axis=0)
+        return _argmax(_log_joint(self, X), CLASS_TOLERANCE)
 
 
 def fit(
@@ -172,20 +152,20 @@ def fit(
 ) -> Network:
     """Learn a graph's parameters (Sect. 2): count the states of each node's family."""
     rows, r = _check_data(data, cardinalities)
-    graph, states, counts = _check_graph(graph, len(r)), [], []
+    graph = _check_graph(graph, len(r))
+    states = []
+    counts = []
     for node, parents in enumerate(graph):
-        family = rows[:, [*parents, node]]
-        state, each = _group(family)
-        times = np.bincount(state, minlength=len(each))
-        states.append(family[each[times > 0]].astype(np.int64))
-        counts.append(times[times > 0])
+        seen, times = _distinct(rows[:, [*parents, node]])
+        states.append(seen)
+        counts.append(times)
     return Network(graph, r, _check_pseudocount(pseudocount), tuple(states), tuple(counts))
 
 
 def cll(network: Network, data: ArrayLike) -> float:
     """Conditional log likelihood (Eq. 2): sum of log P(c_i | v'_i). It is -inf if one P is 0."""
     rows = _check_codes(data, "data", network.cardinalities)
-    log_joint = network._log_joint(rows[:, :-1])
+    log_joint = _log_joint(network, rows[:, :-1])  # log P(c, v'_i), at [c, i]
     log_posterior = log_joint - np.logaddexp.reduce(log_joint, axis=0)
     return float(log_posterior[rows[:, -1], range(len(rows))].sum())
 
@@ -194,25 +174,56 @@ def cll(network: Network, data: ArrayLike) -> float:
 
 
 def cv_confusion(
-    graph: Graph, data: ArrayLike, folds: ArrayLike,
-    *, cardinalities: Sizes = None, pseudocount: float = 0.0, seed: int = 0,
-) -> Ints:  # fmt: skip
+    graph: Graph,
+    data: ArrayLike,
+    folds: ArrayLike,
+    *,
+    cardinalities: Sizes = None,
+    pseudocount: float = 0.0,
+    seed: int = 0,
+) -> Ints:
     """The confusion matrix behind Eq. 4: for each fold D_k, fit on D less D_k and predict D_k.
 
     `folds` is K, for stratified folds drawn from `seed`, or one fold number for each row.
     """
     rows, r = _check_data(data, cardinalities)
-    fold, predicted = _check_folds(folds, rows, seed), np.empty(len(rows))
+    fold = _check_folds(folds, rows, seed)
+    predicted = np.empty(len(rows))
     for k in np.unique(fold):
         network = fit(graph, rows[fold != k], cardinalities=r, pseudocount=pseudocount)
         predicted[fold == k] = network.predict(rows[fold == k, :-1])
     return measures.confusion_matrix(rows[:, -1], predicted, r[-1])
 
 
+def cv_posterior(
+    graph: Graph,
+    data: ArrayLike,
+    folds: ArrayLike,
+    *,
+    cardinalities: Sizes = None,
+    pseudocount: float = 0.0,
+    seed: int = 0,
+) -> Floats:
+    """P(C = c | v', D less D_k, G) of Eq. 4, in shape (N, M): each row's posterior, from the
+    rows of the other folds. The arguments are those of `cv_confusion`."""
+    rows, r = _check_data(data, cardinalities)
+    fold = _check_folds(folds, rows, seed)
+    posterior = np.empty((len(rows), r[-1]))
+    for k in np.unique(fold):
+        network = fit(graph, rows[fold != k], cardinalities=r, pseudocount=pseudocount)
+        posterior[fold == k] = network.predict_proba(rows[fold == k, :-1])
+    return posterior
+
+
 def rmcv(
-    graph: Graph, data: ArrayLike, folds: ArrayLike,
-    *, cardinalities: Sizes = None, pseudocount: float = 0.0, seed: int = 0,
-) -> float:  # fmt: skip
+    graph: Graph,
+    data: ArrayLike,
+    folds: ArrayLike,
+    *,
+    cardinalities: Sizes = None,
+    pseudocount: float = 0.0,
+    seed: int = 0,
+) -> float:
     """RMCV (Eq. 4): the mean of the 0/1 loss (Eq. 3) over all N held-out predictions."""
     confusion = cv_confusion(
         graph, data, folds, cardinalities=cardinalities, pseudocount=pseudocount, seed=seed
@@ -221,7 +232,27 @@ def rmcv(
     return float((loss * confusion).sum() / confusion.sum())
 
 
-# Structure learning (Sect. 2 and 6)
+class _LiteralScorer:
+    """What a search asks about graphs, answered by `cv_confusion`.
+    `Scorer`, at the end of this file, gives the same answers fast."""
+
+    def __init__(self, data: Ints, folds: Ints, *, cardinalities: Sizes, pseudocount: float):
+        self._cv_confusion = partial(
+            cv_confusion,
+            data=data,
+            folds=folds,
+            cardinalities=cardinalities,
+            pseudocount=pseudocount,
+        )
+
+    def confusions(self, graphs: Iterable[Graph]) -> Ints:
+        return np.array([self._cv_confusion(graph) for graph in graphs])
+
+    def after(self, graph: Graph, moves: Iterable[search.Move]) -> Ints:
+        return self.confusions(search.apply(graph, move) for move in moves)
+
+
+# Structure learning (Sect. 2, and Algorithm 1 in Sect. 6)
 
 
 @dataclass(frozen=True, eq=False)
@@ -248,15 +279,23 @@ class Learned:
 
 
 def learn(
-    data: ArrayLike, *, measure: str = "im_alpha",
-    loss: Callable[[Ints], float] | None = None, alpha: float | Iterable[float] | None = None,
+    data: ArrayLike,
+    *,
+    measure: str = "im_alpha",
+    loss: _Loss | None = None,
+    alpha: float | Iterable[float] | None = None,
     start: str | Graph | Sequence[str | Graph] = "naive_bayes",
-    folds: ArrayLike = 4, cardinalities: Sizes = None, pseudocount: float = 0.0,
-    ordinal: bool = True, max_parents: int | None = None,
+    folds: ArrayLike = 4,
+    cardinalities: Sizes = None,
+    pseudocount: float = 0.0,
+    ordinal: bool = True,
+    max_parents: int | None = None,
     allowed: Callable[[search.Move], bool] | None = None,
     neighborhood: Callable[[Graph], Iterable[search.Move]] | None = None,
-    literal: bool = False, seed: int = 0, watch: _Watch = lambda alpha, trace: None,
-) -> Learned:  # fmt: skip
+    literal: bool = False,
+    seed: int = 0,
+    watch: _Watch = lambda alpha, trace: None,
+) -> Learned:
     """The RMCV algorithm (Sect. 2) by any measure, and for IM_alpha its wrapper, Algorithm 1.
 
     measure       one of `measures.NAMES`, negated if higher is better; "acc" searches by RMCV
@@ -266,27 +305,41 @@ def learn(
     folds         K, or one fold number for each row; they stay fixed for the whole search
     ordinal       False for classes without an order: every error severity is then 0
     max_parents   the most parents that a node may have, not counting the class
-    allowed       a predicate on a `search.Move`, to require or forbid arcs
+    allowed       a veto on moves: a `search.Move` is tried only if this gives True. It does not
+                  touch the start, so to require or forbid an arc, give a start that obeys too
     neighborhood  which of a graph's `search.moves` to try, and in what order; by default all
     literal       True scores each graph by `cv_confusion` itself: the same way, far more slowly
     watch         called at each step with alpha (1 for other measures) and the trace so far
     """
-    scorer = Scorer(data, folds, cardinalities=cardinalities, pseudocount=pseudocount, seed=seed)
-    rows, fold, r = scorer._rows, scorer._fold, scorer._r  # the input, checked
-    starts = _check_starts(start, len(r), max_parents)
-    alphas = _check_alphas(measure, loss, alpha, r[-1], default="im_alpha")
-    slow = partial(cv_confusion, data=rows, folds=fold, cardinalities=r, pseudocount=pseudocount)
-    confusion = cache(slow) if literal else scorer._rebase  # a graph's matrix, the same either way
-    remembered = lru_cache(64 if neighborhood is None else 0)  # the climbs meet the same graphs
-    candidates = remembered(partial(_candidates, neighborhood, max_parents, {}))
+    problem = _check_problem(data, folds, cardinalities, pseudocount, seed)
+    max_parents = _check_max_parents(max_parents)
+    starts = _check_starts(start, len(problem.cardinalities), max_parents)
+    alphas = _check_alphas(measure, loss, alpha, problem.n_classes, default="im_alpha")
+    scorer = _scorer(problem, literal)
+    candidates = partial(search.candidates, max_parents=max_parents, neighborhood=neighborhood)
 
     def climb(alpha: float) -> search.Search:
-        losses = partial(_losses, measure, loss, alpha, ordinal)
+        """Hill climbing from each start. The best climb wins."""
+
+        def losses(confusions: Ints) -> ArrayLike:
+            if loss is not None:
+                return [loss(confusion) for confusion in confusions]
+            worst, best = measures.bounds(measure, problem.n_classes)
+            sign = 1 if best < worst else -1
+            return sign * measures.evaluate(measure, confusions, alpha=alpha, ordinal=ordinal)
+
+        def score(graphs: list[Graph]) -> ArrayLike:
+            return losses(scorer.confusions(graphs))
+
+        def score_moves(graph: Graph, moves: list[search.Move]) -> ArrayLike:
+            parts = _split(moves, problem.n_classes**2)  # as many matrices as fit in memory
+            return np.concatenate([losses(scorer.after(graph, part)) for part in parts])
+
         climbs = [
             search.hill_climb(
                 first,
-                score=lambda graphs: [losses([confusion(graph)])[0] for graph in graphs],
-                score_moves=None if literal else partial(scorer._score_moves, losses),
+                score,
+                score_moves=score_moves,
                 neighborhood=candidates,
                 allowed=allowed,
                 watch=partial(watch, alpha),
@@ -295,59 +348,74 @@ def learn(
         ]
         return climbs[search.first_best([found.score for found in climbs])]
 
-    chosen, found, searches = _algorithm_1(alphas, climb, confusion, ordinal)
-    network = fit(found.graph, rows, cardinalities=r, pseudocount=pseudocount)
-    return Learned(network, chosen, confusion(found.graph), fold, found.trace, searches)
+    return _drive(climb, alphas, scorer, problem, ordinal)
 
 
-def _losses(measure: str, loss: Any, alpha: float, ordinal: bool, confusions: Any) -> Any:
-    """What a climb minimises, for each matrix: the user's loss, or the measure or its negative."""
-    if loss is not None:
-        return [loss(confusion) for confusion in np.array(confusions, np.int64)]  # its own copies
-    worst, best = measures.bounds(measure, 2)  # for their order, which is the same for any M
-    values = measures.evaluate(measure, confusions, alpha=alpha, ordinal=ordinal)
-    return values if best < worst else -values
+def _scorer(problem: "_Problem", literal: bool) -> "_LiteralScorer | Scorer":
+    kind = _LiteralScorer if literal else Scorer
+    return kind(
+        problem.rows,
+        problem.folds,
+        cardinalities=problem.cardinalities,
+        pseudocount=problem.pseudocount,
+    )
 
 
-def _candidates(neighborhood: Any, max_parents: Any, met: Any, graph: Graph) -> list[search.Move]:
-    """The moves that change a factor containing the class, and keep within max_parents."""
-    c, matters = len(graph) - 1, set(_class_factors(graph))
-    full = {node for node, parents in enumerate(graph) if len(set(parents) - {c}) == max_parents}
-    moves = search.moves(graph) if neighborhood is None else _check_moves(neighborhood, graph)
-    return [
-        met.setdefault(move, move)  # one copy of each, however many steps are cached
-        for move in moves
-        for kind, parent, child in [move]
-        if child in matters or parent == c or (kind == "reverse" and parent in matters)
-        if not (kind == "add" and child in full and parent != c)
-        if not (kind == "reverse" and parent in full and child != c)
-    ]
+def _drive(
+    search_by: Callable[[float], search.Search],
+    alphas: list[float] | None,
+    scorer: "_LiteralScorer | Scorer",
+    problem: "_Problem",
+    ordinal: bool,
+) -> Learned:
+    """Search once, or for IM_alpha let Algorithm 1 search once for each of the `alphas`.
+    Then fit the graph found on all rows."""
+    tried = []
 
+    def plain_im(graphs: list[Graph]) -> list[float]:
+        return [float(measures.im(scorer.confusions([g])[0], ordinal=ordinal)) for g in graphs]
 
-def _algorithm_1(
-    alphas: list[float] | None, run: Callable[[float], search.Search], confusion: Any, ordinal: bool
-) -> tuple[float | None, search.Search, tuple[tuple[float, Graph, float], ...]]:
-    """Run a search for each alpha, and choose by plain IM. Other measures need just one run."""
+    def search_and_record(alpha: float) -> search.Search:
+        found = search_by(alpha)
+        tried.append((alpha, found.graph, plain_im([found.graph])[0]))
+        return found
+
     if alphas is None:
-        return None, run(1), ()  # that alpha is not read
-    found = {alpha: run(alpha) for alpha in sorted(set(alphas))}
-    im = {s.graph: float(measures.im(confusion(s.graph), ordinal=ordinal)) for s in found.values()}
-    chosen, best = search.algorithm_1(alphas, found.__getitem__, lambda gs: [im[g] for g in gs])
-    return chosen, best, tuple((alpha, s.graph, im[s.graph]) for alpha, s in found.items())
+        alpha = None
+        found = search_by(1)  # no other measure reads alpha
+    else:
+        alpha, found = search.algorithm_1(alphas, search_and_record, plain_im)
+
+    network = fit(
+        found.graph,
+        problem.rows,
+        cardinalities=problem.cardinalities,
+        pseudocount=problem.pseudocount,
+    )
+    confusion = scorer.confusions([found.graph])[0]
+    return Learned(network, alpha, confusion, problem.folds, found.trace, tuple(tried))
+
+
+# The other learners: TAN (Sect. 6.3) and ABC-Miner
 
 
 def conditional_mi(data: ArrayLike, *, cardinalities: Sizes = None) -> Floats:
-    """I(Xi; Xj | C) for each pair of features: TAN's weights, and ABC-Miner's heuristic."""
-    rows, r = _check_data(data, cardinalities, _MAX_VARIABLES)
+    """TAN's weights, and ABC-Miner's heuristic. For each pair of features,
+    I(Xi; Xj | C) = H(Xi, C) + H(Xj, C) - H(Xi, Xj, C) - H(C)."""
+    rows, r = _check_data(data, cardinalities)
+    _check_width(len(r))
     c = len(r) - 1
 
-    @cache
     def h(*nodes: int) -> float:  # joint entropy, Eq. 5
-        return measures.entropy(np.bincount(_group(rows[:, nodes])[0]))
+        state, _ = _group(rows[:, nodes])
+        return measures.entropy(np.bincount(state))
 
+    h_c = h(c)
+    h_with_c = [h(i, c) for i in range(c)]
     information = np.zeros((c, c))
     for i, j in combinations(range(c), 2):
-        information[i, j] = information[j, i] = h(i, c) + h(j, c) - h(i, j, c) - h(c)
+        information[i, j] = h_with_c[i] + h_with_c[j] - h(i, j, c) - h_c
+        information[j, i] = information[i, j]
     return np.where(information > search.TOLERANCE, information, 0.0)  # less is rounding
 
 
@@ -358,39 +426,84 @@ def learn_tan(data: ArrayLike, *, cardinalities: Sizes = None, pseudocount: floa
 
 
 def learn_abc_miner(
-    data: ArrayLike, *, measure: str = "sensitivity_specificity",
-    loss: Callable[[Ints], float] | None = None, alpha: float | Iterable[float] | None = None,
-    folds: ArrayLike = 4, cardinalities: Sizes = None, pseudocount: float = 0.0,
-    ordinal: bool = True, allowed: Callable[[search.Move], bool] | None = None,
-    max_parents: int = 3, ants: int = 5, iterations: int = 500, patience: int = 10,
-    literal: bool = False, seed: int = 0, watch: _Watch = lambda alpha, trace: None,
-) -> Learned:  # fmt: skip
+    data: ArrayLike,
+    *,
+    measure: str = "sensitivity_specificity",
+    loss: _Loss | None = None,
+    alpha: float | Iterable[float] | None = None,
+    folds: ArrayLike = 4,
+    cardinalities: Sizes = None,
+    pseudocount: float = 0.0,
+    ordinal: bool = True,
+    allowed: Callable[[search.Move], bool] | None = None,
+    max_parents: int = 3,
+    ants: int = 5,
+    iterations: int = 500,
+    patience: int = 10,
+    literal: bool = False,
+    seed: int = 0,
+    watch: _Watch = lambda alpha, trace: None,
+) -> Learned:
     """ABC-Miner (Salama and Freitas, Sect. 2). Arguments are as in `learn` and `search.abc_miner`.
 
     The quality Q is the measure, mapped to [0, 1] by Eq. 19; or 1 - loss, for a loss in [0, 1].
     """
-    scorer = Scorer(data, folds, cardinalities=cardinalities, pseudocount=pseudocount, seed=seed)
-    rows, fold, r = scorer._rows, scorer._fold, scorer._r
-    alphas = _check_alphas(measure, loss, alpha, r[-1], default="sensitivity_specificity")
-    eta = conditional_mi(rows, cardinalities=r)
-    slow = partial(cv_confusion, data=rows, folds=fold, cardinalities=r, pseudocount=pseudocount)
-    confusion = cache(slow) if literal else scorer._rebase
+    problem = _check_problem(data, folds, cardinalities, pseudocount, seed)
+    alphas = _check_alphas(
+        measure, loss, alpha, problem.n_classes, default="sensitivity_specificity"
+    )
+    scorer = _scorer(problem, literal)
+    heuristic = conditional_mi(problem.rows, cardinalities=problem.cardinalities)
 
     def colony(alpha: float) -> search.Search:
-        eq_19 = partial(measures.normalize_range, measure, alpha=alpha, ordinal=ordinal)
-        quality = eq_19 if loss is None else lambda matrix: 1 - loss(matrix)
-        return search.abc_miner(
-            eta, lambda graphs: [quality(confusion(graph)) for graph in graphs], allowed=allowed,
-            ants=ants, iterations=iterations, patience=patience, max_parents=max_parents, seed=seed,
-            watch=partial(watch, alpha),
-        )  # fmt: skip
+        def quality(graph: Graph) -> float:
+            confusion = scorer.confusions([graph])[0]
+            if loss is not None:
+                return 1 - loss(confusion)
+            return measures.normalize_range(measure, confusion, alpha=alpha, ordinal=ordinal)
 
-    chosen, found, searches = _algorithm_1(alphas, colony, confusion, ordinal)
-    network = fit(found.graph, rows, cardinalities=r, pseudocount=pseudocount)
-    return Learned(network, chosen, confusion(found.graph), fold, found.trace, searches)
+        return search.abc_miner(
+            heuristic,
+            lambda graphs: [quality(graph) for graph in graphs],
+            ants=ants,
+            iterations=iterations,
+            patience=patience,
+            max_parents=max_parents,
+            allowed=allowed,
+            seed=seed,
+            watch=partial(watch, alpha),
+        )
+
+    return _drive(colony, alphas, scorer, problem, ordinal)
 
 
 # Input checks
+
+_MAX_STATES = 10**9  # of a feature; rows x states then fits in 64 bits
+_MAX_VARIABLES = 500  # in a search, whose step scores n^2 moves
+
+
+class _Problem(NamedTuple):
+    """The data and the folds of a search, checked."""
+
+    rows: Ints
+    folds: Ints  # one number for each row
+    cardinalities: tuple[int, ...]
+    pseudocount: float
+
+    @property
+    def n_classes(self) -> int:
+        return self.cardinalities[-1]
+
+
+def _check_problem(
+    data: ArrayLike, folds: ArrayLike, cardinalities: Sizes, pseudocount: float, seed: int
+) -> _Problem:
+    rows, r = _check_data(data, cardinalities)
+    _check_width(len(r))
+    if len(rows) * r[-1] > 2**25:  # a search holds several (M, N) arrays
+        raise ValueError(f"a search takes rows x classes up to 2^25, not {len(rows)} x {r[-1]}")
+    return _Problem(rows, _check_folds(folds, rows, seed), r, _check_pseudocount(pseudocount))
 
 
 def _check_codes(rows: ArrayLike, what: str, cardinalities: Sizes = None) -> Ints:
@@ -401,9 +514,10 @@ def _check_codes(rows: ArrayLike, what: str, cardinalities: Sizes = None) -> Int
         raise ValueError(f"the rows of {what} differ in length") from None
     if array.ndim != 2:
         raise ValueError(f"{what} must have shape (rows, columns), not {array.shape}")
-    r = [_MAX_STATES] * len(array.T) if cardinalities is None else cardinalities
-    if len(r) != len(array.T):
-        raise ValueError(f"{what} has {len(array.T)} columns, but there are {len(r)} cardinalities")
+    n_columns = array.shape[1]
+    r = [_MAX_STATES] * n_columns if cardinalities is None else cardinalities
+    if len(r) != n_columns:
+        raise ValueError(f"{what} has {n_columns} columns, but there are {len(r)} cardinalities")
     if array.dtype.kind in "biuf":
         good = (array >= 0) & (array < r)
         if array.dtype.kind == "f":
@@ -417,7 +531,8 @@ def _check_codes(rows: ArrayLike, what: str, cardinalities: Sizes = None) -> Int
             f"{what} holds {array.item(row, i)!r} in column {i}, row {row}; "
             f"a code there is a whole number from 0 to {r[i] - 1}"
         )
-    return np.asfortranarray(array.astype(np.min_scalar_type(max(r, default=1))))
+    smallest_type = np.min_scalar_type(max(r, default=1))
+    return np.asfortranarray(array.astype(smallest_type))
 
 
 def _is_code(value: Any, states: int) -> bool:
@@ -425,61 +540,76 @@ def _is_code(value: Any, states: int) -> bool:
     return is_number and 0 <= value < states and value % 1 == 0
 
 
-def _check_data(data: ArrayLike, r: Any, widest: float = math.inf) -> tuple[Ints, tuple[int, ...]]:
+def _check_cardinalities(r: Sequence[int]) -> list[int]:
+    if not np.iterable(r) or not all(_is_code(k, _MAX_STATES + 1) and k > 0 for k in r):
+        raise ValueError(f"cardinalities must be whole numbers, 1 to {_MAX_STATES}, not {r}")
+    return [int(k) for k in r]
+
+
+def _check_data(data: ArrayLike, cardinalities: Sizes) -> tuple[Ints, tuple[int, ...]]:
     """The rows, and their cardinalities r."""
-    if r is not None:
-        if not np.iterable(r) or not all(_is_code(k, _MAX_STATES + 1) and k > 0 for k in r):
-            raise ValueError(f"cardinalities must be whole numbers, 1 to {_MAX_STATES}, not {r}")
-        r = [int(k) for k in r]
-    rows = _check_codes(data, "data", r)
+    given = None if cardinalities is None else _check_cardinalities(cardinalities)
+    rows = _check_codes(data, "data", given)
     if rows.size == 0:
         raise ValueError(f"data is empty: its shape is {rows.shape}")
-    r = tuple(r or (rows.max(axis=0) + 1).tolist())
+    r = tuple(given or (rows.max(axis=0) + 1).tolist())
     if not 2 <= r[-1] <= measures.MAX_CLASSES:
         raise ValueError(
             f"the last column must have 2 to {measures.MAX_CLASSES} classes, not {r[-1]} "
             "(its highest code plus 1, unless cardinalities are given)"
         )
-    if len(r) > widest:
-        raise ValueError(f"a search takes up to {widest} variables, not {len(r)}")
     return rows, r
 
 
+def _check_width(n: int) -> None:
+    if n > _MAX_VARIABLES:
+        raise ValueError(f"a search takes up to {_MAX_VARIABLES} variables, not {n}")
+
+
 def _check_graph(graph: Graph, n: int) -> Graph:
-    if len(checked := search.check_graph(graph)) != n:
+    checked = search.check_graph(graph)
+    if len(checked) != n:
         raise ValueError(f"the graph has {len(checked)} nodes, but data has {n} columns")
     return checked
 
 
-def _check_moves(neighborhood: Any, graph: Graph) -> list[search.Move]:
-    moves, nodes = list(neighborhood(graph)), set(range(len(graph)))
-    arcs = [m[1:] for m in moves if isinstance(m, tuple) and len(m) == 3 and {*m[1:]} <= nodes]
-    legal = {move: move for move in search.moves(graph, among=np.array(arcs, int).tolist())}
-    if illegal := [move for move in moves if not isinstance(move, tuple) or move not in legal]:
-        raise ValueError(f"neighborhood must give moves of search.moves(graph), not {illegal[0]}")
-    return [legal[move] for move in moves]
+def _check_max_parents(max_parents: int | None) -> int | None:
+    if max_parents is None:
+        return None
+    if not _is_code(max_parents, _MAX_STATES):
+        raise ValueError(f"max_parents must be None or a whole number from 0, not {max_parents!r}")
+    return int(max_parents)
 
 
 def _check_starts(start: Any, n: int, max_parents: int | None) -> list[Graph]:
-    def is_start(item: Any) -> bool:  # a name or a graph, and not one node's parents
-        nested = isinstance(item, list | tuple) and any(isinstance(p, list | tuple) for p in item)
-        return nested or isinstance(item, str)
+    """The graphs to climb from. `start` is one start, or a list of them."""
+    if isinstance(start, list | tuple) and any(map(_is_start, start)):
+        return [_check_start(item, n, max_parents) for item in start]
+    return [_check_start(start, n, max_parents)]
 
-    if max_parents is not None and not _is_code(max_parents, _MAX_STATES):
-        raise ValueError(f"max_parents must be None or a whole number from 0, not {max_parents!r}")
-    named, graphs = {"empty": search.empty_graph(n), "naive_bayes": search.naive_bayes(n)}, []
-    several = isinstance(start, list | tuple) and any(map(is_start, start))
-    for item in start if several else [start]:
-        if isinstance(item, str) and item not in named:
-            raise ValueError(f"start must be 'empty', 'naive_bayes' or a graph, not {item!r}")
-        graphs.append(named[item] if isinstance(item, str) else _check_graph(item, n))
-        for node, parents in enumerate(graphs[-1]):
-            if max_parents is not None and len(set(parents) - {n - 1}) > max_parents:
-                raise ValueError(f"node {node} starts with more than max_parents={max_parents}")
-    return graphs
+
+def _is_start(item: object) -> bool:
+    """Whether this is a name or a graph, and not one node's parents."""
+    if isinstance(item, list | tuple):
+        return any(isinstance(parents, list | tuple) for parents in item)
+    return isinstance(item, str)
+
+
+def _check_start(start: str | Graph, n: int, max_parents: int | None) -> Graph:
+    if isinstance(start, str):
+        named = {"empty": search.empty_graph, "naive_bayes": search.naive_bayes}
+        if start not in named:
+            raise ValueError(f"start must be 'empty', 'naive_bayes' or a graph, not {start!r}")
+        return named[start](n)
+    graph = _check_graph(start, n)
+    for node, parents in enumerate(graph):
+        if max_parents is not None and len(set(parents) - {n - 1}) > max_parents:
+            raise ValueError(f"node {node} starts with more than max_parents={max_parents}")
+    return graph
 
 
 def _check_folds(folds: Any, rows: Ints, seed: int) -> Ints:
+    """One fold number for each row."""
     if not np.iterable(folds):
         return datasets.stratified_folds(rows[:, -1], folds, seed=seed)
     column = folds[:, None] if isinstance(folds, np.ndarray) else [[k] for k in folds]
@@ -497,26 +627,108 @@ def _check_pseudocount(a: float) -> float:
     return float(a)
 
 
-def _check_alphas(measure: str, loss: Any, alpha: Any, m: int, default: str) -> list[Any] | None:
+def _check_alphas(
+    measure: str, loss: _Loss | None, alpha: Any, n_classes: int, default: str
+) -> list[float] | None:
     """Algorithm 1's alphas, or None if the search is not by IM_alpha."""
     if loss is not None and (not callable(loss) or measure != default):
         raise ValueError("loss must be a function, and is given instead of a measure")
     by_im_alpha = measure == "im_alpha" and loss is None
-    if alpha is not None and not by_im_alpha:
+    if alpha is None:
+        alpha = search.alpha_grid(n_classes)
+    elif not by_im_alpha:
         raise ValueError("alpha is for the measure im_alpha alone")
-    alphas = search.alpha_grid(m) if alpha is None else [*alpha] if np.iterable(alpha) else [alpha]
+    alphas = list(alpha) if np.iterable(alpha) else [alpha]
     for value in alphas:
-        measures.bounds(measure, m, alpha=value)  # refuses a bad name or alpha before any search
+        measures.bounds(measure, n_classes, alpha=value)  # refuses a bad name or alpha
     return alphas if by_im_alpha else None
 
 
-# The same confusion matrices, fast (docs/speed.md has the gain of each trick)
+# Counting and predicting, fast
+
+
+def _group(rows: Ints) -> tuple[Ints, Ints]:
+    """Number the rows' states: equal rows get the same number, which is below N and rises in the
+    rows' sorted order. Also give a row of each number as an example, or row 0 if it has none.
+
+    >>> state, examples = _group(np.array([[1], [0], [1]]))
+    >>> state.tolist(), examples.tolist()
+    ([1, 0, 1], [1, 2])
+    """
+    state = np.zeros(len(rows), dtype=np.int64)
+    n_states = min(len(rows), 1)
+    for column in rows.T:
+        r = int(column.max(initial=0)) + 1
+        state = state * r + column
+        n_states *= r
+        if n_states > len(rows):  # more states than rows: keep those that occur
+            seen, state = np.unique(state, return_inverse=True)
+            n_states = len(seen)
+    examples = np.zeros(n_states, dtype=np.int64)
+    examples[state] = np.arange(len(rows))
+    return state, examples
+
+
+def _distinct(rows: Ints) -> tuple[Ints, Ints]:
+    """The different rows, in sorted order, and how many times each occurs."""
+    state, examples = _group(rows)
+    times = np.bincount(state, minlength=len(examples))
+    return rows[examples[times > 0]].astype(np.int64), times[times > 0]
+
+
+def _log_joint(network: Network, X: ArrayLike) -> Floats:
+    """The log of Eq. 1 for each class and row, in shape (M, N), up to a constant for each row.
+
+    Factors without the class cancel in P(C | v'), so they are left out. Zero factors are
+    counted apart, and the classes with the fewest remain: some class always does.
+    """
+    rows = _check_codes(X, "X", network.cardinalities[:-1])
+    c = len(network.graph) - 1
+    log_product = np.zeros((network.cardinalities[c], len(rows)))
+    zeros = np.zeros(log_product.shape, dtype=np.int32)
+    for node, parents in enumerate(network.graph):
+        if c not in (node, *parents):
+            continue
+        factor, state = _factor(network, node, rows)
+        for label, p in enumerate(factor):
+            is_zero = ~(p > 0)
+            log_product[label] += np.log(np.where(is_zero, 1, p))[state]
+            if is_zero.any():
+                zeros[label] += is_zero[state]
+    return np.where(zeros == zeros.min(axis=0), log_product, -np.inf)
+
+
+def _factor(network: Network, node: int, rows: Ints) -> tuple[Floats, Ints]:
+    """A node's factor for each class and each state of its family's features, and each row's
+    state. Many rows share a state, so this is far less work than `theta` of every row."""
+    family = (*network.graph[node], node)
+    c = len(network.graph) - 1
+    m = network.cardinalities[c]
+    state, examples = _group(rows[:, [i for i in family if i != c]])
+    row = np.tile(examples, m)  # each example with each class
+    label = np.arange(m).repeat(len(examples))
+    states = np.array([label if i == c else rows[row, i] for i in family]).T
+    return network.theta(node, states).reshape(m, len(examples)), state
+
+
+def _normalized(log_joint: Floats) -> Floats:
+    """Posteriors in shape (N, M), from logs in shape (M, N)."""
+    joint = np.exp(log_joint - log_joint.max(axis=0))
+    return np.asarray(joint / joint.sum(axis=0)).T
+
+
+def _argmax(log_joint: Floats | Ints, tolerance: float) -> Ints:
+    """For each column of (M, N), the lowest class within the tolerance of the best."""
+    tied = log_joint >= log_joint.max(axis=0) - tolerance
+    return np.asarray(tied.argmax(axis=0))
+
+
+# Eq. 4, fast. docs/speed.md has the gain of each trick.
 
 _UNIT = 2.0**39  # Scorer's logs are whole multiples of 1 / _UNIT, so that a swap is exact
 _LOG_OF_ZERO = -(2.0**14)  # below all other logs together, so that the fewest zeros still win
 _TOLERANCE = int(CLASS_TOLERANCE * _UNIT)
-_MEBIBYTES = 24, 24, 672, 96  # for the caches of counts, factors, changes and steps
-_Swap: TypeAlias = tuple[int, tuple[int, ...], tuple[int, ...]]  # node, parents, parents to toggle
+_MEBIBYTES = {"counts": 24, "factors": 24, "changes": 672, "steps": 96}  # of Scorer's caches
 
 
 class _Cells(NamedTuple):
@@ -525,117 +737,209 @@ class _Cells(NamedTuple):
 
     values: Ints  # (M, cells)
     cell: Ints  # of each row
-    row: Ints  # one of each cell
+    examples: Ints  # a row of each cell
 
     def at(self, rows: Ints) -> Ints:
         return self.values.take(self.cell.take(rows), axis=1)
 
+    def of_every_row(self) -> Ints:
+        return self.values.take(self.cell, axis=1)
+
+    @property
+    def nbytes(self) -> int:
+        return self.values.nbytes + self.cell.nbytes + self.examples.nbytes
+
+
+class _Swap(NamedTuple):
+    """One factor in place of another. Of the `toggled` nodes, `node` loses those that are among
+    its `parents`, and gains the others."""
+
+    node: int
+    parents: tuple[int, ...]
+    toggled: tuple[int, ...]
+
+
+class _Base(NamedTuple):
+    """A graph, and what it says of each held-out row."""
+
+    graph: Graph
+    log_joint: Ints  # (M, N)
+
 
 class Scorer:
-    """`cv_confusion` for many similar graphs on the same data and folds, far faster.
+    """`cv_confusion` and `cv_posterior` for many graphs on the same data and folds, far faster.
+
+    >>> scorer = Scorer([[0, 0], [1, 1]] * 4, folds=4)
+    >>> graph = search.empty_graph(2)
+    >>> scorer.confusions([graph]).tolist()
+    [[[4, 4], [0, 0]]]
+    >>> scorer.after(graph, [search.Move("add", 1, 0)]).tolist()
+    [[[4, 0], [0, 4]]]
 
     A held-out row's factor depends on one node's family, and not on the rest of the graph. So
     the scorer keeps Eq. 1 for a base graph, and for another graph swaps the factors that differ.
     Rounding can part it from `cv_confusion` only where two classes are CLASS_TOLERANCE apart.
+
+    Threads may share a scorer, and a call may be interrupted: whatever it keeps between calls is
+    complete before it is stored, and is never changed afterwards.
     """
 
     def __init__(
-        self, data: ArrayLike, folds: ArrayLike,
-        *, cardinalities: Sizes = None, pseudocount: float = 0.0, seed: int = 0,
-    ) -> None:  # fmt: skip
-        self._rows, self._r = _check_data(data, cardinalities, _MAX_VARIABLES)
-        n_rows, self._c, self._m = len(self._rows), len(self._r) - 1, self._r[-1]
-        if n_rows * self._m > 2**25:  # there are several (M, N) arrays
-            raise ValueError(f"a search takes rows x classes up to 2^25, not {n_rows} x {self._m}")
-        self._fold, self._y = _check_folds(folds, self._rows, seed), self._rows[:, -1].astype(int)
-        self._pseudocount = _check_pseudocount(pseudocount)
-        self._counts, self._factors, self._changes, self._steps = map(_Cache, _MEBIBYTES)
+        self,
+        data: ArrayLike,
+        folds: ArrayLike,
+        *,
+        cardinalities: Sizes = None,
+        pseudocount: float = 0.0,
+        seed: int = 0,
+    ) -> None:
+        self._problem = _check_problem(data, folds, cardinalities, pseudocount, seed)
+        self._n = len(self._problem.cardinalities)
+        self._c = self._n - 1
+        self._m = self._problem.n_classes
+        self._y = self._problem.rows[:, -1].astype(np.int64)
+        self._counts = _Cache[_Cells](_MEBIBYTES["counts"])
+        self._factors = _Cache[_Cells](_MEBIBYTES["factors"])
+        self._changes = _Cache[_Cells](_MEBIBYTES["changes"])
+        self._steps = _Cache[Ints](_MEBIBYTES["steps"])
         np.empty(2**21)  # once glibc has freed a block this large, it reuses each batch's memory
-        self._base = search.empty_graph(len(self._r))
-        self._log_joint = self._log_factor(self._c, ()).at(np.arange(n_rows))
+        prior = self._log_factor(self._c, ()).of_every_row()
+        self._base = _Base(search.empty_graph(self._n), prior)
 
     def confusions(self, graphs: Iterable[Graph]) -> Ints:
-        """The `cv_confusion` of each graph, in shape (G, M, M)."""
-        if not (graphs := [_check_graph(graph, len(self._r)) for graph in graphs]):
+        """The `cv_confusion` of each graph, in shape (len(graphs), M, M)."""
+        graphs = [_check_graph(graph, self._n) for graph in graphs]
+        if not graphs:
             return np.zeros((0, self._m, self._m), dtype=np.int64)
-        base = tuple(map(statistics.mode, zip(*graphs, strict=True)))  # a typical one is fastest
-        return self._near(base, graphs, _swaps_to_graph)
+        typical = tuple(statistics.mode(parents) for parents in zip(*graphs, strict=True))
+        return self._near(typical, [_swaps_to_graph(typical, graph) for graph in graphs])
 
-    def _score_moves(self, losses: Any, graph: Graph, moves: list[search.Move]) -> Floats:
-        """The loss after each move. Algorithm 1 repeats steps, so they are kept, in few bytes."""
-        steps = (self._steps.fetch(self._step, graph, b) for b in _batches(moves, self._m**2))
-        return np.concatenate([losses(confusions) for (confusions,) in steps])
+    def after(self, graph: Graph, moves: Iterable[search.Move]) -> Ints:
+        """The `cv_confusion` after each of these `search.moves`, in shape (len(moves), M, M).
 
-    def _step(self, graph: Graph, moves: Sequence[search.Move]) -> list[Ints]:
-        return [self._near(graph, moves, _swaps_of_move).astype(np.min_scalar_type(len(self._y)))]
+        This is the fastest way to score a step of a search. A step that was asked for before, as
+        happens from one alpha of Algorithm 1 to the next, is remembered.
+        """
+        graph = _check_graph(graph, self._n)
+        moves = tuple(moves)
+        for move in moves:
+            if not isinstance(move, tuple):
+                raise ValueError(f"after takes a list of search.Move, but one is {move!r}")
+        return self._steps.fetch(self._step, graph, moves).astype(np.int64)
 
-    def _near(self, base: Graph, others: Sequence[Any], swaps: Any) -> Ints:
-        """The matrices of other graphs, each of which is `swaps(base, other)` from the base."""
-        matrix, log_joint = self._rebase(base), self._log_joint
-        runner_up, best = np.sort(log_joint, axis=0)[-2:]  # their gap is a row's lead
-        batches = ([swaps(base, x) for x in batch] for batch in _batches(others, log_joint.size))
-        return matrix + np.vstack([self._rescore(batch, best - runner_up) for batch in batches])
+    def posterior(self, graph: Graph) -> Floats:
+        """The graph's `cv_posterior`, in shape (N, M). The two agree within 1e-9."""
+        log_joint = self._log_joint(_check_graph(graph, self._n))
+        return _normalized((log_joint - log_joint.max(axis=0)) / _UNIT)
 
-    def _rebase(self, graph: Graph) -> Ints:
-        """Make this graph the base, predict every row, and give its matrix."""
-        change = self._changes.fetch(self._change, *_swaps_to_graph(self._base, graph))
-        self._base, self._log_joint = graph, self._log_joint + change.values.take(change.cell, 1)
-        self._predicted = _argmax(self._log_joint, _TOLERANCE)
-        return _cross_count(self._predicted, self._m, self._y, self._m)
+    def _step(self, graph: Graph, moves: tuple[search.Move, ...]) -> Ints:
+        """The matrices of `after`, in as few bytes as they fit in."""
+        legal = search._check_moves(graph, moves, "after takes")
+        confusions = self._near(graph, [_swaps_of_move(graph, move) for move in legal])
+        return confusions.astype(np.min_scalar_type(len(self._y)))
 
-    def _rescore(self, swap_sets: Sequence[tuple[_Swap, ...]], lead: Ints) -> Ints:
-        """What each graph adds to the base's matrix, from the rows that may lose their lead."""
-        m, y, before = self._m, self._y, self._predicted
-        changes = [self._changes.fetch(self._change, *swaps) for swaps in swap_sets]
-        logs = np.concatenate([change.values for change in changes], axis=1)  # all their cells
-        cell = np.array([change.cell for change in changes], dtype=np.int64)  # (graphs, rows)
-        cell += np.cumsum([0] + [len(change.row) for change in changes[:-1]])[:, None]
-        most_lost = (logs.max(axis=0) - logs).take(cell + before * logs.shape[1])  # [before, cell]
-        at_risk = np.flatnonzero(most_lost >= lead - _TOLERANCE)
-        graph, row = np.divmod(at_risk, len(y))
-        after = _argmax(self._log_joint.take(row, 1) + logs.take(cell.take(at_risk), 1), _TOLERANCE)
-        gained = _cross_count(graph * m + after, len(changes) * m, y[row], m)
-        lost = _cross_count(graph * m + before[row], len(changes) * m, y[row], m)
+    def _log_joint(self, graph: Graph) -> Ints:
+        """Eq. 1 in logs for each class and held-out row. The graph becomes the base."""
+        base = self._base  # read once, since another thread may replace it
+        log_joint = base.log_joint
+        for swap in _swaps_to_graph(base.graph, graph):
+            log_joint = log_joint + self._changes.fetch(self._change, swap).of_every_row()
+        self._base = _Base(graph, log_joint)
+        return log_joint
+
+    def _near(self, graph: Graph, others: Sequence[tuple[_Swap, ...]]) -> Ints:
+        """The matrices of other graphs, each of which is some swaps away from this one."""
+        log_joint = self._log_joint(graph)
+        predicted = _argmax(log_joint, _TOLERANCE)
+        confusions = np.empty((len(others), self._m, self._m), dtype=np.int64)
+        confusions[:] = _cross_count(predicted, self._m, self._y, self._m)
+        if not any(others):
+            return confusions
+        runner_up, best = np.sort(log_joint, axis=0)[-2:]
+        for batch in _split(range(len(others)), log_joint.size):
+            changes = [self._changes.fetch(self._change, *others[i]) for i in batch]
+            confusions[batch] += self._rescore(changes, log_joint, predicted, best - runner_up)
+        return confusions
+
+    def _rescore(self, changes: list[_Cells], log_joint: Ints, before: Ints, lead: Ints) -> Ints:
+        """What each change adds to the confusion matrix of the predictions `before`.
+
+        A row's lead is the gap between its two best classes. Most rows keep their class, since
+        it cannot lose as much as that to any other. Only the rest are predicted again.
+        """
+        m = self._m
+        n_rows = len(self._y)
+        logs = np.concatenate([change.values for change in changes], axis=1)  # (M, all cells)
+        first_cell = np.cumsum([0] + [len(change.examples) for change in changes[:-1]])
+        cell = np.array([change.cell for change in changes], dtype=np.int64)  # (changes, N)
+        cell += first_cell[:, None]
+
+        most_lost = logs.max(axis=0) - logs  # by each class, in each cell
+        of_own_class = most_lost.take(cell + before * logs.shape[1])  # most_lost[before, cell]
+        at_risk = np.flatnonzero(of_own_class >= lead - _TOLERANCE)
+        change = at_risk // n_rows
+        row = at_risk - change * n_rows
+
+        changed_logs = log_joint.take(row, axis=1)
+        changed_logs += logs.take(cell.take(at_risk), axis=1)
+        after = _argmax(changed_logs, _TOLERANCE)
+        true = self._y[row]
+        gained = _cross_count(change * m + after, len(changes) * m, true, m)
+        lost = _cross_count(change * m + before[row], len(changes) * m, true, m)
         return (gained - lost).reshape(-1, m, m)
 
     def _change(self, *swaps: _Swap) -> _Cells:
         """What these swaps add to the logs of Eq. 1."""
-        nodes = frozenset(i for node, old, toggled in swaps for i in (node, *old, *toggled))
-        counts, cell, row = self._counts.fetch(self._count, nodes)
+        nodes: set[int] = set()
+        for node, parents, toggled in swaps:
+            nodes.update([node], parents, toggled)
+        counts, cell, examples = self._counts.fetch(self._count, frozenset(nodes))
         logs = np.zeros_like(counts)
         for node, old, toggled in swaps:
-            for do, parents in ((np.subtract, old), (np.add, tuple(sorted({*old} ^ {*toggled})))):
-                if node == self._c or self._c in parents:
-                    do(logs, self._factors.fetch(self._log_factor, node, parents).at(row), out=logs)
-        return _Cells(logs, cell, row)
+            new = tuple(sorted(set(old) ^ set(toggled)))
+            if self._c in (node, *old):
+                logs -= self._factors.fetch(self._log_factor, node, old).at(examples)
+            if self._c in (node, *new):
+                logs += self._factors.fetch(self._log_factor, node, new).at(examples)
+        return _Cells(logs, cell, examples)
 
     def _log_factor(self, node: int, parents: tuple[int, ...]) -> _Cells:
-        """log P(X_i | PA(X_i)) of each row, from the other folds."""
-        n_family, cell, row = self._counts.fetch(self._count, frozenset([node, *parents]))
-        given = self._counts.fetch(self._count, frozenset(parents)).at(row)
-        n_parents = given.sum(axis=0) if node == self._c else given
-        p = theta(n_family.astype(float), n_parents.astype(float), self._r[node], self._pseudocount)
+        """log P(X_i | PA(X_i)) for each class and row, from the other folds."""
+        n_family, cell, examples = self._counts.fetch(self._count, frozenset([node, *parents]))
+        n_parents = self._counts.fetch(self._count, frozenset(parents)).at(examples)
+        if node == self._c:
+            n_parents = n_parents.sum(axis=0)
+        r = self._problem.cardinalities[node]
+        p = theta(n_family.astype(float), n_parents.astype(float), r, self._problem.pseudocount)
         logs = np.log(p, out=np.full(p.shape, _LOG_OF_ZERO), where=p > 0)
-        return _Cells(np.rint(logs * _UNIT).astype(np.int64), cell, row)
+        return _Cells(np.rint(logs * _UNIT).astype(np.int64), cell, examples)
 
     def _count(self, nodes: frozenset[int]) -> _Cells:
         """How many rows of each class, in the other folds, agree with a row on these nodes."""
-        state, each = _group(self._rows[:, sorted(nodes - {self._c})])
-        cell, row = _group(np.array([state, self._fold]).T)
-        all_folds = _cross_count(self._y, self._m, state, len(each)).take(state[row], axis=1)
-        own_fold = _cross_count(self._y, self._m, cell, len(row)).take(cell[row], axis=1)
-        return _Cells(all_folds - own_fold, cell.astype(np.min_scalar_type(len(row))), row)
+        state, of_states = _group(self._problem.rows[:, sorted(nodes - {self._c})])
+        cell, examples = _group(np.array([state, self._problem.folds]).T)
+        by_state = _cross_count(self._y, self._m, state, len(of_states))
+        by_cell = _cross_count(self._y, self._m, cell, len(examples))
+        all_folds = by_state.take(state[examples], axis=1)
+        own_fold = by_cell.take(cell[examples], axis=1)
+        small_cell = cell.astype(np.min_scalar_type(len(examples)))
+        return _Cells(all_folds - own_fold, small_cell, examples)
 
 
 def _swaps_to_graph(base: Graph, graph: Graph) -> tuple[_Swap, ...]:
-    pairs = enumerate(zip(base, graph, strict=True))
-    return tuple((node, old, tuple({*old} ^ {*new})) for node, (old, new) in pairs if old != new)
+    swaps = []
+    for node, (old, new) in enumerate(zip(base, graph, strict=True)):
+        if old != new:
+            swaps.append(_Swap(node, old, tuple(set(old) ^ set(new))))
+    return tuple(swaps)
 
 
-def _swaps_of_move(base: Graph, move: search.Move) -> tuple[_Swap, ...]:
+def _swaps_of_move(graph: Graph, move: search.Move) -> tuple[_Swap, ...]:
     kind, parent, child = move
-    swap = (child, base[child], (parent,))
-    return (swap, (parent, base[parent], (child,))) if kind == "reverse" else (swap,)
+    swap = _Swap(child, graph[child], (parent,))
+    if kind == "reverse":
+        return swap, _Swap(parent, graph[parent], (child,))
+    return (swap,)
 
 
 def _cross_count(a: Ints, n_a: int, b: Ints, n_b: int) -> Ints:
@@ -643,24 +947,44 @@ def _cross_count(a: Ints, n_a: int, b: Ints, n_b: int) -> Ints:
     return np.bincount(a * n_b + b, minlength=n_a * n_b).reshape(n_a, n_b)
 
 
-def _batches(items: Sequence[Any], numbers_each: int) -> list[tuple[Any, ...]]:
-    """Slices that need about half a million numbers each, which bounds the memory in use."""
+_Item = TypeVar("_Item")
+
+
+def _split(items: Sequence[_Item], numbers_each: int) -> list[list[_Item]]:
+    """Parts that need about half a million numbers each, which bounds the memory in use."""
     size = 2**19 // numbers_each + 1
-    return [tuple(items[i : i + size]) for i in range(0, len(items), size)]
+    return [list(items[i : i + size]) for i in range(0, len(items), size)]
 
 
-class _Cache:
-    """Keeps a function's arrays, up to a budget. When full, it forgets every eighth entry."""
+_Kept = TypeVar("_Kept", _Cells, Ints)
 
-    def __init__(self, mebibytes: int) -> None:
-        self.kept: dict[Any, tuple[Any, int]] = {}  # the arrays, and their bytes
-        self.room = mebibytes * 2**20
 
-    def fetch(self, compute: Callable[..., Any], *key: Any) -> Any:
-        if (entry := self.kept.get(key)) is None:
-            while self.room < 0:
-                self.room += sum(self.kept.pop(old)[1] for old in list(self.kept)[::8])
-            arrays = compute(*key)
-            entry = self.kept[key] = arrays, sum([array.nbytes + 250 for array in arrays])
-            self.room -= entry[1]
-        return entry[0]
+class _Cache(Generic[_Kept]):
+    """Keeps a function's results, up to a budget. When full, it forgets every eighth one.
+
+    Threads and interrupts can at worst lose an entry, or miscount `size` until it is next full.
+    """
+
+    def __init__(self, mebibytes: float) -> None:
+        self.kept: dict[Hashable, _Kept] = {}
+        self.budget = mebibytes * 2**20
+        self.size = 0
+
+    def fetch(self, compute: Callable[..., _Kept], *arguments: Hashable) -> _Kept:
+        result = self.kept.get(arguments)
+        if result is None:
+            while self.size > self.budget:
+                self._forget()
+            result = compute(*arguments)
+            self.kept[arguments] = result
+            self.size += _bytes_of(result)
+        return result
+
+    def _forget(self) -> None:
+        for arguments in list(self.kept.copy())[::8]:
+            self.kept.pop(arguments, None)
+        self.size = sum(map(_bytes_of, self.kept.copy().values()))
+
+
+def _bytes_of(result: _Cells | Ints) -> int:
+    return result.nbytes + 750  # with what Python needs to hold it

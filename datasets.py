@@ -1,10 +1,10 @@
-# bnc-ref 0.1.0. Copyright (c) 2026 the bnc-ref contributors. MIT licence.
-# To keep your linter off a copy, exclude its folder: in ruff, extend-exclude = ["FOLDER"].
 """The data of Halbersberg, Wienreb and Lerner (2020): the confusion matrices of Sect. 5, the
 artificial databases of Table 14, and folds.
 
 Matrices have rows = predicted and columns = true. All randomness is PCG64's raw bits, so a seed
 gives the same result in every numpy release.
+
+Part of bnc-ref. Copyright (c) 2026 the bnc-ref contributors. MIT licence.
 """
 
 import graphlib
@@ -15,11 +15,20 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+__version__ = "1.0.0"
 __all__ = [
-    "FIG_7", "TABLE_14", "artificial", "class_count_matrices", "distribution_matrices",
-    "eq_29_bins", "imbalance_matrices", "severity_matrices", "stratified_folds", "t_f_matrix",
+    "FIG_7",
+    "TABLE_14",
+    "artificial",
+    "class_count_matrices",
+    "distribution_matrices",
+    "eq_29_bins",
+    "imbalance_matrices",
+    "severity_matrices",
+    "stratified_folds",
+    "t_f_matrix",
     "tradeoff_matrices",
-]  # fmt: skip
+]
 
 Ints: TypeAlias = NDArray[np.int64]
 Floats: TypeAlias = NDArray[np.float64]
@@ -30,7 +39,8 @@ Floats: TypeAlias = NDArray[np.float64]
 
 def t_f_matrix(n_classes: int, t: float, f: float) -> Floats:
     """Table 4, and Eq. 13-14: T on the diagonal and F everywhere else."""
-    return np.where(np.eye(_whole(n_classes, "n_classes", 2, 1000)), float(t), float(f))
+    m = _whole(n_classes, "n_classes", 2, 1000)
+    return np.where(np.eye(m), float(t), float(f))
 
 
 def imbalance_matrices() -> Ints:
@@ -75,10 +85,16 @@ FIG_7 = tuple(tuple(p - 1 for p, c in _ARCS if c == child) for child in range(1,
 TABLE_14: dict[int, tuple[int, tuple[int, ...]]] = {
     **{number: (2000, (1,) * (number + 1)) for number in range(1, 9)},
     **{number: (500 * (number - 8), (1, 1, 1, 1)) for number in range(9, 15)},
-    15: (2000, (29, 24, 23, 24)), 16: (2000, (31, 30, 21, 17)), 17: (2000, (36, 36, 14, 14)),
-    18: (2000, (46, 34, 12, 8)), 19: (2000, (49, 33, 11, 7)), 20: (2000, (57, 25, 11, 7)),
-    21: (2000, (68, 21, 8, 3)), 22: (2000, (72, 18, 9, 1)), 23: (2000, (85, 9, 3, 3)),
-}  # fmt: skip
+    15: (2000, (29, 24, 23, 24)),
+    16: (2000, (31, 30, 21, 17)),
+    17: (2000, (36, 36, 14, 14)),
+    18: (2000, (46, 34, 12, 8)),
+    19: (2000, (49, 33, 11, 7)),
+    20: (2000, (57, 25, 11, 7)),
+    21: (2000, (68, 21, 8, 3)),
+    22: (2000, (72, 18, 9, 1)),
+    23: (2000, (85, 9, 3, 3)),
+}
 
 
 def eq_29_bins(n_classes: int) -> Floats:
@@ -89,8 +105,10 @@ def eq_29_bins(n_classes: int) -> Floats:
     >>> eq_29_bins(3).round(4).tolist()
     [0.0734, 0.2767, 0.6499]
     """
-    x = np.linspace(0, math.sqrt(math.sqrt(5) - 1), _whole(n_classes, "n_classes", 2, 1000) + 1)
-    return np.diff(x**4 / 4 + x**2 / 2)
+    m = _whole(n_classes, "n_classes", 2, 1000)
+    x = np.linspace(0, math.sqrt(math.sqrt(5) - 1), m + 1)  # the edges of the bins
+    integral = x**4 / 4 + x**2 / 2
+    return np.diff(integral)
 
 
 def artificial(number: int, *, seed: int = 0) -> Ints:
@@ -103,17 +121,23 @@ def artificial(number: int, *, seed: int = 0) -> Ints:
     cardinalities = [3] * 19 + [len(sizes)]
     data = np.zeros((n_samples, 20), dtype=np.int64)
     streams = np.random.SeedSequence(_whole(seed, "seed", 0)).spawn(20)
-    for node in graphlib.TopologicalSorter(dict(enumerate(FIG_7))).static_order():
-        bits = np.random.PCG64(streams[node])
-        state, n_states = np.zeros(n_samples, dtype=np.int64), 1
+    parents_first = graphlib.TopologicalSorter(dict(enumerate(FIG_7))).static_order()
+    for node in parents_first:
+        state = np.zeros(n_samples, dtype=np.int64)  # of the node's parents, as one number
+        n_states = 1
         for parent in FIG_7[node]:
             state = state * cardinalities[parent] + data[:, parent]
             n_states *= cardinalities[parent]
+
+        # For each state, cuts split [0, 1] into one part for each of the node's values.
+        bits = np.random.PCG64(streams[node])
         if node == 19:
-            cuts = _class_table(sizes, state, _uniform(bits, n_states)).cumsum(axis=1)[:, :-1]
-        else:  # two uniform cuts split [0, 1] into Dirichlet(1, 1, 1) parts
+            table = _class_table(sizes, state, _uniform(bits, n_states))
+            cuts = table.cumsum(axis=1)[:, :-1]
+        else:  # two uniform cuts give Dirichlet(1, 1, 1) parts
             cuts = _uniform(bits, 2 * n_states).reshape(n_states, 2)
-        data[:, node] = (_uniform(bits, n_samples)[:, None] >= cuts[state]).sum(axis=1)
+        draws = _uniform(bits, n_samples)
+        data[:, node] = (draws[:, None] >= cuts[state]).sum(axis=1)
     return data
 
 
@@ -123,10 +147,12 @@ def _class_table(sizes: tuple[int, ...], state: Ints, draws: Floats) -> Floats:
     Each state draws its likeliest class, and Eq. 29's bins go to the classes by their distance
     from it, largest first. Then the columns are rescaled until the expected class shares fit.
     """
-    shares, classes = np.array(sizes) / sum(sizes), np.arange(len(sizes))
+    shares = np.array(sizes) / sum(sizes)
     likeliest = shares.cumsum()[:-1].searchsorted(draws, side="right")
-    by_distance = np.abs(classes - likeliest[:, None]).argsort(axis=1, kind="stable")
-    table: Floats = eq_29_bins(len(sizes))[::-1][by_distance.argsort(axis=1)]
+    distance = np.abs(np.arange(len(sizes)) - likeliest[:, None])
+    rank = distance.argsort(axis=1, kind="stable").argsort(axis=1)  # 0 for the likeliest
+    largest_first = eq_29_bins(len(sizes))[::-1]
+    table: Floats = largest_first[rank]
     for _ in range(100):
         table *= shares / table[state].mean(axis=0)
         table /= table.sum(axis=1, keepdims=True)
@@ -141,14 +167,18 @@ def stratified_folds(y: ArrayLike, k: int, *, seed: int = 0) -> Ints:
 
     Fold sizes differ by at most 1, overall and within each class.
     """
-    if (labels := np.asarray(y)).ndim != 1:
+    labels = np.asarray(y)
+    if labels.ndim != 1:
         raise ValueError(f"y must be one label a sample, not of shape {labels.shape}")
     k = _whole(k, f"the number of folds for {len(labels)} rows", 2, len(labels))
     keys = np.random.PCG64(_whole(seed, "seed", 0)).random_raw(len(labels))
-    return np.lexsort((keys, labels)).argsort() % k
+    order = np.lexsort((keys, labels))  # the rows by class, and at random within a class
+    place = order.argsort()  # of each row in that order
+    return place % k
 
 
 def _uniform(bits: np.random.PCG64, size: int) -> Floats:
+    """Numbers in [0, 1), each from the top 53 of 64 raw bits."""
     return (bits.random_raw(size) >> np.uint64(11)).astype(np.float64) / 2**53
 
 

@@ -1,5 +1,3 @@
-# bnc-ref 0.1.0. Copyright (c) 2026 the bnc-ref contributors. MIT licence.
-# To keep your linter off a copy, exclude its folder: in ruff, extend-exclude = ["FOLDER"].
 """Measures of a confusion matrix: Eq. 5-19 of Halbersberg, Wienreb and Lerner (2020),
 and the quality measures of ABC-Miner (Salama and Freitas, 2013).
 
@@ -8,24 +6,48 @@ fractions, in shape (..., M, M); a batch of matrices gives a batch of values.
 
 Where the papers are silent: logs are natural (base=2 gives the printed numbers), 0 log 0 = 0,
 and 0/0 = 0. Where they are wrong: Eq. 9 gets its minus sign.
+
+Part of bnc-ref. Copyright (c) 2026 the bnc-ref contributors. MIT licence.
 """
 
 import math
 import numbers
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from itertools import permutations
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+__version__ = "1.0.0"
 __all__ = [
-    "MAX_CLASSES", "NAMES", "acc", "auc", "bounds", "cen", "confusion_matrix", "entropy", "es",
-    "evaluate", "f_of_means", "im", "im_alpha", "jaccard", "mae", "mcc", "mean_f", "mi",
-    "normalize_range", "normalize_sweep", "recall", "sensitivity_specificity",
-]  # fmt: skip
+    "MAX_CLASSES",
+    "NAMES",
+    "acc",
+    "auc",
+    "bounds",
+    "cen",
+    "confusion_matrix",
+    "entropy",
+    "es",
+    "evaluate",
+    "f_of_means",
+    "im",
+    "im_alpha",
+    "jaccard",
+    "mae",
+    "mcc",
+    "mean_f",
+    "mi",
+    "normalize_range",
+    "normalize_sweep",
+    "recall",
+    "sensitivity_specificity",
+]
 
 Floats: TypeAlias = NDArray[np.float64]
-Score: TypeAlias = np.float64 | Any  # a float for one matrix, and an array for a batch
+# A float for one matrix, and an array for a batch. With Any, a type checker accepts either use.
+Score: TypeAlias = np.float64 | Any
 
 MAX_CLASSES = 1000
 _CELLS = (-2, -1)  # the axes of a sum over x and y
@@ -37,7 +59,8 @@ def confusion_matrix(y_true: ArrayLike, y_pred: ArrayLike, n_classes: int) -> ND
     >>> confusion_matrix(y_true=[0, 0, 1], y_pred=[1, 1, 1], n_classes=2).tolist()
     [[0, 0], [2, 1]]
     """
-    y, x = _labels(y_true, n_classes, "y_true"), _labels(y_pred, n_classes, "y_pred")
+    y = _labels(y_true, n_classes, "y_true")
+    x = _labels(y_pred, n_classes, "y_pred")
     if len(x) != len(y):
         raise ValueError(f"y_true has {len(y)} labels, but y_pred has {len(x)}")
     m = int(n_classes)
@@ -48,13 +71,21 @@ def confusion_matrix(y_true: ArrayLike, y_pred: ArrayLike, n_classes: int) -> ND
 
 
 def acc(confusion: ArrayLike) -> Score:
-    """Accuracy (Sect. 3): sum of P(x, x). One minus the mean 0/1 loss of Eq. 3."""
-    return _joint(confusion).diagonal(0, *_CELLS).sum(axis=-1)
+    """Accuracy (Sect. 3): the share of samples on the diagonal, or 1 less the loss of Eq. 3.
+
+    >>> float(acc([[19, 0, 0], [0, 20, 0], [0, 0, 21]]))
+    1.0
+    """
+    c = _counts(confusion)
+    right = _diagonal(c).sum(axis=-1)
+    wrong = (c * (_severity(c) > 0)).sum(axis=_CELLS)
+    return right / (right + wrong)
 
 
 def entropy(counts: ArrayLike, *, base: float = math.e) -> Score:
     """Entropy (Eq. 5) of the counts along the last axis: -sum of P(k) log P(k)."""
-    p = _distribution(_finite(counts, "counts"), -1, "counts")
+    c = _rescaled(_finite(counts, "counts"), -1, "counts")
+    p = c / c.sum(axis=-1, keepdims=True)
     return (-p * _log(p)).sum(axis=-1) / _log_of_base(base)
 
 
@@ -90,13 +121,14 @@ def mcc(confusion: ArrayLike) -> Score:
     cov_uv = (tp * tn - fp * fn).sum(axis=-1)
     cov_uu = ((tp + fn) * (fp + tn)).sum(axis=-1)
     cov_vv = ((tp + fp) * (fn + tn)).sum(axis=-1)
-    return _ratio(cov_uv, np.sqrt(cov_uu) * np.sqrt(cov_vv))
+    squared = _ratio(cov_uv, cov_uu) * _ratio(cov_uv, cov_vv)  # exactly 1 without errors
+    return np.sign(cov_uv) * np.sqrt(squared)
 
 
 def mae(confusion: ArrayLike) -> Score:
     """Mean absolute error (Eq. 15): sum of P(x, y) |x - y|."""
-    p = _joint(confusion)
-    return (p * _severity(p)).sum(axis=_CELLS)
+    c = _counts(confusion)
+    return (c * _severity(c)).sum(axis=_CELLS) / c.sum(axis=_CELLS)
 
 
 # Sect. 4: the information measure
@@ -130,10 +162,12 @@ def im_alpha(
     sum of -P(x, y) log(alpha P(x, y) / (P(x) P(y)))
     + sum over x != y of P(x, y) log(alpha (1 + |x - y|))
     """
-    p, log_alpha = _joint(confusion), _log_of_alpha(alpha)
+    p = _joint(confusion)
+    log_alpha = _log_of_alpha(alpha)
+    is_error = _severity(p) > 0
     severity = _severity(p) if ordinal else 0
     information = (-p * (log_alpha + _log(_dependence(p)))).sum(axis=_CELLS)
-    errors = ((_severity(p) > 0) * p * (log_alpha + np.log1p(severity))).sum(axis=_CELLS)
+    errors = (is_error * p * (log_alpha + np.log1p(severity))).sum(axis=_CELLS)
     return (information + errors) / _log_of_base(base)
 
 
@@ -143,13 +177,14 @@ def im_alpha(
 def recall(confusion: ArrayLike) -> Floats:
     """Recall of each class (Sect. 6.2), in shape (..., M): P(y, y) / P(y)."""
     p = _joint(confusion)
-    return _ratio(p.diagonal(0, *_CELLS), p.sum(axis=-2))
+    return _ratio(_diagonal(p), p.sum(axis=-2))
 
 
 def f_of_means(confusion: ArrayLike) -> Score:
     """F-measure (Sect. 6.2): 2 precision recall / (precision + recall), of the class means."""
     tp, fp, fn, _ = _one_against_rest(confusion)
-    precision, sensitivity = _ratio(tp, tp + fp).mean(axis=-1), _ratio(tp, tp + fn).mean(axis=-1)
+    precision = _ratio(tp, tp + fp).mean(axis=-1)
+    sensitivity = _ratio(tp, tp + fn).mean(axis=-1)  # another name for recall
     return _ratio(2 * precision * sensitivity, precision + sensitivity)
 
 
@@ -165,15 +200,18 @@ def auc(y_true: ArrayLike, proba: ArrayLike) -> float:
     y = _labels(y_true, p.shape[1], "y_true")
     if len(y) != len(p):
         raise ValueError(f"y_true has {len(y)} labels, but proba has {len(p)} rows")
-    if len(present := np.unique(y)) < 2:
+    present = np.unique(y)
+    if len(present) < 2:
         raise ValueError("AUC needs at least 2 classes in y_true")
 
     def a(i: int, j: int) -> float:
-        own, other = p[y == i, i], np.sort(p[y == j, i])
-        below, not_above = other.searchsorted(own), other.searchsorted(own, side="right")
+        own = p[y == i, i]
+        other = np.sort(p[y == j, i])
+        below = other.searchsorted(own)
+        not_above = other.searchsorted(own, side="right")
         return float(np.mean(below + not_above)) / (2 * len(other))
 
-    return float(np.mean([a(i, j) for i in present for j in present if i != j]))
+    return float(np.mean([a(i, j) for i, j in permutations(present, 2)]))
 
 
 # Salama and Freitas, Sect. 3: each class against the rest, then the mean over all M classes.
@@ -212,7 +250,9 @@ def evaluate(name: str, confusion: ArrayLike, *, alpha: float = 1, ordinal: bool
     bounds(name, 2)  # refuses an unknown name
     if name == "im_alpha":
         return im_alpha(confusion, alpha, ordinal=ordinal)
-    return im(confusion, ordinal=ordinal) if name == "im" else _PLAIN[name](confusion)
+    if name == "im":
+        return im(confusion, ordinal=ordinal)
+    return _PLAIN[name](confusion)
 
 
 def bounds(
@@ -224,7 +264,7 @@ def bounds(
         raise ValueError(f"measure must be a name, one of {', '.join(NAMES)}; not {name!r}{hint}")
     log_m = math.log(_class_count(n_classes))
     worst_im = log_m if ordinal else 0.0
-    return {
+    ranges = {
         "im": (worst_im, -log_m),
         "im_alpha": (worst_im, -log_m - _log_of_alpha(alpha)),
         "mi": (0.0, log_m),
@@ -232,7 +272,8 @@ def bounds(
         "mae": (n_classes - 1.0, 0.0),
         "mcc": (-1.0, 1.0),
         "cen": (2 / (math.e * math.log(2)) if n_classes == 2 else 1.0, 0.0),
-    }.get(name, (0.0, 1.0))
+    }
+    return ranges.get(name, (0.0, 1.0))
 
 
 def normalize_range(
@@ -247,21 +288,35 @@ def normalize_range(
 def normalize_sweep(values: ArrayLike) -> Floats:
     """Eq. 19 over one experiment's values (Sect. 5.1): (value - min) / (max - min).
     Values that span 1e-12 or less are constant but for rounding, and all map to 0."""
-    if (v := _finite(values, "values")).size == 0:
+    v = _finite(values, "values")
+    if v.size == 0:
         raise ValueError("values is empty")
-    return (v - v.min()) / np.ptp(v) if np.ptp(v) > 1e-12 else np.zeros_like(v)
+    if v.max() - v.min() <= 1e-12:
+        return np.zeros_like(v)
+    return np.asarray((v - v.min()) / (v.max() - v.min()))
 
 
 # The formulas' notation
 
 
-def _joint(confusion: ArrayLike) -> Floats:
-    """P(x, y), from a checked matrix."""
+def _counts(confusion: ArrayLike) -> Floats:
+    """C(x, y), checked. Its scale may change, which no measure sees."""
     c = _finite(confusion, "the confusion matrix")
     if c.ndim < 2 or c.shape[-2] != c.shape[-1]:
         raise ValueError(f"the confusion matrix must be square, not of shape {c.shape}")
     _class_count(c.shape[-1])
-    return _distribution(c, _CELLS, "the confusion matrix")
+    return _rescaled(c, _CELLS, "the confusion matrix")
+
+
+def _joint(confusion: ArrayLike) -> Floats:
+    """P(x, y)."""
+    c = _counts(confusion)
+    return np.asarray(c / c.sum(axis=_CELLS, keepdims=True))
+
+
+def _diagonal(p: Floats) -> Floats:
+    """P(x, x)."""
+    return p.diagonal(axis1=-2, axis2=-1)
 
 
 def _dependence(p: Floats) -> Floats:
@@ -275,15 +330,27 @@ def _severity(p: Floats) -> NDArray[np.int64]:
     return np.asarray(abs(x - y))
 
 
-def _one_against_rest(confusion: ArrayLike) -> tuple[Floats, Floats, Floats, Floats]:
-    """TP, FP, FN and TN of each class. Nothing is subtracted, so a zero is exactly zero."""
+class _Outcomes(NamedTuple):
+    """True and false positives and negatives, as shares of all samples, for each class."""
+
+    tp: Floats
+    fp: Floats
+    fn: Floats
+    tn: Floats
+
+
+def _one_against_rest(confusion: ArrayLike) -> _Outcomes:
+    """Each class against all others. Nothing is subtracted, so a zero is exactly zero."""
     p = _joint(confusion)
     other = 1.0 - np.eye(p.shape[-1])
-    errors, rest = other * p, other * (p @ other)  # rest[x, m] = P(x, y != m), for x != m
-    return p.diagonal(0, *_CELLS), errors.sum(axis=-1), errors.sum(axis=-2), rest.sum(axis=-2)
+    errors = other * p
+    rest = other * (p @ other)  # rest[x, m] = P(x, y != m), for x != m
+    return _Outcomes(
+        tp=_diagonal(p), fp=errors.sum(axis=-1), fn=errors.sum(axis=-2), tn=rest.sum(axis=-2)
+    )
 
 
-def _ratio(a: Any, b: Any) -> Floats | Any:
+def _ratio(a: Floats, b: Floats) -> Floats:
     """a / b, where 0/0 = 0."""
     return a / np.where(b > 0, b, np.inf)
 
@@ -309,20 +376,23 @@ def _finite(values: ArrayLike, what: str) -> Floats:
     return array
 
 
-def _distribution(counts: Floats, axis: int | tuple[int, int], what: str) -> Floats:
+def _rescaled(counts: Floats, axis: int | tuple[int, int], what: str) -> Floats:
+    """Counts divided by a power of 2. That changes no digit, and their sum cannot overflow."""
     if (counts < 0).any():
         raise ValueError(f"{what} must not be negative, but holds {counts.min():g}")
-    if not (largest := counts.max(axis=axis, keepdims=True, initial=0)).all():
+    largest = counts.max(axis=axis, keepdims=True, initial=0)
+    if not largest.all():
         raise ValueError(f"{what} must not be all zero")
-    scaled = np.ldexp(counts, -np.frexp(largest)[1])  # exact, and the sum cannot overflow
-    return np.asarray(scaled / scaled.sum(axis=axis, keepdims=True))
+    _, exponent = np.frexp(largest)
+    return np.asarray(np.ldexp(counts, -exponent))
 
 
 def _labels(labels: ArrayLike, n_classes: int, what: str) -> NDArray[np.int64]:
     y = _finite(labels, what)
     if y.ndim != 1:
         raise ValueError(f"{what} must be one label a sample, not of shape {y.shape}")
-    if len(bad := y[~np.isin(y, np.arange(_class_count(n_classes)))]):
+    bad = y[~np.isin(y, np.arange(_class_count(n_classes)))]
+    if len(bad):
         raise ValueError(f"{what} holds {bad[0]:g}, but the classes are 0 to {n_classes - 1}")
     return y.astype(np.int64)
 

@@ -1,5 +1,3 @@
-# bnc-ref 0.1.0. Copyright (c) 2026 the bnc-ref contributors. MIT licence.
-# To keep your linter off a copy, exclude its folder: in ruff, extend-exclude = ["FOLDER"].
 """Searches over graphs: hill climbing and Algorithm 1 (Halbersberg, Wienreb and Lerner, 2020),
 TAN's tree, and ABC-Miner (Salama and Freitas, 2013).
 
@@ -8,26 +6,46 @@ data, only a function that scores a list of graphs. At each step it shows its tr
 
 Where the papers are silent: moves have a fixed order (see `moves`), and of equally good choices
 the first is taken (see `first_best`).
+
+Part of bnc-ref. Copyright (c) 2026 the bnc-ref contributors. MIT licence.
 """
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import partial, reduce
+from functools import lru_cache
 from itertools import pairwise
-from typing import Any, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+__version__ = "1.0.0"
 __all__ = [
-    "TOLERANCE", "Graph", "Move", "Search", "Step", "abc_miner", "algorithm_1", "alpha_grid",
-    "apply", "arcs", "check_graph", "empty_graph", "first_best", "hill_climb", "moves",
-    "naive_bayes", "neighbors", "tan",
-]  # fmt: skip
+    "TOLERANCE",
+    "Graph",
+    "Move",
+    "Search",
+    "Step",
+    "abc_miner",
+    "algorithm_1",
+    "alpha_grid",
+    "apply",
+    "arcs",
+    "candidates",
+    "check_graph",
+    "empty_graph",
+    "first_best",
+    "hill_climb",
+    "moves",
+    "naive_bayes",
+    "neighbors",
+    "tan",
+]
 
 Graph: TypeAlias = tuple[tuple[int, ...], ...]
 Scorer: TypeAlias = Callable[[list[Graph]], ArrayLike]  # one number for each graph
 Floats: TypeAlias = NDArray[np.float64]
-_Path: TypeAlias = list[tuple[int, int]]  # an ant's arcs (parent, child), in the order added
+_Arc: TypeAlias = tuple[int, int]  # (parent, child)
+_Path: TypeAlias = list[_Arc]  # an ant's arcs, in the order added
 
 TOLERANCE = 1e-12  # scores this close are equal
 
@@ -76,35 +94,28 @@ def arcs(graph: Graph) -> list[tuple[int, int]]:
     return sorted((parent, child) for child, parents in enumerate(graph) for parent in parents)
 
 
-def check_graph(graph: Iterable[Iterable[int]]) -> Graph:
-    """The graph as sorted tuples, or a ValueError if it is no directed acyclic graph."""
-    try:
-        given = [list(parents) for parents in graph]
-    except TypeError:
-        raise ValueError(f"a graph is a list of parents for each node, not {graph!r}") from None
-    for child, parents in enumerate(given):
-        for parent in parents:
-            if _whole(parent, f"a parent of node {child}", 0) >= len(given):
-                raise ValueError(f"node {child} has parent {parent}, which is out of range")
-        if len(set(parents)) < len(parents):
-            raise ValueError(f"node {child} has a parent twice: {parents}")
-    checked = tuple(tuple(sorted(map(int, parents))) for parents in given)
-    if on_cycle := [node for node, above in enumerate(_ancestors(checked)) if above >> node & 1]:
-        raise ValueError(f"the graph has a cycle or self-loop through nodes {on_cycle}")
-    return checked
-
-
 def moves(graph: Graph, among: Iterable[tuple[int, int]] | None = None) -> list[Move]:
     """Sect. 2: every deletion, reversal and addition of an arc that leaves the graph acyclic.
+
     They come in that order, and each kind by child, then by parent. With arcs (parent, child)
-    as `among`, only those are added, in the order given."""
-    nodes, above = range(len(graph)), _ancestors(graph)
-    present = [(p, c) for c in nodes for p in graph[c]]
-    pairs = ((p, c) for c in nodes for p in nodes) if among is None else among
-    reversible = [(p, c) for p, c in present if not any(above[q] >> p & 1 for q in graph[c])]
-    addable = ((p, c) for p, c in pairs if not (p == c or p in graph[c] or above[p] >> c & 1))
-    kinds = {"delete": present, "reverse": reversible, "add": addable}
-    return [Move(kind, p, c) for kind, own in kinds.items() for p, c in own]
+    as `among`, only those are added, in the order given.
+    """
+    nodes = range(len(graph))
+    above = _ancestors(graph)
+    present = [(parent, child) for child in nodes for parent in graph[child]]
+    if among is None:
+        among = [(parent, child) for child in nodes for parent in nodes]
+
+    def can_reverse(parent: int, child: int) -> bool:  # no other path joins the two
+        return not any(above[other] >> parent & 1 for other in graph[child])
+
+    def can_add(parent: int, child: int) -> bool:  # it is new, and no path leads back
+        return parent != child and parent not in graph[child] and not above[parent] >> child & 1
+
+    deletions = [_move("delete", p, c) for p, c in present]
+    reversals = [_move("reverse", p, c) for p, c in present if can_reverse(p, c)]
+    additions = [_move("add", p, c) for p, c in among if can_add(p, c)]
+    return deletions + reversals + additions
 
 
 def apply(graph: Graph, move: Move) -> Graph:
@@ -132,15 +143,65 @@ def neighbors(graph: Graph) -> list[tuple[Move, Graph]]:
     return [(move, apply(graph, move)) for move in moves(graph)]
 
 
+def candidates(
+    graph: Graph,
+    max_parents: int | None = None,
+    *,
+    neighborhood: Callable[[Graph], Iterable[Move]] | None = None,
+) -> list[Move]:
+    """The `moves` that are worth scoring: those that change a factor of Eq. 1 that contains the
+    class. No other move can change a prediction.
+
+    max_parents   leaves out the moves that would give a node more parents, not counting the class
+    neighborhood  which of a graph's `moves` to choose from, and in what order; by default all
+
+    >>> len(moves(empty_graph(20))), len(candidates(empty_graph(20)))
+    (380, 38)
+    """
+    graph = check_graph(graph)
+    if max_parents is not None:
+        _whole(max_parents, "max_parents", 0)
+    c = len(graph) - 1
+    with_class = {c} | {node for node, parents in enumerate(graph) if c in parents}
+    full = {node for node, parents in enumerate(graph) if _is_full(parents, c, max_parents)}
+
+    def is_candidate(move: Move) -> bool:
+        kind, parent, child = move
+        if kind == "delete":
+            return child in with_class
+        if kind == "add":
+            return parent == c or (child in with_class and child not in full)
+        # A reversal changes the factors of both nodes, and it is the parent that gains a parent.
+        return child == c or ((child in with_class or parent in with_class) and parent not in full)
+
+    if neighborhood is None:
+        options = moves(graph)
+    else:
+        options = _check_moves(graph, neighborhood(graph), "neighborhood must give")
+    return list(filter(is_candidate, options))
+
+
+def _is_full(parents: tuple[int, ...], c: int, max_parents: int | None) -> bool:
+    """Whether a node with these parents has no room for one more feature."""
+    return max_parents is not None and len(set(parents) - {c}) >= max_parents
+
+
+@lru_cache(maxsize=2**18, typed=True)
+def _move(kind: str, parent: int, child: int) -> Move:
+    """Each step of a search has much the same moves as the last, so they are made only once."""
+    return Move(kind, parent, child)
+
+
 def _ancestors(graph: Graph) -> list[int]:
-    """For each node a set of bits: bit a is 1 if a path leads from a to that node."""
-    above, before = [0] * len(graph), None
-    while above != before:
+    """For each node a set of bits: bit a is 1 if a path leads from node a to that node."""
+    above = [0] * len(graph)
+    while True:
         before = above.copy()
         for child, parents in enumerate(graph):
             for parent in parents:
                 above[child] |= above[parent] | 1 << parent
-    return above
+        if above == before:
+            return above
 
 
 # Hill climbing (Sect. 2) and Algorithm 1 (Sect. 6)
@@ -153,30 +214,41 @@ def first_best(scores: ArrayLike) -> int:
 
 
 def hill_climb(
-    start: Graph, score: Scorer, *, allowed: Callable[[Move], bool] | None = None,
+    start: Graph,
+    score: Scorer,
+    *,
+    allowed: Callable[[Move], bool] | None = None,
     neighborhood: Callable[[Graph], Iterable[Move]] = moves,
     score_moves: Callable[[Graph, list[Move]], ArrayLike] | None = None,
     watch: Callable[[tuple[Step, ...]], object] = lambda trace: None,
-) -> Search:  # fmt: skip
+) -> Search:
     """Sect. 2: go to the neighbour of lowest score, while that gains more than TOLERANCE.
 
-    A step's candidates are the moves of `neighborhood(graph)` that are `allowed`. `score` takes
+    A step's options are the moves of `neighborhood(graph)` that are `allowed`. `score` takes
     their graphs as one list. `score_moves(graph, moves)` may give the same scores without them.
     """
-    graph, move, trace = check_graph(start), None, []
-    current = float(_scores(score, [graph])[0])
+    graph = check_graph(start)
+    current = float(_check_scores(score([graph]), [graph])[0])
+    move = None
+    trace = []
     while True:
         options = list(filter(allowed, neighborhood(graph)))
         trace.append(Step(move, graph, current, len(options)))
         watch(tuple(trace))
+        if not options:
+            break
         if score_moves is None:
-            scores = _scores(score, [apply(graph, option) for option in options])
+            graphs = [apply(graph, option) for option in options]
+            scores = _check_scores(score(graphs), graphs)
         else:
-            scores = _scores(partial(score_moves, graph), options)
-        if not (scores < current - TOLERANCE).any():
-            return Search(graph, current, tuple(trace))
+            scores = _check_scores(score_moves(graph, options), options)
+        if scores.min() >= current - TOLERANCE:
+            break
         best = first_best(scores)
-        move, graph, current = options[best], apply(graph, options[best]), float(scores[best])
+        move = options[best]
+        graph = apply(graph, move)
+        current = float(scores[best])
+    return Search(graph, current, tuple(trace))
 
 
 def alpha_grid(n_classes: int) -> list[int]:
@@ -188,12 +260,18 @@ def alpha_grid(n_classes: int) -> list[int]:
 def algorithm_1(
     alphas: Iterable[float], search: Callable[[float], Search], im: Scorer
 ) -> tuple[float, Search]:
-    """Algorithm 1: search by IM_alpha for each alpha, rising; keep the graph of lowest plain IM."""
-    if not (grid := sorted(set(alphas))):
+    """Algorithm 1: search by IM_alpha for each alpha, and keep the graph of lowest plain IM.
+
+    `search(alpha)` runs one search, and `im(graphs)` gives the plain IM of each graph. The alphas
+    are tried in rising order, so the lowest wins a tie. The result is that alpha, and its search.
+    """
+    grid = sorted(set(alphas))
+    if not grid:
         raise ValueError("the grid of alphas is empty")
-    found = [search(alpha) for alpha in grid]
-    best = first_best(_scores(im, [result.graph for result in found]))
-    return grid[best], found[best]
+    searches = [search(alpha) for alpha in grid]
+    graphs = [found.graph for found in searches]
+    best = first_best(_check_scores(im(graphs), graphs))
+    return grid[best], searches[best]
 
 
 # TAN and ABC-Miner: naive Bayes, augmented by arcs between features
@@ -204,49 +282,63 @@ def tan(information: ArrayLike) -> Graph:
 
     Chow and Liu's maximum spanning tree, grown from feature 0. Ties go by child, then parent.
     """
-    weight = _arc_weights(information, "information")
-    graph, in_tree = naive_bayes(len(weight) + 1), np.arange(len(weight)) == 0
+    weight = _check_weights(information, "information")
+    n_features = len(weight)
+    graph = naive_bayes(n_features + 1)
+    in_tree = np.arange(n_features) == 0
     while not in_tree.all():
         crossing = np.outer(~in_tree, in_tree)  # [child, parent]
-        child, parent = divmod(first_best(np.where(crossing, -weight.T, np.inf)), len(weight))
-        graph, in_tree[child] = apply(graph, Move("add", parent, child)), True
+        heaviest = first_best(np.where(crossing, -weight.T, np.inf))
+        child, parent = divmod(heaviest, n_features)
+        graph = apply(graph, Move("add", parent, child))
+        in_tree[child] = True
     return graph
 
 
 def abc_miner(
-    heuristic: ArrayLike, quality: Scorer, *, ants: int = 5, iterations: int = 500,
-    patience: int = 10, max_parents: int = 3, allowed: Callable[[Move], bool] | None = None,
-    seed: int = 0, watch: Callable[[tuple[Step, ...]], object] = lambda trace: None,
-) -> Search:  # fmt: skip
+    heuristic: ArrayLike,
+    quality: Scorer,
+    *,
+    ants: int = 5,
+    iterations: int = 500,
+    patience: int = 10,
+    max_parents: int = 3,
+    allowed: Callable[[Move], bool] | None = None,
+    seed: int = 0,
+    watch: Callable[[tuple[Step, ...]], object] = lambda trace: None,
+) -> Search:
     """ABC-Miner (Salama and Freitas, Sect. 2): an ant colony maximises a quality Q in [0, 1].
 
     heuristic[i, j] is the appeal of the arc from feature i to feature j. The colony stops after
     `iterations`, or once the iteration's best Q is unchanged `patience` times running.
     The trace holds each iteration's best, after local search; the result is the best of those.
     """
-    eta = _arc_weights(heuristic, "heuristic")
-    ants, patience = _whole(ants, "ants", 1), _whole(patience, "patience", 1)
+    eta = _check_weights(heuristic, "heuristic")
+    ants = _whole(ants, "ants", 1)
+    iterations = _whole(iterations, "iterations", 1)
+    patience = _whole(patience, "patience", 1)
+    max_parents = _whole(max_parents, "max_parents", 0)
     bits = np.random.PCG64(_whole(seed, "seed", 0))
-    exists = ~np.eye(len(eta), dtype=bool)  # the construction graph
+
+    n_features = len(eta)
+    exists = ~np.eye(n_features, dtype=bool)  # the construction graph: the arcs an ant may add
     for i, j in np.argwhere(exists).tolist():
         exists[i, j] = allowed is None or allowed(Move("add", i, j))
-    limits = range(min(1, _whole(max_parents, "max_parents", 0)), max_parents + 1)
-    tau, tau_limit = exists / max(exists.sum(), 1), np.full(len(limits), 1 / len(limits))
+    limits = list(range(1, max_parents + 1)) or [0]  # each ant draws its own limit on parents
+    tau = exists / max(exists.sum(), 1)  # the pheromone on each arc
+    tau_limit = np.full(len(limits), 1 / len(limits))  # and on each limit
 
     trace: list[Step] = []
-    for _ in range(_whole(iterations, "iterations", 1)):
+    while len(trace) < iterations and not _has_settled(trace, patience):
         choices = [_roulette(tau_limit, bits) for _ in range(ants)]
         paths = [_construct(tau * eta, exists, limits[k], bits) for k in choices]
-        q = _qualities(quality, [_augmented(len(eta), path) for path in paths])
+        q = _qualities(quality, [_augmented(n_features, path) for path in paths])
         ant = first_best(-q)
-        path, q_best = _local_search(len(eta), paths[ant], float(q[ant]), quality)
+        path, q_best = _local_search(n_features, paths[ant], float(q[ant]), quality)
         tau = _deposit(tau, path, q_best)
         tau_limit = _deposit(tau_limit, [choices[ant]], q_best)
-        trace.append(Step(None, _augmented(len(eta), path), q_best, ants + len(paths[ant])))
+        trace.append(Step(None, _augmented(n_features, path), q_best, ants + len(paths[ant])))
         watch(tuple(trace))
-        recent = [step.score for step in trace[-patience - 1 :]]
-        if len(recent) > patience and all(abs(a - b) <= TOLERANCE for a, b in pairwise(recent)):
-            break
     best = trace[first_best([-step.score for step in trace])]
     return Search(best.graph, best.score, tuple(trace))
 
@@ -254,31 +346,42 @@ def abc_miner(
 def _construct(weight: Floats, exists: NDArray[np.bool_], k: int, bits: np.random.PCG64) -> _Path:
     """One ant: add arcs by roulette on `weight` until each one left would close a cycle or give
     a feature more than k parents. Arcs of weight 0 come last, with equal chances."""
-    valid, reaches, path = exists & (k > 0), np.eye(len(weight), dtype=bool), []
-    n_parents = [0] * len(weight)
+    n_features = len(weight)
+    valid = exists & (k > 0)  # [parent, child]
+    reaches = np.eye(n_features, dtype=bool)  # [i, j]: j is i, or a path leads from i to j
+    n_parents = [0] * n_features
+    path = []
     while valid.any():
         appeal = weight * valid
-        parent, child = divmod(_roulette(appeal if appeal.any() else valid, bits), len(weight))
+        if not appeal.any():
+            appeal = valid.astype(np.float64)
+        parent, child = divmod(_roulette(appeal, bits), n_features)
         path.append((parent, child))
-        n_parents[child] += 1
+
+        valid[parent, child] = False
         reaches |= reaches[:, parent, None] & reaches[child]
         valid &= ~reaches.T
-        valid[parent if n_parents[child] < k else slice(None), child] = False
+        n_parents[child] += 1
+        if n_parents[child] == k:
+            valid[:, child] = False
     return path
 
 
 def _local_search(n_features: int, path: _Path, q: float, quality: Scorer) -> tuple[_Path, float]:
     """From the last arc to the first: an arc goes if the quality does not fall without it."""
     graph = _augmented(n_features, path)
-    for arc in path[::-1]:
+    kept = list(path)
+    for arc in reversed(path):
         without = apply(graph, Move("delete", *arc))
         q_without = float(_qualities(quality, [without])[0])
         if q_without >= q - TOLERANCE:
-            graph, path, q = without, [other for other in path if other != arc], q_without
-    return path, q
+            kept.remove(arc)
+            graph = without
+            q = q_without
+    return kept, q
 
 
-def _deposit(tau: Floats, used: Sequence[Any], q: float) -> Floats:
+def _deposit(tau: Floats, used: Sequence[_Arc] | Sequence[int], q: float) -> Floats:
     """Multiply the pheromone at each place used by 1 + Q/2. Rescaling is the evaporation."""
     tau = tau.copy()
     for place in used:
@@ -286,37 +389,79 @@ def _deposit(tau: Floats, used: Sequence[Any], q: float) -> Floats:
     return tau / (tau.sum() or 1)
 
 
-def _roulette(weights: NDArray[Any], bits: np.random.PCG64) -> int:
+def _has_settled(trace: list[Step], patience: int) -> bool:
+    """Whether each of the last `patience` iterations had the quality of the one before it."""
+    recent = [step.score for step in trace[-patience - 1 :]]
+    return len(recent) > patience and all(abs(a - b) <= TOLERANCE for a, b in pairwise(recent))
+
+
+def _roulette(weights: Floats, bits: np.random.PCG64) -> int:
     """A flat index, drawn in proportion to its weight. Raw bits are the same in every numpy."""
+    uniform = (bits.random_raw() >> 11) / 2**53
     edges = weights.cumsum()
-    return int((edges / edges[-1]).searchsorted((bits.random_raw() >> 11) / 2**53, side="right"))
+    return int((edges / edges[-1]).searchsorted(uniform, side="right"))
 
 
-def _augmented(n: int, path: _Path) -> Graph:
-    """Naive Bayes on n features, with these arcs added."""
-    return reduce(apply, [Move("add", *arc) for arc in path], naive_bayes(n + 1))
-
-
-# Input checks
-
-
-def _scores(score: Callable[[Any], ArrayLike], graphs: list[Any]) -> Floats:
-    scores = np.asarray(score(graphs) if graphs else [], dtype=np.float64)
-    if scores.shape != (len(graphs),):
-        raise ValueError(f"expected one score for each of {len(graphs)} graphs, not {scores.shape}")
-    if np.isnan(scores).any():
-        raise ValueError(f"the score or loss of {graphs[int(np.isnan(scores).argmax())]} is NaN")
-    return scores
+def _augmented(n_features: int, path: _Path) -> Graph:
+    """Naive Bayes on the features, with these arcs added."""
+    graph = naive_bayes(n_features + 1)
+    for arc in path:
+        graph = apply(graph, Move("add", *arc))
+    return graph
 
 
 def _qualities(quality: Scorer, graphs: list[Graph]) -> Floats:
-    q = _scores(quality, graphs)
+    q = _check_scores(quality(graphs), graphs)
     if q.min() < -TOLERANCE or q.max() > 1 + TOLERANCE:
         raise ValueError(f"a quality must lie in [0, 1], but these are {q.tolist()}")
     return q
 
 
-def _arc_weights(weights: ArrayLike, what: str) -> Floats:
+# Input checks
+
+
+def check_graph(graph: Iterable[Iterable[int]]) -> Graph:
+    """The graph as sorted tuples, or a ValueError if it is no directed acyclic graph."""
+    try:
+        given = [list(parents) for parents in graph]
+    except TypeError:
+        raise ValueError(f"a graph is a list of parents for each node, not {graph!r}") from None
+    for child, parents in enumerate(given):
+        for parent in parents:
+            if _whole(parent, f"a parent of node {child}", 0) >= len(given):
+                raise ValueError(f"node {child} has parent {parent}, which is out of range")
+        if len(set(parents)) < len(parents):
+            raise ValueError(f"node {child} has a parent twice: {parents}")
+    checked = tuple(tuple(sorted(map(int, parents))) for parents in given)
+    on_cycle = [node for node, above in enumerate(_ancestors(checked)) if above >> node & 1]
+    if on_cycle:
+        raise ValueError(f"the graph has a cycle or self-loop through nodes {on_cycle}")
+    return checked
+
+
+def _check_moves(graph: Graph, given: Iterable[Move], what: str) -> list[Move]:
+    """The moves as `Move`s of plain integers, or a ValueError if one is not in `moves(graph)`."""
+    given = list(given)
+    nodes = range(len(graph))
+    triples = [move for move in given if isinstance(move, tuple) and len(move) == 3]
+    named = [(int(p), int(c)) for _, p, c in triples if p in nodes and c in nodes]
+    legal = {move: move for move in moves(graph, among=named)}
+    for move in given:
+        if not isinstance(move, tuple) or move not in legal:
+            raise ValueError(f"{what} moves of search.moves(graph), not {move!r}")
+    return [legal[move] for move in given]
+
+
+def _check_scores(given: ArrayLike, scored: Sequence[Graph] | Sequence[Move]) -> Floats:
+    scores = np.asarray(given, dtype=np.float64)
+    if scores.shape != (len(scored),):
+        raise ValueError(f"expected one score for each of {len(scored)} graphs, not {scores.shape}")
+    if np.isnan(scores).any():
+        raise ValueError(f"the score or loss of {scored[int(np.isnan(scores).argmax())]} is NaN")
+    return scores
+
+
+def _check_weights(weights: ArrayLike, what: str) -> Floats:
     w = np.asarray(weights, dtype=np.float64)
     if w.ndim != 2 or len(w) != len(w.T) or not (np.isfinite(w) & (w >= 0)).all():
         raise ValueError(f"{what} must be a square matrix of finite numbers, none negative")
@@ -324,6 +469,6 @@ def _arc_weights(weights: ArrayLike, what: str) -> Floats:
 
 
 def _whole(value: int, what: str, least: int) -> int:
-    if isinstance(value, bool) or not isinstance(value, int | np.integer) or value < least:
+    if isinstance(value, bool) or not isinstance(value, (int, np.integer)) or value < least:
         raise ValueError(f"{what} must be a whole number of at least {least}, not {value!r}")
     return int(value)
