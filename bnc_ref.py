@@ -659,7 +659,8 @@ def _group(rows: Ints) -> tuple[Ints, Ints]:
     n_states = min(len(rows), 1)
     for column in rows.T:
         r = int(column.max(initial=0)) + 1
-        state = state * r + column
+        state *= r
+        state += column
         n_states *= r
         if n_states > len(rows):  # more states than rows: keep those that occur
             seen, state = np.unique(state, return_inverse=True)
@@ -822,9 +823,10 @@ class Scorer:
         """
         graph = _check_graph(graph, self._n)
         moves = tuple(moves)
-        for move in moves:
-            if not isinstance(move, tuple):
-                raise ValueError(f"after takes a list of search.Move, but one is {move!r}")
+        try:
+            hash(moves)
+        except TypeError:
+            raise ValueError("after takes a list of search.Move, and a move is no list") from None
         return self._steps.fetch(self._step, graph, moves).astype(np.int64)
 
     def posterior(self, graph: Graph) -> Floats:
@@ -856,9 +858,10 @@ class Scorer:
         if not any(others):
             return confusions
         runner_up, best = np.sort(log_joint, axis=0)[-2:]
+        lead = best - runner_up
         for batch in _split(range(len(others)), log_joint.size):
             changes = [self._changes.fetch(self._change, *others[i]) for i in batch]
-            confusions[batch] += self._rescore(changes, log_joint, predicted, best - runner_up)
+            confusions[batch] += self._rescore(changes, log_joint, predicted, lead)
         return confusions
 
     def _rescore(self, changes: list[_Cells], log_joint: Ints, before: Ints, lead: Ints) -> Ints:
@@ -871,22 +874,22 @@ class Scorer:
         n_rows = len(self._y)
         logs = np.concatenate([change.values for change in changes], axis=1)  # (M, all cells)
         first_cell = np.cumsum([0] + [len(change.examples) for change in changes[:-1]])
-        cell = np.array([change.cell for change in changes], dtype=np.int64)  # (changes, N)
-        cell += first_cell[:, None]
+        cell = np.array([change.cell for change in changes])  # (changes, N)
 
         most_lost = logs.max(axis=0) - logs  # by each class, in each cell
-        of_own_class = most_lost.take(cell + before * logs.shape[1])  # most_lost[before, cell]
-        at_risk = np.flatnonzero(of_own_class >= lead - _TOLERANCE)
+        place = np.add.outer(first_cell, before * logs.shape[1])  # of [before, cell] in most_lost
+        place += cell
+        at_risk = np.flatnonzero(most_lost.take(place) >= lead - _TOLERANCE)
         change = at_risk // n_rows
         row = at_risk - change * n_rows
 
         changed_logs = log_joint.take(row, axis=1)
-        changed_logs += logs.take(cell.take(at_risk), axis=1)
+        changed_logs += logs.take(first_cell.take(change) + cell.take(at_risk), axis=1)
         after = _argmax(changed_logs, _TOLERANCE)
-        true = self._y[row]
-        gained = _cross_count(change * m + after, len(changes) * m, true, m)
-        lost = _cross_count(change * m + before[row], len(changes) * m, true, m)
-        return (gained - lost).reshape(-1, m, m)
+        column = change * m + self._y.take(row)  # the changes' matrices, side by side
+        gained = _cross_count(after, m, column, len(changes) * m)
+        lost = _cross_count(before.take(row), m, column, len(changes) * m)
+        return (gained - lost).reshape(m, -1, m).swapaxes(0, 1)
 
     def _change(self, *swaps: _Swap) -> _Cells:
         """What these swaps add to the logs of Eq. 1."""
@@ -894,7 +897,7 @@ class Scorer:
         for node, parents, toggled in swaps:
             nodes.update([node], parents, toggled)
         counts, cell, examples = self._counts.fetch(self._count, frozenset(nodes))
-        logs = np.zeros_like(counts)
+        logs = np.zeros(counts.shape, dtype=np.int64)
         for node, old, toggled in swaps:
             new = tuple(sorted(set(old) ^ set(toggled)))
             if self._c in (node, *old):
@@ -916,12 +919,13 @@ class Scorer:
 
     def _count(self, nodes: frozenset[int]) -> _Cells:
         """How many rows of each class, in the other folds, agree with a row on these nodes."""
-        state, of_states = _group(self._problem.rows[:, sorted(nodes - {self._c})])
+        features = self._problem.rows[:, sorted(nodes - {self._c})]
+        state, of_states = _group(features)
         cell, examples = _group(np.array([state, self._problem.folds]).T)
         by_state = _cross_count(self._y, self._m, state, len(of_states))
         by_cell = _cross_count(self._y, self._m, cell, len(examples))
-        all_folds = by_state.take(state[examples], axis=1)
-        own_fold = by_cell.take(cell[examples], axis=1)
+        all_folds = by_state.take(state.take(examples), axis=1)
+        own_fold = by_cell.take(cell.take(examples), axis=1)  # an empty cell copies row 0's
         small_cell = cell.astype(np.min_scalar_type(len(examples)))
         return _Cells(all_folds - own_fold, small_cell, examples)
 
@@ -951,8 +955,8 @@ _Item = TypeVar("_Item")
 
 
 def _split(items: Sequence[_Item], numbers_each: int) -> list[list[_Item]]:
-    """Parts that need about half a million numbers each, which bounds the memory in use."""
-    size = 2**19 // numbers_each + 1
+    """Parts that need about a million numbers each, which bounds the memory in use."""
+    size = 2**20 // numbers_each + 1
     return [list(items[i : i + size]) for i in range(0, len(items), size)]
 
 

@@ -384,7 +384,7 @@ def _rescaled(counts: Floats, axis: int | tuple[int, int], what: str) -> Floats:
     if not largest.all():
         raise ValueError(f"{what} must not be all zero")
     _, exponent = np.frexp(largest)
-    return np.asarray(np.ldexp(counts, -exponent))
+    return np.asarray(counts / np.ldexp(0.5, exponent))
 
 
 def _labels(labels: ArrayLike, n_classes: int, what: str) -> NDArray[np.int64]:

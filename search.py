@@ -109,12 +109,13 @@ def moves(graph: Graph, among: Iterable[tuple[int, int]] | None = None) -> list[
     def can_reverse(parent: int, child: int) -> bool:  # no other path joins the two
         return not any(above[other] >> parent & 1 for other in graph[child])
 
-    def can_add(parent: int, child: int) -> bool:  # it is new, and no path leads back
-        return parent != child and parent not in graph[child] and not above[parent] >> child & 1
-
     deletions = [_move("delete", p, c) for p, c in present]
     reversals = [_move("reverse", p, c) for p, c in present if can_reverse(p, c)]
-    additions = [_move("add", p, c) for p, c in among if can_add(p, c)]
+    additions = [
+        _move("add", p, c)
+        for p, c in among
+        if p != c and p not in graph[c] and not above[p] >> c & 1  # new, and no path leads back
+    ]
     return deletions + reversals + additions
 
 
@@ -161,6 +162,15 @@ def candidates(
     graph = check_graph(graph)
     if max_parents is not None:
         _whole(max_parents, "max_parents", 0)
+    if neighborhood is not None:
+        given = _check_moves(graph, neighborhood(graph), "neighborhood must give")
+        return _worth_scoring(graph, given, max_parents)
+    if len(graph) > 100:  # such long lists are not worth the memory to remember them
+        return _worth_scoring(graph, moves(graph), max_parents)
+    return _remembered_candidates(graph, max_parents).copy()
+
+
+def _worth_scoring(graph: Graph, options: list[Move], max_parents: int | None) -> list[Move]:
     c = len(graph) - 1
     with_class = {c} | {node for node, parents in enumerate(graph) if c in parents}
     full = {node for node, parents in enumerate(graph) if _is_full(parents, c, max_parents)}
@@ -174,16 +184,18 @@ def candidates(
         # A reversal changes the factors of both nodes, and it is the parent that gains a parent.
         return child == c or ((child in with_class or parent in with_class) and parent not in full)
 
-    if neighborhood is None:
-        options = moves(graph)
-    else:
-        options = _check_moves(graph, neighborhood(graph), "neighborhood must give")
     return list(filter(is_candidate, options))
 
 
 def _is_full(parents: tuple[int, ...], c: int, max_parents: int | None) -> bool:
     """Whether a node with these parents has no room for one more feature."""
     return max_parents is not None and len(set(parents) - {c}) >= max_parents
+
+
+@lru_cache(maxsize=64)
+def _remembered_candidates(graph: Graph, max_parents: int | None) -> list[Move]:
+    """Algorithm 1's climbs pass through much the same graphs."""
+    return _worth_scoring(graph, moves(graph), max_parents)
 
 
 @lru_cache(maxsize=2**18, typed=True)
@@ -428,7 +440,9 @@ def check_graph(graph: Iterable[Iterable[int]]) -> Graph:
         raise ValueError(f"a graph is a list of parents for each node, not {graph!r}") from None
     for child, parents in enumerate(given):
         for parent in parents:
-            if _whole(parent, f"a parent of node {child}", 0) >= len(given):
+            if type(parent) is not int or parent < 0:
+                _whole(parent, f"a parent of node {child}", 0)
+            if parent >= len(given):
                 raise ValueError(f"node {child} has parent {parent}, which is out of range")
         if len(set(parents)) < len(parents):
             raise ValueError(f"node {child} has a parent twice: {parents}")

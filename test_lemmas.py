@@ -1,7 +1,8 @@
-# bnc-ref. Copyright (c) 2026 the bnc-ref contributors. MIT licence.
 """Lemmas 1-7 of Halbersberg, Wienreb and Lerner (2020), and the errata.
 
 Where a claim is wrong as printed, one test holds the corrected claim and one pins a counterexample.
+
+Part of bnc-ref. Copyright (c) 2026 the bnc-ref contributors. MIT licence.
 """
 
 import itertools
@@ -18,9 +19,20 @@ else:
     import test_properties as shared
     from bnc_ref import datasets, learn, measures, rmcv
 
-close, for_all, lists, matrices = shared.close, shared.for_all, shared.lists, shared.matrices
-acc, cen, entropy, es = measures.acc, measures.cen, measures.entropy, measures.es
-im, im_alpha, mae, mcc, mi = measures.im, measures.im_alpha, measures.mae, measures.mcc, measures.mi
+close = shared.close
+for_all = shared.for_all
+lists = shared.lists
+matrices = shared.matrices
+
+acc = measures.acc
+cen = measures.cen
+entropy = measures.entropy
+es = measures.es
+im = measures.im
+im_alpha = measures.im_alpha
+mae = measures.mae
+mcc = measures.mcc
+mi = measures.mi
 
 TABLE_9 = [[80, 20, 0], [0, 0, 0], [0, 0, 0]], [[59, 0, 0], [21, 20, 0], [0, 0, 0]]
 TABLE_17 = (
@@ -61,10 +73,12 @@ def test_lemma_2_as_alpha_grows_the_accurate_overtakes_the_informative(rare, ext
     """As in Table 9: U1 always answers the large class. U2 finds the rare one, with more errors."""
     errors = rare + min(extra, rare)
     large = 6 * errors + more
-    u1, u2 = [[large, rare], [0, 0]], [[large - errors, 0], [errors, rare]]
+    u1 = [[large, rare], [0, 0]]
+    u2 = [[large - errors, 0], [errors, rare]]
     assert acc(u1) > acc(u2)
     assert im(u2) < im(u1)
-    one, two = shared.plain_measures(u1, 1), shared.plain_measures(u2, 1)
+    one = shared.plain_measures(u1, 1)
+    two = shared.plain_measures(u2, 1)
     turn = math.exp((one["im"] - two["im"]) / (one["acc"] - two["acc"]))
     for alpha in (1, turn * 0.999):
         assert im_alpha(u2, alpha) < im_alpha(u1, alpha)
@@ -90,7 +104,8 @@ def test_lemma_2_more_accurate_wins_exactly_above_threshold(pair, exponent):
 @pytest.mark.parametrize(("m", "n"), [(2, 20), (3, 6)])
 def test_lemma_2_holds_for_all_matrices_from_alpha_m_to_the_2n(m, n):
     every = every_matrix(m, n)
-    scores, right = im_alpha(every, m ** (2 * n)), every.trace(axis1=1, axis2=2)
+    scores = im_alpha(every, m ** (2 * n))
+    right = every.trace(axis1=1, axis2=2)
     assert all(scores[right == k + 1].max() < scores[right == k].min() for k in range(n))
 
 
@@ -102,7 +117,8 @@ def test_lemma_2_fails_on_the_paper_s_own_table_9_until_alpha_is_a_billion():
 
 
 def test_lemma_2_fails_at_the_top_of_the_grid_with_four_samples():
-    a, b = [[2, 1, 1], [0, 0, 0], [0, 0, 0]], [[0, 1, 0], [2, 0, 0], [0, 0, 1]]
+    a = [[2, 1, 1], [0, 0, 0], [0, 0, 0]]
+    b = [[0, 1, 0], [2, 0, 0], [0, 0, 1]]
     assert acc(a) > acc(b)
     assert math.exp(log_threshold(a, b)) == close(48, 1e-9)
     assert im_alpha(a, 27) > im_alpha(b, 27)
@@ -137,8 +153,11 @@ def test_lemma_4_mae_moves_more_than_mi_for_severity_2_and_up(row, data):
     i, j = data.draw(st.permutations(range(m)))[:2]
     row[j] += 1
     a = np.tile(row, (m, 1))
-    b, k, n = a.copy(), row[j], a.sum()
-    b[i, j], b[j, j] = 2 * k, 0
+    b = a.copy()
+    k = row[j]
+    n = a.sum()
+    b[i, j] = 2 * k
+    b[j, j] = 0
     eq_22 = 2 * k / n * math.log(2 * n / (n + m * k))
     if rest := sum(row) - k:
         eq_22 += rest / n * math.log(n**2 / (n**2 - (m * k) ** 2))
@@ -149,7 +168,8 @@ def test_lemma_4_mae_moves_more_than_mi_for_severity_2_and_up(row, data):
 
 
 def test_lemma_4_is_false_for_severity_1():
-    a, b = [[1, 2], [1, 2]], [[0, 2], [2, 2]]
+    a = [[1, 2], [1, 2]]
+    b = [[0, 2], [2, 2]]
     assert [mae(b) - mae(a), mi(b) - mi(a)] == close([0.1667, 0.1744], 1e-4)
 
 
@@ -167,7 +187,8 @@ def test_lemma_5_the_bound_on_mi_is_the_class_entropy(c):
 def test_lemma_5_holds_when_one_balance_majorises_the_other(sizes, data):
     sizes = np.sort(sizes)
     small, large = sorted(data.draw(st.permutations(range(len(sizes))))[:2])
-    moved, skewed = data.draw(st.integers(1, sizes[small])), sizes.copy()
+    moved = data.draw(st.integers(1, sizes[small]))
+    skewed = sizes.copy()
     skewed[[small, large]] += -moved, moved
     assert mi(np.diag(skewed)) < mi(np.diag(sizes))
 
@@ -224,7 +245,8 @@ def test_eq_9_needs_a_minus_sign_to_give_table_17():
 
 
 def test_eq_4_is_the_mean_over_folds_only_if_they_are_equal():
-    rows, folds = [[0], [0], [0], [0], [1]], [0, 0, 1, 1, 1]  # fold error rates 0 and 1/3
+    rows = [[0], [0], [0], [0], [1]]
+    folds = [0, 0, 1, 1, 1]  # fold error rates 0 and 1/3
     assert rmcv(((),), rows, folds) == close(1 / 5)
 
 
@@ -277,7 +299,8 @@ def test_fig_1_reaches_90_percent_after_alpha_81():
 
 
 def test_sect_5_1_im_need_not_favour_even_errors():
-    majority, even = [[90, 10], [0, 0]], [[63, 3], [27, 7]]
+    majority = [[90, 10], [0, 0]]
+    even = [[63, 3], [27, 7]]
     assert im(majority) < im(even)
     assert mcc(majority) < mcc(even)
 
@@ -310,13 +333,15 @@ def test_correcting_an_error_can_hurt_im_and_cen():
 
 
 def test_merging_classes_that_are_never_confused_can_change_mae():
-    three, two = [[1, 0, 0], [0, 1, 0], [1, 0, 1]], [[2, 0], [1, 1]]
+    three = [[1, 0, 0], [0, 1, 0], [1, 0, 1]]
+    two = [[2, 0], [1, 1]]
     assert (mae(three), mae(two), acc(three)) == (0.5, 0.25, acc(two))
 
 
 def test_the_blind_spots_of_mi_and_mae_overlap():
-    a, b = [[1, 1, 0], [0, 1, 0], [0, 0, 1]], [[1, 0, 0], [0, 1, 0], [0, 1, 1]]
-    shared.responses(a, b, blind="acc mae mcc cen mi im im_alpha")
+    a = [[1, 1, 0], [0, 1, 0], [0, 0, 1]]
+    b = [[1, 0, 0], [0, 1, 0], [0, 1, 1]]
+    shared.responses(a, b, blind=shared.SEVEN)
 
 
 def test_eq_29_alone_leaves_the_classes_unbalanced():

@@ -1,4 +1,3 @@
-# bnc-ref. Copyright (c) 2026 the bnc-ref contributors. MIT licence.
 """The claims of Halbersberg, Wienreb and Lerner (2020), as properties. Four matter most:
 
 Table 2   IM runs from -log M, for no errors, to log M, for the worst ones.      -k table_2_
@@ -8,13 +7,19 @@ Table 13  Which measure sees imbalance, classes, errors, severity, information. 
 
 A test's name is its claim. The oracles that come first restate the reference in plain loops.
 Runs are seeded and quick. HYPOTHESIS_PROFILE=deep tries 40 times as many cases, at random.
+
+Part of bnc-ref. Copyright (c) 2026 the bnc-ref contributors. MIT licence.
 """
 
+import inspect
 import itertools
 import math
+import operator
 import os
+import zlib
 from collections import Counter
 from fractions import Fraction
+from typing import NamedTuple
 
 import numpy as np
 import pytest
@@ -26,10 +31,20 @@ if __spec__ and __spec__.parent:
 else:
     import bnc_ref
 
-datasets, measures, search = bnc_ref.datasets, bnc_ref.measures, bnc_ref.search
+datasets = bnc_ref.datasets
+measures = bnc_ref.measures
+search = bnc_ref.search
+
 SEVEN = measures.NAMES[:7]
-HIGHER_IS_BETTER = {"acc", "mi", "mcc", "f_of_means", "mean_f", "jaccard"}
-HIGHER_IS_BETTER |= {"sensitivity_specificity"}
+HIGHER_IS_BETTER = {
+    "acc",
+    "mi",
+    "mcc",
+    "f_of_means",
+    "mean_f",
+    "jaccard",
+    "sensitivity_specificity",
+}
 
 
 def for_all(*strategies):
@@ -98,7 +113,8 @@ def problems(draw):
 
 def exact_theta(graph, rows, node, row, cardinalities, pseudocount):
     given = [other for other in rows if all(other[p] == row[p] for p in graph[node])]
-    count, a = sum(other[node] == row[node] for other in given), Fraction(pseudocount)
+    count = sum(other[node] == row[node] for other in given)
+    a = Fraction(pseudocount)
     if not given:
         return Fraction(1, cardinalities[node])
     return (count + a) / (len(given) + cardinalities[node] * a)
@@ -133,8 +149,11 @@ def exact_confusion(graph, rows, folds, cardinalities, pseudocount):
 def plain_measures(confusion, alpha):
     """Each measure as the papers write it, one cell at a time."""
     c = [[Fraction(cell) for cell in row] for row in np.asarray(confusion).tolist()]
-    n, m, classes = sum(map(sum, c)), len(c), range(len(c))
-    px, py = [sum(row) / n for row in c], [sum(column) / n for column in zip(*c, strict=True)]
+    n = sum(map(sum, c))
+    m = len(c)
+    classes = range(len(c))
+    px = [sum(row) / n for row in c]
+    py = [sum(column) / n for column in zip(*c, strict=True)]
     cells = [(x, y, c[x][y] / n) for x in classes for y in classes if c[x][y]]
     acc = sum(p for x, y, p in cells if x == y)
     mi = sum(p * math.log(p / px[x] / py[y]) for x, y, p in cells)
@@ -146,9 +165,14 @@ def plain_measures(confusion, alpha):
         ratios = [formula(c[k][k] / n, px[k], py[k]) for k in classes]
         return sum(a / b for a, b in ratios if b) / m
 
-    precision, recall = mean(lambda tp, x, y: (tp, x)), mean(lambda tp, x, y: (tp, y))
+    precision = mean(lambda tp, x, y: (tp, x))
+    recall = mean(lambda tp, x, y: (tp, y))
     return {
-        "acc": acc, "mi": mi, "es": es, "im": es - mi, "im_alpha": es - mi - math.log(alpha) * acc,
+        "acc": acc,
+        "mi": mi,
+        "es": es,
+        "im": es - mi,
+        "im_alpha": es - mi - math.log(alpha) * acc,
         "mae": sum(p * abs(x - y) for x, y, p in cells),
         "cen": -sum(p / 2 * math.log(p / (px[k] + py[k]), 2 * m - 2) for k, p in errors),
         "mcc": spread and (acc - sum(px[k] * py[k] for k in classes)) / math.sqrt(spread),
@@ -156,7 +180,7 @@ def plain_measures(confusion, alpha):
         "mean_f": mean(lambda tp, x, y: (2 * tp, x + y)),
         "jaccard": mean(lambda tp, x, y: (tp, x + y - tp)),
         "sensitivity_specificity": mean(lambda tp, x, y: (tp * (1 - x - y + tp), y * (1 - y))),
-    }  # fmt: skip
+    }
 
 
 def is_acyclic(graph):
@@ -171,12 +195,19 @@ def from_arcs(n, arcs):
 
 
 def plain_neighbors(graph):
-    n, arcs = len(graph), {(p, c) for c, parents in enumerate(graph) for p in parents}
+    n = len(graph)
+    arcs = {(p, c) for c, parents in enumerate(graph) for p in parents}
     pairs = [(p, c) for c in range(n) for p in range(n) if p != c]
     found = [(("delete", p, c), arcs - {(p, c)}) for p, c in pairs if (p, c) in arcs]
     found += [(("reverse", p, c), arcs - {(p, c)} | {(c, p)}) for p, c in pairs if (p, c) in arcs]
     found += [(("add", p, c), arcs | {(p, c)}) for p, c in pairs if (p, c) not in arcs]
     return [(move, from_arcs(n, a)) for move, a in found if is_acyclic(from_arcs(n, a))]
+
+
+def class_factors(graph):
+    """The families that hold the class."""
+    c = len(graph) - 1
+    return {(node, parents) for node, parents in enumerate(graph) if c in (node, *parents)}
 
 
 def plain_climb(graph, loss, keep=lambda move, graph: True):
@@ -207,9 +238,11 @@ def uniforms(seed):
 
 def plain_colony(eta, quality, seed, ants, iterations, patience, max_parents):
     """Each iteration's (graph, Q, graphs scored)."""
-    n, draws = len(eta), uniforms(seed)
+    n = len(eta)
+    draws = uniforms(seed)
     tau = {(i, j): 1.0 for i in range(n) for j in range(n) if i != j}
-    tau_k, history = dict.fromkeys(range(1, max_parents + 1) or [0], 1.0), []
+    tau_k = dict.fromkeys(range(1, max_parents + 1) or [0], 1.0)
+    history = []
 
     def spin(weights):
         weights = weights if any(weights.values()) else dict.fromkeys(weights, 1)
@@ -220,14 +253,14 @@ def plain_colony(eta, quality, seed, ants, iterations, patience, max_parents):
     def graph(path):
         return from_arcs(n + 1, [*path, *((n, i) for i in range(n))])
 
+    def is_valid(arc, path, k):
+        has_room = len(graph(path)[arc[1]]) <= k  # one of its parents is the class
+        return arc not in path and has_room and is_acyclic(graph([*path, arc]))
+
     def walk(k):
         path = []
-        while valid := {
-            arc: tau[arc] * eta[arc[0]][arc[1]]
-            for arc in tau
-            if arc not in path and len(graph(path)[arc[1]]) <= k and is_acyclic(graph([*path, arc]))
-        }:
-            path.append(spin(valid))
+        while valid := [arc for arc in tau if is_valid(arc, path, k)]:
+            path.append(spin({(i, j): tau[i, j] * eta[i][j] for i, j in valid}))
         return path
 
     while len(history) < iterations:
@@ -254,6 +287,15 @@ def test_every_measure_equals_its_formula_cell_by_cell(c, alpha):
     expected = {name: float(v) for name, v in plain_measures(c, alpha).items()}
     assert {name: value(name, c, alpha) for name in measures.NAMES} == close(expected)
     assert measures.recall(c) == close([c[k, k] / max(c[:, k].sum(), 1) for k in range(len(c))])
+
+
+@for_all(st.lists(counts, min_size=2, max_size=8), matrices())
+def test_acc_mae_and_mcc_are_exact_where_the_answer_is_plain(sizes, c):
+    perfect = np.diag(sizes)
+    assert (measures.acc(perfect), measures.mae(perfect), measures.mcc(perfect)) == (1, 0, 1)
+    assert measures.acc(np.diag([19, 20, 21])) == 1
+    exact = plain_measures(c, alpha=1)
+    assert (measures.acc(c), measures.mae(c)) == (float(exact["acc"]), float(exact["mae"]))
 
 
 @for_all(st.lists(st.tuples(st.integers(0, 3), st.integers(0, 3))))
@@ -322,7 +364,8 @@ def test_eq_13_links_cen_and_mcc(m, t, f):
 @for_all(class_counts, st.integers(1, 1000), st.integers(1, 1000))
 def test_eq_14_links_mi_and_mcc_where_t_exceeds_f(m, excess, f):
     t = f + excess
-    c, size = datasets.t_f_matrix(m, t, f), t + (m - 1) * f
+    c = datasets.t_f_matrix(m, t, f)
+    size = t + (m - 1) * f
     second = (t * math.log(t) + (m - 1) * f * math.log(f)) / size
     third = math.log(m * size / (t**2 + (m - 2) * t * f - (m - 1) * f**2))
     assert measures.mi(c) == close(math.log(measures.mcc(c)) + second + third, 1e-10)
@@ -375,7 +418,8 @@ def test_sect_5_2_only_information_sees_the_number_of_classes():
 
 
 def test_sect_5_3_im_and_mae_see_severity_but_mi_does_not():
-    sweep, s = datasets.severity_matrices(), np.arange(1, 100)
+    sweep = datasets.severity_matrices()
+    s = np.arange(1, 100)
     assert sweep.shape == (99, 100, 100)
     assert sweep[:, 1:, 0].tolist() == (100 * np.eye(99)).tolist()
     assert flat(sweep) == {"acc", "cen", "mcc", "mi"}
@@ -384,7 +428,8 @@ def test_sect_5_3_im_and_mae_see_severity_but_mi_does_not():
 
 
 def test_sect_5_4_im_and_cen_see_the_error_distribution():
-    sweep, m = datasets.distribution_matrices(), np.arange(34)
+    sweep = datasets.distribution_matrices()
+    m = np.arange(34)
     assert sweep[5].tolist() == [[0, 0, 0, 5], [0, 0, 0, 89], [0, 0, 0, 5], [0, 0, 0, 0]]
     assert flat(sweep) == {"acc", "mae", "mcc", "mi"}
     assert 99 * measures.mae(sweep) == close(198)
@@ -393,7 +438,8 @@ def test_sect_5_4_im_and_cen_see_the_error_distribution():
 
 
 def test_sect_5_5_accuracy_and_information_part_at_m_25():
-    sweep, m = datasets.tradeoff_matrices(), np.arange(51)
+    sweep = datasets.tradeoff_matrices()
+    m = np.arange(51)
     assert sweep[7].tolist() == [[43, 7], [7, 43]]
     assert measures.acc(sweep) == close(1 - m / 50) == 1 - measures.mae(sweep)
     assert measures.mcc(sweep) == close(1 - m / 25)
@@ -407,7 +453,8 @@ def test_sect_5_5_accuracy_and_information_part_at_m_25():
 
 @pytest.mark.parametrize(("right", "printed_mi"), [(59, 0.31), (60, 0.32)])
 def test_tables_9_and_10_im_prefers_the_informative_classifier(right, printed_mi):
-    u1, u2 = [[80, 20, 0], [0] * 3, [0] * 3], [[right, 0, 0], [80 - right, 20, 0], [0] * 3]
+    u1 = [[80, 20, 0], [0] * 3, [0] * 3]
+    u2 = [[right, 0, 0], [80 - right, 20, 0], [0] * 3]
     assert measures.mi([u1, u2], base=2) == close([0, printed_mi], 0.005)
     assert measures.acc(u2) <= measures.acc(u1)
     assert measures.im(u2) < measures.im(u1)
@@ -417,11 +464,12 @@ def test_tables_9_and_10_im_prefers_the_informative_classifier(right, printed_mi
 # which measures then rate it better, which rate it worse, and which are blind to the change.
 
 
-def responses(before, after, better="", worse="", blind=""):
+def responses(before, after, better=(), worse=(), blind=()):
     for names, expected in [(better, 1), (worse, -1), (blind, 0)]:
-        for name in names.split():
-            measure, alpha = getattr(measures, name), [10] if name == "im_alpha" else []
-            rise = measure(after, *alpha) - measure(before, *alpha)
+        for name in names:
+            measure = getattr(measures, name)
+            arguments = {"alpha": 10} if name == "im_alpha" else {}
+            rise = measure(after, **arguments) - measure(before, **arguments)
             gain = rise if name in HIGHER_IS_BETTER else -rise
             assert np.sign(round(gain, 12)) == expected, name
 
@@ -431,44 +479,51 @@ def test_table_13_imbalance_without_errors_costs_information_alone(sizes, moved)
     small, large, *others = sorted(sizes)
     even = np.diag([small + moved, large + moved, *others])
     uneven = np.diag([small, large + 2 * moved, *others])
-    responses(even, uneven, worse="mi im im_alpha", blind="acc mae mcc cen")
+    responses(even, uneven, worse=["mi", "im", "im_alpha"], blind=["acc", "mae", "mcc", "cen"])
 
 
 @for_all(matrices(), seeds)
 def test_table_13_imbalance_among_correct_samples_is_unseen_by_acc_and_mae(c, seed):
     other = c.copy()
     np.fill_diagonal(other, scatter(c.trace(), len(c), seed))
-    responses(c, other, blind="acc mae")
+    responses(c, other, blind=["acc", "mae"])
 
 
 @for_all(matrices(), counts)
 def test_table_13_number_of_classes_one_more_told_apart_is_more_information(c, n):
     c[0, 0] += 1
-    lumped, apart = c.copy(), np.pad(c, (0, 1))
+    lumped = c.copy()
+    apart = np.pad(c, (0, 1))
     lumped[0, 0] += n
     apart[-1, -1] = n
-    responses(lumped, apart, better="mi im im_alpha", blind="acc mae")
+    responses(lumped, apart, better=["mi", "im", "im_alpha"], blind=["acc", "mae"])
 
 
 @for_all(st.lists(counts, min_size=2, max_size=6), st.lists(counts, min_size=2, max_size=6))
 def test_table_13_number_of_classes_is_unseen_by_the_other_four_without_errors(a, b):
-    responses(np.diag(a), np.diag(b), blind="acc mae mcc cen")
+    responses(np.diag(a), np.diag(b), blind=["acc", "mae", "mcc", "cen"])
 
 
 @for_all(matrices((3, 6)))
 def test_table_13_number_of_classes_merging_two_confused_ones_helps_acc_and_mae(c):
     c[-1, -2] += 1
     merge = np.eye(len(c) - 1)[[*range(len(c) - 1), -1]]
-    responses(c, merge.T @ c @ merge, better="acc mae")
+    responses(c, merge.T @ c @ merge, better=["acc", "mae"])
 
 
 @for_all(st.lists(st.integers(0, 50), min_size=4, max_size=8), st.data())
 def test_table_13_error_distribution_of_one_class_at_equal_total_severity(predicted, data):
     """As in Table 8: two errors of severity s become one of s - 1 and one of s + 1."""
-    s, spread = data.draw(st.integers(2, len(predicted) - 2)), np.array(predicted)
+    s = data.draw(st.integers(2, len(predicted) - 2))
+    spread = np.array(predicted)
     spread[[s - 1, s + 1]] += 1
     predicted[s] += 2
-    responses(one_class(predicted), one_class(spread), "im im_alpha", blind="acc mae mcc mi")
+    responses(
+        one_class(predicted),
+        one_class(spread),
+        better=["im", "im_alpha"],
+        blind=["acc", "mae", "mcc", "mi"],
+    )
 
 
 @for_all(st.lists(counts, min_size=3, max_size=8), counts)
@@ -477,50 +532,59 @@ def test_table_13_error_distribution_of_one_class_made_even_is_worse_by_cen(pred
     few, many, *others = sorted(errors)
     uneven = [right, few, many + 2 * moved, *others]
     even = [right, few + moved, many + moved, *others]
-    responses(one_class(uneven), one_class(even), worse="cen", blind="acc mcc mi")
+    responses(one_class(uneven), one_class(even), worse=["cen"], blind=["acc", "mcc", "mi"])
 
 
 @for_all(matrices(), seeds)
 def test_table_13_error_distribution_can_change_unseen_by_acc_mae_mcc_and_mi(c, seed):
-    anywhere, is_error = c.copy(), ~np.eye(len(c), dtype=bool)
+    anywhere = c.copy()
+    is_error = ~np.eye(len(c), dtype=bool)
     anywhere[is_error] = scatter(c[is_error].sum(), is_error.sum(), seed)
-    responses(c, anywhere, blind="acc")
+    responses(c, anywhere, blind=["acc"])
     same_severities = np.bincount(abs(np.subtract(*np.indices(c.shape))).ravel(), c.ravel())
-    responses(c, one_class(same_severities), blind="acc mae")
+    responses(c, one_class(same_severities), blind=["acc", "mae"])
     row = c[0] + 1
     same_margins = [row[0], *scatter(row[1:].sum(), len(c) - 1, seed)]
-    responses(*([np.roll(r, k) for k in range(len(c))] for r in (row, same_margins)), blind="mcc")
-    responses(c, np.random.default_rng(seed).permutation(c), blind="mi")  # predictions renamed
+    responses(circulant(row), circulant(same_margins), blind=["mcc"])
+    responses(c, np.random.default_rng(seed).permutation(c), blind=["mi"])  # predictions renamed
 
 
 @for_all(matrices((3, 6)), st.data())
 def test_table_13_severity_of_any_error_is_seen_by_mae_and_not_by_acc(c, data):
     x = data.draw(st.integers(1, len(c) - 2))
-    y, near, far = data.draw(st.integers(0, x - 1)), c.copy(), c.copy()
+    y = data.draw(st.integers(0, x - 1))
+    near = c.copy()
+    far = c.copy()
     near[x, y] += 1
     far[x + 1, y] += 1
-    responses(near, far, worse="mae", blind="acc")
+    responses(near, far, worse=["mae"], blind=["acc"])
 
 
 @for_all(matrices())
 def test_table_13_severity_at_equal_information_is_seen_by_im_and_mae(c):
     """As in Table 7: errors go from a class that holds nothing else to a farther such class."""
-    near, far = np.pad(c, (0, 2)), np.pad(c, (0, 2))
+    near = np.pad(c, (0, 2))
+    far = np.pad(c, (0, 2))
     near[-2, :-2] = far[-1, :-2] = c[0] + 1
-    responses(near, far, worse="mae im im_alpha", blind="acc mcc cen mi")
+    responses(near, far, worse=["mae", "im", "im_alpha"], blind=["acc", "mcc", "cen", "mi"])
 
 
 @for_all(matrices(), seeds)
 def test_table_13_severity_needs_an_order_which_mcc_cen_and_mi_do_not_see(c, seed):
     order = np.random.default_rng(seed).permutation(len(c))
-    responses(c, c[order][:, order], blind="acc mcc cen mi")
+    responses(c, c[order][:, order], blind=["acc", "mcc", "cen", "mi"])
 
 
 @for_all(st.integers(0, 100), counts)
 def test_table_13_tradeoff_more_accuracy_at_equal_information(few, lead):
     """As in Table 12: swapping two predictions keeps the information."""
     mostly_wrong = np.array([[few, few + lead], [few + lead, few]])
-    responses(mostly_wrong, mostly_wrong[::-1], "acc mae mcc cen im im_alpha", blind="mi")
+    responses(
+        mostly_wrong,
+        mostly_wrong[::-1],
+        better=["acc", "mae", "mcc", "cen", "im", "im_alpha"],
+        blind=["mi"],
+    )
 
 
 @for_all(counts, counts)
@@ -528,34 +592,61 @@ def test_table_13_tradeoff_more_information_at_equal_accuracy(errors, lead):
     """With all errors on one side, one of the two predictions is always right."""
     both_sides = [[errors + lead, errors], [errors, errors + lead]]
     one_side = [[2 * errors + lead, 2 * errors], [0, lead]]
-    responses(both_sides, one_side, better="mcc cen mi im im_alpha", blind="acc mae")
+    responses(
+        both_sides, one_side, better=["mcc", "cen", "mi", "im", "im_alpha"], blind=["acc", "mae"]
+    )
 
 
 # The cells marked "partly", and CEN's "no": a measure that was blind above does respond here.
+
+
+class Change(NamedTuple):
+    before: list
+    after: list
+    better: tuple = ()
+    worse: tuple = ()
+
+
 WITNESSES = {
-    "imbalance with the same errors": ([[3, 1], [1, 3]], [[5, 1], [1, 1]], "cen", "mcc"),
-    "imbalance with the same recalls": ([[2, 0], [2, 4]], [[1, 0], [1, 6]], "acc mae", ""),
-    "two confused classes merged": (
-        [[2, 1, 0], [1, 2, 1], [0, 1, 2]], [[6, 1], [1, 2]], "mcc", "cen"
+    "imbalance with the same errors": Change(
+        before=[[3, 1], [1, 3]], after=[[5, 1], [1, 1]], better=("cen",), worse=("mcc",)
     ),
-    "a class's errors spread over two others": (
-        [[1, 2, 0], [0, 1, 0], [0, 0, 1]], [[1, 1, 0], [0, 1, 0], [0, 1, 1]], "", "mcc cen mi"
+    "imbalance with the same recalls": Change(
+        before=[[2, 0], [2, 4]], after=[[1, 0], [1, 6]], better=("acc", "mae")
     ),
-    "an error moved farther, into a smaller class": (
-        [[1, 0, 0], [1, 2, 0], [0, 0, 1]], [[1, 0, 0], [0, 2, 0], [1, 0, 1]], "mcc cen mi", "mae"
+    "two confused classes merged": Change(
+        before=[[2, 1, 0], [1, 2, 1], [0, 1, 2]],
+        after=[[6, 1], [1, 2]],
+        better=("mcc",),
+        worse=("cen",),
     ),
-}  # fmt: skip
+    "a class's errors spread over two others": Change(
+        before=[[1, 2, 0], [0, 1, 0], [0, 0, 1]],
+        after=[[1, 1, 0], [0, 1, 0], [0, 1, 1]],
+        worse=("mcc", "cen", "mi"),
+    ),
+    "an error moved farther, into a smaller class": Change(
+        before=[[1, 0, 0], [1, 2, 0], [0, 0, 1]],
+        after=[[1, 0, 0], [0, 2, 0], [1, 0, 1]],
+        better=("mcc", "cen", "mi"),
+        worse=("mae",),
+    ),
+}
 
 
 @pytest.mark.parametrize("change", WITNESSES)
 def test_table_13_partly(change):
-    before, after, better, worse = WITNESSES[change]
-    responses(before, after, better, worse)
+    responses(*WITNESSES[change])
 
 
 def one_class(predicted):
     """Every sample is of class 0, so there is no information, and the severity of row x is x."""
     return np.outer(predicted, np.eye(len(predicted))[0])
+
+
+def circulant(row):
+    """Each row is the one above, turned by one place. So all margins are equal."""
+    return [np.roll(row, k) for k in range(len(row))]
 
 
 def scatter(total, places, seed):
@@ -578,6 +669,33 @@ def test_counts_and_parameters_equal_the_oracle(problem):
         assert list(stored) == sorted(seen.items())
         expected = [float(exact_theta(graph, rows, node, row, **options)) for row in everything]
         assert network.theta(node, np.array(everything)[:, family]) == close(expected)
+
+
+@for_all(problems())
+def test_eq_1_is_the_product_of_every_node_s_theta_and_sums_to_1(problem):
+    graph, rows, _, options = problem
+    network = bnc_ref.fit(graph, rows, **options)
+    everything = list(itertools.product(*map(range, options["cardinalities"])))
+    expected = [
+        math.prod(exact_theta(graph, rows, node, row, **options) for node in range(len(graph)))
+        for row in everything[::7]
+    ]
+    assert network.joint(everything[::7]) == close([float(p) for p in expected])
+    assert network.joint(everything).sum() == close(1)
+
+
+@for_all(problems())
+def test_eq_1_divided_by_its_sum_over_the_classes_is_predict_proba(problem):
+    """Where the sum is 0, that ratio is not defined, and the next test has our rule."""
+    graph, rows, _, options = problem
+    network = bnc_ref.fit(graph, rows, **options)
+    *features, m = options["cardinalities"]
+    xs = list(itertools.product(*map(range, features)))
+    joint = network.joint([(*x, c) for x in xs for c in range(m)]).reshape(-1, m)
+    total = joint.sum(axis=1)
+    possible = total > 0
+    assert possible.any()
+    assert network.predict_proba(xs)[possible] == close(joint[possible] / total[possible, None])
 
 
 @for_all(problems())
@@ -608,6 +726,36 @@ def test_eq_4_equals_the_oracle(problem):
 
 
 @for_all(problems())
+def test_eq_4_takes_each_row_s_posterior_from_the_other_folds(problem):
+    graph, rows, folds, options = problem
+    expected = []
+    for (*x, _), fold in zip(rows, folds, strict=True):
+        train = [row for row, other in zip(rows, folds, strict=True) if other != fold]
+        expected.append(exact_posterior(graph, train, x, **options))
+    assert bnc_ref.cv_posterior(graph, rows, folds, **options) == close(np.array(expected, float))
+
+
+@for_all(problems())
+def test_the_scorer_s_posterior_equals_cv_posterior(problem):
+    graph, rows, folds, options = problem
+    scorer = bnc_ref.Scorer(rows, folds, **options)
+    for g in (graph, search.naive_bayes(len(graph)), search.empty_graph(len(graph)), graph):
+        assert scorer.posterior(g) == close(bnc_ref.cv_posterior(g, rows, folds, **options), 1e-9)
+
+
+@for_all(problems())
+def test_the_scorer_s_matrix_after_a_move_equals_cv_confusion(problem):
+    graph, rows, folds, options = problem
+    scorer = bnc_ref.Scorer(rows, folds, **options)
+    moves = search.moves(graph)
+    neighbors = [g for _, g in plain_neighbors(graph)]
+    literal = [bnc_ref.cv_confusion(g, rows, folds, **options).tolist() for g in neighbors]
+    assert scorer.after(graph, moves).tolist() == literal
+    assert scorer.after(graph, moves[::-1]).tolist() == literal[::-1]
+    assert scorer.after(graph, moves).tolist() == literal
+
+
+@for_all(problems())
 def test_the_scorer_equals_cv_confusion_on_every_neighbour(problem):
     graph, rows, folds, options = problem
     scorer = bnc_ref.Scorer(rows, folds, **options)
@@ -625,6 +773,38 @@ def test_the_scorer_equals_cv_confusion_on_every_neighbour(problem):
 def test_neighbours_are_all_dags_one_move_away_in_order(graph):
     assert search.neighbors([list(reversed(p)) for p in graph]) == plain_neighbors(graph)
     assert from_arcs(len(graph), search.arcs(graph)) == graph
+
+
+@for_all(graphs(), st.none() | st.integers(0, 3))
+def test_candidates_are_the_moves_that_change_a_class_factor_within_max_parents(graph, max_parents):
+    def feature_parents(g, node):
+        return len(set(g[node]) - {len(g) - 1})
+
+    def overfills(g):
+        gainers = [i for i in range(len(g)) if feature_parents(g, i) > feature_parents(graph, i)]
+        return max_parents is not None and any(feature_parents(g, i) > max_parents for i in gainers)
+
+    expected = [
+        move
+        for move, g in plain_neighbors(graph)
+        if class_factors(g) != class_factors(graph) and not overfills(g)
+    ]
+    assert search.candidates(graph, max_parents) == expected
+
+
+@for_all(problems())
+def test_a_climb_from_public_names_takes_learn_s_steps(problem):
+    graph, rows, folds, options = problem
+    learned = bnc_ref.learn(rows, measure="im", start=graph, folds=folds, **options)
+    scorer = bnc_ref.Scorer(rows, folds, **options)
+    way = [graph]
+    while moves := search.candidates(graph):
+        scores = measures.im(scorer.after(graph, moves))
+        if scores.min() >= measures.im(scorer.confusions([graph])[0]) - search.TOLERANCE:
+            break
+        graph = search.apply(graph, moves[search.first_best(scores)])
+        way.append(graph)
+    assert way == [step.graph for step in learned.trace]
 
 
 @for_all(problems(), st.sampled_from(measures.NAMES), st.booleans())
@@ -662,7 +842,8 @@ def test_algorithm_1_grid():
 @pytest.mark.parametrize(("seed", "ordinal"), list(itertools.product(range(4), [True, False])))
 def test_algorithm_1_picks_the_start_by_im_alpha_and_alpha_by_im(seed, ordinal):
     rows = datasets.artificial(21, seed=seed)[:150, [7, 8, 10, 11, 12, 18, 19]]
-    starts, options = ["empty", search.naive_bayes(7)], {"ordinal": ordinal, "seed": seed}
+    starts = ["empty", search.naive_bayes(7)]
+    options = {"ordinal": ordinal, "seed": seed}
     best = []
     for alpha in search.alpha_grid(4):
         runs = [bnc_ref.learn(rows, alpha=alpha, start=start, **options) for start in starts]
@@ -721,9 +902,14 @@ def rugged(graph):
 )
 def test_the_colony_equals_a_plain_one_with_the_same_seed(eta, seed, ants, iterations, patience, k):
     found = search.abc_miner(
-        eta, lambda batch: [rugged(g) for g in batch],
-        ants=ants, iterations=iterations, patience=patience, max_parents=k, seed=seed,
-    )  # fmt: skip
+        eta,
+        lambda batch: [rugged(g) for g in batch],
+        ants=ants,
+        iterations=iterations,
+        patience=patience,
+        max_parents=k,
+        seed=seed,
+    )
     history = plain_colony(eta, rugged, seed, ants, iterations, patience, k)
     assert found.trace == tuple((None, *step) for step in history)
     assert found[:2] == max(history, key=lambda step: step[1])[:2]
@@ -733,7 +919,8 @@ def test_the_colony_equals_a_plain_one_with_the_same_seed(eta, seed, ants, itera
 @pytest.mark.parametrize("seed", range(3))
 def test_on_a_tiny_problem_the_colony_finds_the_enumerated_optimum(name, seed):
     rows = datasets.artificial(9, seed=seed)[:200, [7, 10, 11, 19]]
-    pairs, bayes = list(itertools.permutations(range(3), 2)), [(3, 0), (3, 1), (3, 2)]
+    pairs = list(itertools.permutations(range(3), 2))
+    bayes = [(3, 0), (3, 1), (3, 2)]
     subsets = [arcs for k in range(4) for arcs in itertools.combinations(pairs, k)]
     every = list(filter(is_acyclic, (from_arcs(4, [*arcs, *bayes]) for arcs in subsets)))
     assert len(every) == 25  # the number of DAGs on three nodes
@@ -790,3 +977,130 @@ def test_fig_7_is_the_network_behind_the_databases():
         rivals = [sorted({*parents} ^ {p}) for p in (*parents, 0, 4)]
         fits = [sum(bic(data, node, p) for data in samples) for p in (parents, *rivals)]
         assert np.argmax(fits) == 0
+
+
+# The release. A copy that was edited or damaged fails here, even if it is still self-consistent.
+
+
+def test_the_four_files_are_of_one_release():
+    assert {module.__version__ for module in (datasets, measures, search)} == {bnc_ref.__version__}
+
+
+DEFAULTS = {
+    "Scorer": {"pseudocount": 0.0, "seed": 0},
+    "cv_confusion": {"pseudocount": 0.0, "seed": 0},
+    "fit": {"pseudocount": 0.0},
+    "learn": {
+        "measure": "im_alpha",
+        "start": "naive_bayes",
+        "folds": 4,
+        "pseudocount": 0.0,
+        "ordinal": True,
+        "literal": False,
+        "seed": 0,
+    },
+    "learn_abc_miner": {
+        "measure": "sensitivity_specificity",
+        "folds": 4,
+        "pseudocount": 0.0,
+        "ordinal": True,
+        "max_parents": 3,
+        "ants": 5,
+        "iterations": 500,
+        "patience": 10,
+        "literal": False,
+        "seed": 0,
+    },
+    "learn_tan": {"pseudocount": 0.0},
+    "rmcv": {"pseudocount": 0.0, "seed": 0},
+    "measures.bounds": {"alpha": 1, "ordinal": True},
+    "measures.entropy": {"base": math.e},
+    "measures.es": {"base": math.e},
+    "measures.evaluate": {"alpha": 1, "ordinal": True},
+    "measures.im": {"base": math.e, "ordinal": True},
+    "measures.im_alpha": {"base": math.e, "ordinal": True},
+    "measures.mi": {"base": math.e},
+    "measures.normalize_range": {"alpha": 1, "ordinal": True},
+    "search.abc_miner": {"ants": 5, "iterations": 500, "patience": 10, "max_parents": 3, "seed": 0},
+    "datasets.artificial": {"seed": 0},
+    "datasets.stratified_folds": {"seed": 0},
+}
+
+
+@pytest.mark.parametrize("name", DEFAULTS)
+def test_the_released_defaults_stay(name):
+    parameters = inspect.signature(operator.attrgetter(name)(bnc_ref)).parameters
+    assert {key: parameters[key].default for key in DEFAULTS[name]} == DEFAULTS[name]
+
+
+def test_the_released_tolerances_stay():
+    assert (bnc_ref.CLASS_TOLERANCE, search.TOLERANCE) == (1e-9, 1e-12)
+
+
+def small_table():
+    return datasets.artificial(21)[:300, [7, 8, 10, 11, 12, 15, 18, 19]]
+
+
+@pytest.mark.parametrize(
+    ("learner", "options", "graph", "confusion"),
+    [
+        (
+            bnc_ref.learn,
+            {},
+            ((5, 7), (), (1, 3, 7), (6, 7), (7,), (7,), (7,), ()),
+            [[180, 22, 9, 1], [13, 48, 1, 4], [2, 1, 11, 1], [0, 2, 2, 3]],
+        ),
+        (
+            bnc_ref.learn,
+            {"measure": "acc", "start": "empty"},
+            ((), (), (), (), (), (), (), ()),
+            [[195, 73, 23, 9], [0, 0, 0, 0], [0, 0, 0, 0], [0, 0, 0, 0]],
+        ),
+        (
+            bnc_ref.learn,
+            {"measure": "mcc", "pseudocount": 0.5, "seed": 1},
+            ((5, 7), (5, 7), (3, 7), (), (2, 7), (7,), (7,), (3,)),
+            [[175, 20, 11, 0], [12, 49, 1, 6], [7, 1, 10, 1], [1, 3, 1, 2]],
+        ),
+        (
+            bnc_ref.learn,
+            {"measure": "im", "ordinal": False, "max_parents": 1},
+            ((5, 7), (7,), (3, 7), (6, 7), (7,), (), (7,), ()),
+            [[178, 21, 9, 1], [11, 48, 1, 6], [4, 1, 12, 1], [2, 3, 1, 1]],
+        ),
+        (
+            bnc_ref.learn_abc_miner,
+            {"iterations": 5},
+            ((7,), (2, 7), (3, 7), (5, 7), (7,), (7,), (1, 7), ()),
+            [[175, 26, 10, 2], [16, 44, 1, 5], [4, 1, 10, 0], [0, 2, 2, 2]],
+        ),
+    ],
+)
+def test_the_released_searches_give_the_same_answers(learner, options, graph, confusion):
+    learned = learner(small_table(), **options)
+    assert (learned.graph, learned.confusion.tolist()) == (graph, confusion)
+
+
+def test_the_released_folds_networks_and_databases_stay():
+    rows = small_table()
+    network = bnc_ref.learn_tan(rows)
+    assert network.graph == ((7,), (5, 7), (1, 7), (2, 7), (5, 7), (0, 7), (1, 7), ())
+    assert bnc_ref.cll(network, rows) == close(-101.664767, 1e-6)
+    assert datasets.stratified_folds(rows[:, -1], 4)[:12].tolist() == [
+        1,
+        3,
+        2,
+        1,
+        2,
+        3,
+        3,
+        2,
+        1,
+        1,
+        2,
+        0,
+    ]
+    checksums = [
+        zlib.crc32(datasets.artificial(k).astype(np.uint8).tobytes()) for k in range(1, 24)
+    ]
+    assert zlib.crc32(repr(checksums).encode()) == 2531956654

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 import bnc_ref
-from bnc_ref import search
+from bnc_ref import measures, search
 from experiments import benchmark_tools, data, release, tricks
 from experiments.workloads import alone, sample, seconds
 
@@ -38,6 +38,25 @@ def weka(jar: str) -> None:
     acc, im, wrapper = (seconds(partial(learn, measure=m), 25) for m in ("acc", "im", "im_alpha"))
     print(f"Weka / learn: {theirs / acc:.0f} ({theirs:.1f} s / {acc:.3f} s)")
     print(f"Algorithm 1 / one IM search: {wrapper / im:.2f} ({wrapper:.3f} s / {im:.3f} s)")
+
+
+def public() -> None:
+    rows = sample(2000)
+
+    def climb() -> search.Graph:
+        scorer = bnc_ref.Scorer(rows, folds=4)
+        return search.hill_climb(
+            search.naive_bayes(20),
+            lambda graphs: measures.im(scorer.confusions(graphs)),
+            score_moves=lambda graph, moves: measures.im(scorer.after(graph, moves)),
+            neighborhood=search.candidates,
+        ).graph
+
+    learn = partial(bnc_ref.learn, rows, measure="im")
+    if climb() != learn().graph:
+        raise ValueError("the two climbs end at different graphs")
+    own, ours = seconds(climb, 10), seconds(learn, 10)
+    print(f"A climb from public names / learn: {own / ours:.2f} ({own:.3f} / {ours:.3f} s)")
 
 
 def growth() -> None:
@@ -88,10 +107,10 @@ def memory() -> None:
 def main() -> None:
     parts: dict[str, Callable[[], None]] = {
         "weka": lambda: weka(args.weka),
-        "tricks": lambda: tricks.gains(sample(2000), sample(2000, 50)),
-        **{part.__name__: part for part in (growth, width, prediction, memory)},
+        "tricks": tricks.gains,
+        **{part.__name__: part for part in (public, growth, width, prediction, memory)},
         **{part.__name__: part for part in benchmark_tools.PARTS},
-        "release": lambda: release.side_by_side(args.letters),
+        "release": release.side_by_side,
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=" ".join(parts))

@@ -1,62 +1,68 @@
-"""What each of Scorer's tricks gains: the time without it, over the time with it."""
+"""What each trick of the fast search gains: the time without it, over the time with it."""
 
-import sys
+import shutil
+import tempfile
 import timeit
 from functools import partial
 from pathlib import Path
-from types import ModuleType
-from typing import Any
+from typing import NamedTuple
 
 import bnc_ref
+from experiments import copies
+from experiments.workloads import sample
 
-# Trick: (some text of bnc_ref.py, what takes the trick out when put in its place)
+
+class Edit(NamedTuple):
+    """Put `new` in place of `old`, and the file gives the same answers without a trick."""
+
+    file: str
+    old: str
+    new: str
+
+
 TRICKS = {
-    "cache of counts": ("= 24, 24, 672, 96", "= 0, 24, 672, 96"),
-    "cache of factors": ("= 24, 24, 672, 96", "= 24, 0, 672, 96"),
-    "cache of changes": ("= 24, 24, 672, 96", "= 24, 24, 0, 96"),
-    "cache of steps": ("= 24, 24, 672, 96", "= 24, 24, 672, 0"),
-    "cells": (
-        "all_folds - own_fold, cell.astype(np.min_scalar_type(len(row))), row",
-        "(all_folds - own_fold).take(cell, 1), *[np.arange(len(cell), dtype=np.int32)] * 2",
+    "moves, not graphs": Edit(
+        "bnc_ref.py",
+        "scorer.after(graph, part)",
+        "scorer.confusions(search.apply(graph, move) for move in part)",
     ),
-    "leads": ("most_lost >= lead -", "most_lost >= -"),
-    "batches": (", log_joint.size)", ", 2**20)"),
-    "cache of moves": ("lru_cache(64 if", "lru_cache(0 if"),
-    "moves, not graphs": (
-        "score_moves=None if literal else",
-        "score_moves=(lambda g, moves: losses(scorer.confusions([search.apply(g, m) for m in "
-        "moves]))) if True else",
+    "leads": Edit("bnc_ref.py", ">= lead - _TOLERANCE", ">= -_TOLERANCE"),
+    "batches": Edit("bnc_ref.py", ", log_joint.size)", ", 2**30)"),
+    "cells": Edit(
+        "bnc_ref.py",
+        "_Cells(all_folds - own_fold, small_cell, examples)",
+        "_Cells((all_folds - own_fold).take(cell, 1), *[np.arange(len(cell), dtype='i')] * 2)",
     ),
-    "argmax by countdown": (
-        "m - np.asarray((tied * countdown).max(axis=0), np.int64)",
-        "tied.argmax(axis=0)",
-    ),
+    "cache of steps": Edit("bnc_ref.py", '"steps": 96', '"steps": 0'),
+    "cache of changes": Edit("bnc_ref.py", '"changes": 672', '"changes": 0'),
+    "cache of counts": Edit("bnc_ref.py", '"counts": 24', '"counts": 0'),
+    "cache of factors": Edit("bnc_ref.py", '"factors": 24', '"factors": 0'),
+    "cache of candidates": Edit("search.py", "maxsize=64", "maxsize=0"),
+    "cache of moves": Edit("search.py", "maxsize=2**18", "maxsize=0"),
+    "a large block for glibc": Edit("bnc_ref.py", "np.empty(2**21)", "pass"),
 }
+WORKLOADS = ("learn", "one IM search on 50 variables", "learn_abc_miner")
 
 
-def without(trick: str) -> Any:
-    """A copy of bnc_ref that gives the same answers without this trick."""
-    source, (old, new) = Path(bnc_ref.__file__).read_text("utf-8"), TRICKS[trick]
+def copy_without(trick: str, folder: Path) -> None:
+    """Write the four modules into the folder, without this trick."""
+    for name in ("bnc_ref.py", "measures.py", "search.py", "datasets.py"):
+        shutil.copy(copies.ROOT / name, folder)
+    file, old, new = TRICKS[trick]
+    source = (folder / file).read_text("utf-8")
     if source.count(old) != 1:
-        raise ValueError(f"bnc_ref.py no longer holds {old!r} once")
-    module = sys.modules["edited_bnc_ref"] = ModuleType("edited_bnc_ref")
-    exec(source.replace(old, new), vars(module))
-    return module
+        raise ValueError(f"{file} no longer holds {old!r} once")
+    (folder / file).write_text(source.replace(old, new), "utf-8")
 
 
-def gains(data: Any, wide: Any) -> None:
-    def seconds(module: Any) -> list[float]:
-        searches = [
-            partial(module.learn, data),
-            partial(module.learn, wide, measure="im", folds=10),
-            partial(module.learn_abc_miner, data, iterations=10),
-        ]
-        return [timeit.timeit(search, "gc.enable()", number=1) for search in searches]
-
-    print("Time without a trick / with it: learn, a wide IM search, and learn_abc_miner")
+def gains() -> None:
+    print(f"Time without a trick / with it: {', '.join(WORKLOADS)}")
     for trick in TRICKS:
-        ratios = [a / b for a, b in zip(seconds(without(trick)), seconds(bnc_ref), strict=True)]
-        print(f"  {trick}: {', '.join(f'{ratio:.1f}' for ratio in ratios)}")
-    learn = partial(bnc_ref.learn, data[:, 10:], measure="im")
-    fast, literal = (timeit.timeit(partial(learn, literal=x), number=1) for x in (False, True))
+        with tempfile.TemporaryDirectory() as name:
+            copy_without(trick, Path(name))
+            ratios = [copies.compare(Path(name), copies.ROOT, work, 3).ratio for work in WORKLOADS]
+        print(f"  {trick}: {', '.join(f'{ratio:.2f}' for ratio in ratios)}")
+    learn = partial(bnc_ref.learn, sample(2000)[:, 10:], measure="im")
+    fast = timeit.timeit(learn, number=1)
+    literal = timeit.timeit(partial(learn, literal=True), number=1)
     print(f"literal=True / Scorer, one IM search on 10 variables: {literal / fast:.0f}")

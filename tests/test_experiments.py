@@ -32,8 +32,12 @@ def test_a_trial_holds_the_14_classifiers_of_learn_and_counts_their_neighbours()
 
 
 @pytest.mark.parametrize("trick", tricks.TRICKS)
-def test_a_trick_of_the_scorer_can_be_taken_out_and_changes_no_answer(trick):
-    assert tricks.without(trick).learn(SMALL.rows).trace == bnc_ref.learn(SMALL.rows).trace
+def test_a_trick_of_the_scorer_can_be_taken_out_and_changes_no_answer(trick, tmp_path):
+    tricks.copy_without(trick, tmp_path)
+    learn = "bnc_ref.learn(bnc_ref.datasets.artificial(21)[:200, 14:]).trace"
+    command = [sys.executable, "-c", f"import bnc_ref; print(bnc_ref.__file__, {learn})"]
+    printed = subprocess.check_output(command, cwd=tmp_path, text=True)
+    assert printed == f"{tmp_path / 'bnc_ref.py'} {bnc_ref.learn(SMALL.rows).trace}\n"
 
 
 def test_an_interrupted_run_resumes_with_no_finished_job_lost(tmp_path):

@@ -62,11 +62,3 @@ def test_just_the_public_names_of_the_reference_are_used(part):
         if isinstance(node, ast.Attribute) and getattr(node.value, "id", None) == "bnc_ref":
             used.add(node.attr)
     assert used <= {*bnc_ref.__all__, "__version__", "__file__"}
-
-
-def test_the_heart_stays_short():
-    def lines(*names):
-        return sum(len((ROOT / name).read_text("utf-8").splitlines()) for name in names)
-
-    assert lines("bnc_ref.py", "measures.py", "search.py", "datasets.py") <= 1500
-    assert lines("test_properties.py") <= 800

@@ -1,5 +1,6 @@
 """The four files work loose, vendored and installed."""
 
+import ast
 import os
 import re
 import shutil
@@ -38,10 +39,31 @@ def test_a_module_can_be_copied_alone(name, tmp_path):
 
 
 @pytest.mark.parametrize("name", FOUR)
-def test_a_module_states_its_version_its_licence_and_how_to_keep_a_linter_off(name):
-    first_line, second_line, *_ = (ROOT / name).read_text().splitlines()
-    assert "linter" in second_line
-    assert re.fullmatch(rf"# bnc-ref {bnc_ref.__version__}\. .* MIT licence\.", first_line)
+def test_a_module_opens_with_its_docstring_and_states_its_licence_and_version(name):
+    source = (ROOT / name).read_text()
+    assert source.startswith('"""')
+    assert ast.get_docstring(ast.parse(source)).endswith("MIT licence.")
+    assert f'\n__version__ = "{bnc_ref.__version__}"\n' in source
+
+
+def test_the_changelog_opens_with_this_version():
+    versions = re.findall(r"^## (\S+)", (ROOT / "CHANGELOG.md").read_text("utf-8"), re.MULTILINE)
+    assert versions[0] == bnc_ref.__version__
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new"),
+    [
+        ("bnc_ref.py", "folds: ArrayLike = 4", "folds: ArrayLike = 5"),
+        ("search.py", "TOLERANCE = 1e-12", "TOLERANCE = 1e-10"),
+        ("measures.py", '__version__ = "', '__version__ = "9'),
+    ],
+)
+def test_an_edited_copy_fails_its_own_tests(name, old, new, tmp_path):
+    copy([*FOUR, "test_properties.py"], tmp_path)
+    (tmp_path / name).write_text((ROOT / name).read_text("utf-8").replace(old, new), "utf-8")
+    with pytest.raises(AssertionError, match="failed"):
+        run(sys.executable, "-m", "pytest", "-x", "-k", "release", cwd=tmp_path)
 
 
 @pytest.mark.parametrize("package", ["", "host.vendor"])
@@ -121,3 +143,27 @@ def test_an_install_works_outside_the_checkout_with_its_types(source, tmp_path, 
     mypy = (sys.executable, "-m", "mypy", "--strict", "--python-executable", python, "user.py")
     revealed = re.findall(r'type is "(.*)"', run(*mypy, cwd=tmp_path).replace("builtins.", ""))
     assert revealed == ["tuple[tuple[int, ...], ...]", "int", "list[tuple[str, str]]"]
+
+
+def test_pip_upgrades_an_install_of_the_first_release_from_a_git_url(tmp_path, need):
+    need("git")
+    if subprocess.run(["git", "cat-file", "-e", "1a8f407"], cwd=ROOT).returncode:
+        pytest.skip("this checkout has no history")
+    project = tmp_path / "project"
+    run("git", "clone", "--quiet", "--no-checkout", ROOT, project, cwd=tmp_path)
+    run("git", "checkout", "--quiet", "-B", "main", "1a8f407", cwd=project)
+    run(sys.executable, "-m", "venv", "--without-pip", "env", cwd=tmp_path)
+    python = tmp_path / "env" / "bin" / "python"
+    tools = sysconfig.get_path("platlib")  # pip, hatchling and numpy
+
+    def upgrade():
+        pip = (python, "-m", "pip", "install", "-U", "--no-deps", "--no-build-isolation")
+        run(*pip, f"git+{project.as_uri()}", cwd=tmp_path, PYTHONPATH=tools)
+        report = "import bnc_ref; print(bnc_ref.__version__)"
+        return run(python, "-c", report, cwd=tmp_path, PYTHONPATH=tools).strip()
+
+    assert upgrade() == "0.1.0"
+    copy([*FOUR, "pyproject.toml"], project)
+    git = ("git", "-c", "user.name=test", "-c", "user.email=test@example.invalid")
+    run(*git, "commit", "--no-gpg-sign", "-am", "today's reference", cwd=project)
+    assert upgrade() == bnc_ref.__version__
