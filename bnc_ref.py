@@ -106,7 +106,7 @@ class Network:
     counts: tuple[Ints, ...] = field(repr=False)
 
     def joint(self, data: ArrayLike) -> Floats:
-        """Eq. 1, for each row: P(X_1, ..., X_n) = product over i of P(X_i | PA(X_i)).
+        """Eq. 1, for each whole row: P(X_1, ..., X_n) = product over i of P(X_i | PA(X_i)).
 
         >>> fit(((1,), ()), [[0, 0], [0, 0], [1, 0], [1, 1]]).joint([[0, 0], [0, 1]]).tolist()
         [0.5, 0.0]
@@ -137,8 +137,9 @@ class Network:
     def predict_proba(self, X: ArrayLike) -> Floats:
         """P(C = c | v'), in shape (N, M): `joint` with each class c, divided by their sum.
 
-        It is computed in logs, since a long product is too small for a float. Where every
-        class has a factor of 0, the classes with the fewest such factors share the posterior.
+        Factors without the class cancel in that ratio, so they are left out, even if they are 0.
+        Where every class still has a factor of 0, the classes with the fewest such factors share
+        the posterior, in proportion to their other factors. The work is done in logs.
         """
         return _normalized(_log_joint(self, X))
 
@@ -298,7 +299,9 @@ def learn(
 ) -> Learned:
     """The RMCV algorithm (Sect. 2) by any measure, and for IM_alpha its wrapper, Algorithm 1.
 
-    measure       one of `measures.NAMES`, negated if higher is better; "acc" searches by RMCV
+    Those two are `search.hill_climb` and `search.algorithm_1`. This function gives them Eq. 4.
+
+    measure       one of `measures.NAMES`, negated if higher is better; "acc" scores RMCV - 1
     loss          instead of a measure, a function of one (M, M) matrix, to be minimised
     alpha         None for Algorithm 1's grid, one number, or another grid
     start         "empty", "naive_bayes", a graph, or a list of these to keep the best of
@@ -325,7 +328,7 @@ def learn(
             if loss is not None:
                 return [loss(confusion) for confusion in confusions]
             worst, best = measures.bounds(measure, problem.n_classes)
-            sign = 1 if best < worst else -1
+            sign = 1 if best < worst else -1  # the climb minimises
             return sign * measures.evaluate(measure, confusions, alpha=alpha, ordinal=ordinal)
 
         def score(graphs: list[Graph]) -> ArrayLike:
@@ -348,7 +351,7 @@ def learn(
         ]
         return climbs[search.first_best([found.score for found in climbs])]
 
-    return _drive(climb, alphas, scorer, problem, ordinal)
+    return _search_and_fit(climb, alphas, scorer, problem, ordinal)
 
 
 def _scorer(problem: "_Problem", literal: bool) -> "_LiteralScorer | Scorer":
@@ -361,7 +364,7 @@ def _scorer(problem: "_Problem", literal: bool) -> "_LiteralScorer | Scorer":
     )
 
 
-def _drive(
+def _search_and_fit(
     search_by: Callable[[float], search.Search],
     alphas: list[float] | None,
     scorer: "_LiteralScorer | Scorer",
@@ -474,7 +477,7 @@ def learn_abc_miner(
             watch=partial(watch, alpha),
         )
 
-    return _drive(colony, alphas, scorer, problem, ordinal)
+    return _search_and_fit(colony, alphas, scorer, problem, ordinal)
 
 
 # Input checks
@@ -517,7 +520,10 @@ def _check_codes(rows: ArrayLike, what: str, cardinalities: Sizes = None) -> Int
     n_columns = array.shape[1]
     r = [_MAX_STATES] * n_columns if cardinalities is None else cardinalities
     if len(r) != n_columns:
-        raise ValueError(f"{what} has {n_columns} columns, but there are {len(r)} cardinalities")
+        hint = "; the class belongs last" if what == "data" and n_columns == len(r) - 1 else ""
+        raise ValueError(
+            f"{what} has {n_columns} columns, but there are {len(r)} cardinalities{hint}"
+        )
     if array.dtype.kind in "biuf":
         good = (array >= 0) & (array < r)
         if array.dtype.kind == "f":
@@ -728,7 +734,6 @@ def _argmax(log_joint: Floats | Ints, tolerance: float) -> Ints:
 
 _UNIT = 2.0**39  # Scorer's logs are whole multiples of 1 / _UNIT, so that a swap is exact
 _LOG_OF_ZERO = -(2.0**14)  # below all other logs together, so that the fewest zeros still win
-_TOLERANCE = int(CLASS_TOLERANCE * _UNIT)
 _MEBIBYTES = {"counts": 24, "factors": 24, "changes": 672, "steps": 96}  # of Scorer's caches
 
 
@@ -779,7 +784,10 @@ class Scorer:
 
     A held-out row's factor depends on one node's family, and not on the rest of the graph. So
     the scorer keeps Eq. 1 for a base graph, and for another graph swaps the factors that differ.
-    Rounding can part it from `cv_confusion` only where two classes are CLASS_TOLERANCE apart.
+
+    Each factor's log is rounded to a multiple of 2^-39. That can part it from `cv_confusion` only
+    where two classes are CLASS_TOLERANCE apart. To find such graphs, ask two scorers, with a
+    `tolerance` a little below and a little above it: where they agree, rounding plays no part.
 
     Threads may share a scorer, and a call may be interrupted: whatever it keeps between calls is
     complete before it is stored, and is never changed afterwards.
@@ -793,8 +801,12 @@ class Scorer:
         cardinalities: Sizes = None,
         pseudocount: float = 0.0,
         seed: int = 0,
+        tolerance: float = CLASS_TOLERANCE,
     ) -> None:
         self._problem = _check_problem(data, folds, cardinalities, pseudocount, seed)
+        if not isinstance(tolerance, int | float) or not 0 <= tolerance <= 1:
+            raise ValueError(f"tolerance must be from 0 to 1, not {tolerance!r}")
+        self._tolerance = int(tolerance * _UNIT)
         self._n = len(self._problem.cardinalities)
         self._c = self._n - 1
         self._m = self._problem.n_classes
@@ -852,7 +864,7 @@ class Scorer:
     def _near(self, graph: Graph, others: Sequence[tuple[_Swap, ...]]) -> Ints:
         """The matrices of other graphs, each of which is some swaps away from this one."""
         log_joint = self._log_joint(graph)
-        predicted = _argmax(log_joint, _TOLERANCE)
+        predicted = _argmax(log_joint, self._tolerance)
         confusions = np.empty((len(others), self._m, self._m), dtype=np.int64)
         confusions[:] = _cross_count(predicted, self._m, self._y, self._m)
         if not any(others):
@@ -879,13 +891,13 @@ class Scorer:
         most_lost = logs.max(axis=0) - logs  # by each class, in each cell
         place = np.add.outer(first_cell, before * logs.shape[1])  # of [before, cell] in most_lost
         place += cell
-        at_risk = np.flatnonzero(most_lost.take(place) >= lead - _TOLERANCE)
+        at_risk = np.flatnonzero(most_lost.take(place) >= lead - self._tolerance)
         change = at_risk // n_rows
         row = at_risk - change * n_rows
 
         changed_logs = log_joint.take(row, axis=1)
         changed_logs += logs.take(first_cell.take(change) + cell.take(at_risk), axis=1)
-        after = _argmax(changed_logs, _TOLERANCE)
+        after = _argmax(changed_logs, self._tolerance)
         column = change * m + self._y.take(row)  # the changes' matrices, side by side
         gained = _cross_count(after, m, column, len(changes) * m)
         lost = _cross_count(before.take(row), m, column, len(changes) * m)

@@ -42,7 +42,7 @@ __all__ = [
 ]
 
 Graph: TypeAlias = tuple[tuple[int, ...], ...]
-Scorer: TypeAlias = Callable[[list[Graph]], ArrayLike]  # one number for each graph
+ScoreGraphs: TypeAlias = Callable[[list[Graph]], ArrayLike]  # one number for each graph
 Floats: TypeAlias = NDArray[np.float64]
 _Arc: TypeAlias = tuple[int, int]  # (parent, child)
 _Path: TypeAlias = list[_Arc]  # an ant's arcs, in the order added
@@ -106,21 +106,24 @@ def moves(graph: Graph, among: Iterable[tuple[int, int]] | None = None) -> list[
     if among is None:
         among = [(parent, child) for child in nodes for parent in nodes]
 
-    def can_reverse(parent: int, child: int) -> bool:  # no other path joins the two
-        return not any(above[other] >> parent & 1 for other in graph[child])
-
-    deletions = [_move("delete", p, c) for p, c in present]
-    reversals = [_move("reverse", p, c) for p, c in present if can_reverse(p, c)]
-    additions = [
-        _move("add", p, c)
-        for p, c in among
-        if p != c and p not in graph[c] and not above[p] >> c & 1  # new, and no path leads back
-    ]
+    deletions = [Move("delete", p, c) for p, c in present]
+    reversals = [Move("reverse", p, c) for p, c in present if _can_reverse(graph, above, p, c)]
+    additions = [Move("add", p, c) for p, c in among if _can_add(graph, above, p, c)]
     return deletions + reversals + additions
 
 
+def _can_reverse(graph: Graph, above: list[set[int]], parent: int, child: int) -> bool:
+    """Whether no other path joins the two ends of this arc."""
+    return not any(parent in above[other] for other in graph[child])
+
+
+def _can_add(graph: Graph, above: list[set[int]], parent: int, child: int) -> bool:
+    """Whether the arc is new, and no path leads back from the child to the parent."""
+    return parent != child and parent not in graph[child] and child not in above[parent]
+
+
 def apply(graph: Graph, move: Move) -> Graph:
-    """The graph after one of its `moves`.
+    """The graph after one of its `moves`. For speed, it is not checked that the move is one.
 
     >>> naive_bayes(3), apply(naive_bayes(3), Move("reverse", 2, 0))
     (((2,), (2,), ()), ((), (2,), (0,)))
@@ -198,22 +201,18 @@ def _remembered_candidates(graph: Graph, max_parents: int | None) -> list[Move]:
     return _worth_scoring(graph, moves(graph), max_parents)
 
 
-@lru_cache(maxsize=2**18, typed=True)
-def _move(kind: str, parent: int, child: int) -> Move:
-    """Each step of a search has much the same moves as the last, so they are made only once."""
-    return Move(kind, parent, child)
-
-
-def _ancestors(graph: Graph) -> list[int]:
-    """For each node a set of bits: bit a is 1 if a path leads from node a to that node."""
-    above = [0] * len(graph)
-    while True:
-        before = above.copy()
-        for child, parents in enumerate(graph):
-            for parent in parents:
-                above[child] |= above[parent] | 1 << parent
-        if above == before:
-            return above
+def _ancestors(graph: Graph) -> list[set[int]]:
+    """For each node, the nodes from which a path leads to it."""
+    above = [set(parents) for parents in graph]
+    for node, found in enumerate(above):
+        waiting = list(found)
+        while waiting:
+            other = waiting.pop()
+            new = above[other] - found
+            found |= new
+            if other > node:  # an earlier node's set is already complete
+                waiting += new
+    return above
 
 
 # Hill climbing (Sect. 2) and Algorithm 1 (Sect. 6)
@@ -222,12 +221,15 @@ def _ancestors(graph: Graph) -> list[int]:
 def first_best(scores: ArrayLike) -> int:
     """The tie rule: the index of the first score within TOLERANCE of the lowest."""
     values = np.asarray(scores)
-    return int(np.argmax(values <= values.min() + TOLERANCE))
+    lowest = values.min()
+    if lowest != lowest:
+        raise ValueError("one of the scores is NaN")
+    return int(np.argmax(values <= lowest + TOLERANCE))
 
 
 def hill_climb(
     start: Graph,
-    score: Scorer,
+    score: ScoreGraphs,
     *,
     allowed: Callable[[Move], bool] | None = None,
     neighborhood: Callable[[Graph], Iterable[Move]] = moves,
@@ -270,12 +272,13 @@ def alpha_grid(n_classes: int) -> list[int]:
 
 
 def algorithm_1(
-    alphas: Iterable[float], search: Callable[[float], Search], im: Scorer
+    alphas: Iterable[float], search: Callable[[float], Search], im: ScoreGraphs
 ) -> tuple[float, Search]:
     """Algorithm 1: search by IM_alpha for each alpha, and keep the graph of lowest plain IM.
 
     `search(alpha)` runs one search, and `im(graphs)` gives the plain IM of each graph. The alphas
     are tried in rising order, so the lowest wins a tie. The result is that alpha, and its search.
+    The paper's text says "maximizes", but by Eq. 16 the best classifier has the lowest IM.
     """
     grid = sorted(set(alphas))
     if not grid:
@@ -309,7 +312,7 @@ def tan(information: ArrayLike) -> Graph:
 
 def abc_miner(
     heuristic: ArrayLike,
-    quality: Scorer,
+    quality: ScoreGraphs,
     *,
     ants: int = 5,
     iterations: int = 500,
@@ -379,7 +382,9 @@ def _construct(weight: Floats, exists: NDArray[np.bool_], k: int, bits: np.rando
     return path
 
 
-def _local_search(n_features: int, path: _Path, q: float, quality: Scorer) -> tuple[_Path, float]:
+def _local_search(
+    n_features: int, path: _Path, q: float, quality: ScoreGraphs
+) -> tuple[_Path, float]:
     """From the last arc to the first: an arc goes if the quality does not fall without it."""
     graph = _augmented(n_features, path)
     kept = list(path)
@@ -422,7 +427,7 @@ def _augmented(n_features: int, path: _Path) -> Graph:
     return graph
 
 
-def _qualities(quality: Scorer, graphs: list[Graph]) -> Floats:
+def _qualities(quality: ScoreGraphs, graphs: list[Graph]) -> Floats:
     q = _check_scores(quality(graphs), graphs)
     if q.min() < -TOLERANCE or q.max() > 1 + TOLERANCE:
         raise ValueError(f"a quality must lie in [0, 1], but these are {q.tolist()}")
@@ -447,7 +452,7 @@ def check_graph(graph: Iterable[Iterable[int]]) -> Graph:
         if len(set(parents)) < len(parents):
             raise ValueError(f"node {child} has a parent twice: {parents}")
     checked = tuple(tuple(sorted(map(int, parents))) for parents in given)
-    on_cycle = [node for node, above in enumerate(_ancestors(checked)) if above >> node & 1]
+    on_cycle = [node for node, above in enumerate(_ancestors(checked)) if node in above]
     if on_cycle:
         raise ValueError(f"the graph has a cycle or self-loop through nodes {on_cycle}")
     return checked
@@ -455,15 +460,31 @@ def check_graph(graph: Iterable[Iterable[int]]) -> Graph:
 
 def _check_moves(graph: Graph, given: Iterable[Move], what: str) -> list[Move]:
     """The moves as `Move`s of plain integers, or a ValueError if one is not in `moves(graph)`."""
-    given = list(given)
     nodes = range(len(graph))
-    triples = [move for move in given if isinstance(move, tuple) and len(move) == 3]
-    named = [(int(p), int(c)) for _, p, c in triples if p in nodes and c in nodes]
-    legal = {move: move for move in moves(graph, among=named)}
-    for move in given:
-        if not isinstance(move, tuple) or move not in legal:
-            raise ValueError(f"{what} moves of search.moves(graph), not {move!r}")
-    return [legal[move] for move in given]
+    above = _ancestors(graph)
+
+    def checked(move: Move) -> Move:
+        reason = "give a list of (kind, parent, child), with nodes of this graph"
+        if isinstance(move, tuple) and len(move) == 3 and move[1] in nodes and move[2] in nodes:
+            if type(move) is not Move or type(move[1]) is not int or type(move[2]) is not int:
+                move = Move(move[0], int(move[1]), int(move[2]))
+            reason = fault(*move)
+            if not reason:
+                return move
+        raise ValueError(f"{what} moves of search.moves(graph), not {move!r}: {reason}")
+
+    def fault(kind: str, parent: int, child: int) -> str:
+        if kind == "add":
+            return "" if _can_add(graph, above, parent, child) else "it is there, or closes a cycle"
+        if kind not in ("delete", "reverse"):
+            return "a move is to delete, reverse or add"
+        if parent not in graph[child]:
+            return "the graph has no such arc"
+        if kind == "reverse" and not _can_reverse(graph, above, parent, child):
+            return "it closes a cycle"
+        return ""
+
+    return [checked(move) for move in given]
 
 
 def _check_scores(given: ArrayLike, scored: Sequence[Graph] | Sequence[Move]) -> Floats:

@@ -26,7 +26,7 @@ TRICKS = {
         "scorer.after(graph, part)",
         "scorer.confusions(search.apply(graph, move) for move in part)",
     ),
-    "leads": Edit("bnc_ref.py", ">= lead - _TOLERANCE", ">= -_TOLERANCE"),
+    "leads": Edit("bnc_ref.py", ">= lead - ", ">= -"),
     "batches": Edit("bnc_ref.py", ", log_joint.size)", ", 2**30)"),
     "cells": Edit(
         "bnc_ref.py",
@@ -38,7 +38,6 @@ TRICKS = {
     "cache of counts": Edit("bnc_ref.py", '"counts": 24', '"counts": 0'),
     "cache of factors": Edit("bnc_ref.py", '"factors": 24', '"factors": 0'),
     "cache of candidates": Edit("search.py", "maxsize=64", "maxsize=0"),
-    "cache of moves": Edit("search.py", "maxsize=2**18", "maxsize=0"),
     "a large block for glibc": Edit("bnc_ref.py", "np.empty(2**21)", "pass"),
 }
 WORKLOADS = ("learn", "one IM search on 50 variables", "learn_abc_miner")

@@ -83,7 +83,7 @@ REFUSALS = {
     "neighborhood must .* not 7": lambda: bnc_ref.learn(ROWS, neighborhood=lambda graph: [7]),
     r"cycle .* nodes \[0, 1\]": lambda: bnc_ref.Scorer(ROWS, 2).confusions([((1,), (0,), ())]),
     "after takes moves .* not Move": lambda: after([search.Move("add", 0, 2)]),  # a cycle
-    "after takes moves .* not .'delete', 0, 1.": lambda: after([("delete", 0, 1)]),
+    "after takes moves .* the graph has no such arc": lambda: after([("delete", 0, 1)]),
     "after takes moves .* not 'add'": lambda: after(search.Move("add", 0, 1)),
     "after takes a list of search.Move": lambda: after([["add", 0, 1]]),
     "graph has 4 nodes": lambda: bnc_ref.Scorer(ROWS, 2).posterior(search.empty_graph(4)),
@@ -91,6 +91,12 @@ REFUSALS = {
     "folds has 3 numbers": lambda: bnc_ref.cv_posterior(BAYES, ROWS, [0, 1, 0]),
     "max_parents must .* not 1.5": lambda: search.candidates(BAYES, 1.5),
     "node 1 has parent 2, which is out of range": lambda: search.candidates(((), (2,))),
+    "one of the scores is NaN": lambda: search.first_best([1, math.nan, 0]),
+    "tolerance must .* not -1": lambda: bnc_ref.Scorer(ROWS, 2, tolerance=-1),
+    "after takes .* a move is to delete": lambda: after([("remove", 2, 0)]),
+    "reverse.* it closes a cycle": lambda: bnc_ref.Scorer(ROWS, 2).after(
+        ((1, 2), (2,), ()), [("reverse", 2, 0)]
+    ),
     "graph has 1 nodes": lambda: bnc_ref.Scorer(ROWS, 2).confusions([BAYES, ((),)]),
     "1000002 cells, and the limit is a million": lambda: bnc_ref.fit(
         ((1,), ()), EYE, cardinalities=[500_001, 2]

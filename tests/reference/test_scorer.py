@@ -34,6 +34,13 @@ def test_it_sees_a_swap_that_just_cancels_a_lead(lead):
     assert confusions.tolist() == [[[0, 0], [2, 4]], [[2, 2], [0, 2]]]
 
 
+@pytest.mark.parametrize(("tolerance", "predicted"), [(0, 1), (0.69, 1), (0.7, 0)])
+def test_its_tolerance_says_which_classes_tie(tolerance, predicted):
+    """Class 1 leads by log 2 = 0.693, and the lowest class wins a tie."""
+    scorer = bnc_ref.Scorer([[0], [1], [1]] * 2, [0, 0, 0, 1, 1, 1], tolerance=tolerance)
+    assert scorer.confusions([((),)])[0, predicted].tolist() == [2, 4]
+
+
 def test_it_takes_any_iterable_of_graphs_and_none_at_all():
     scorer = bnc_ref.Scorer([[0, 0], [1, 1]] * 4, 4, seed=1)
     assert scorer.confusions([]).shape == (0, 2, 2)
