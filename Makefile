@@ -18,7 +18,7 @@ lint: .venv/ready
 	.venv/bin/mypy
 
 mistakes: .venv/ready
-	.venv/bin/python -m tests.porting.size_mistakes $(ARGS)
+	.venv/bin/python -m tests.porting.hunt $(ARGS)
 
 reproduce benchmark defaults: .venv/ready
 	.venv/bin/python -m experiments.$@ $(ARGS)

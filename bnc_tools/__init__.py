@@ -3,6 +3,6 @@
 from bnc_tools.classifier.estimator import BNClassifier, load
 from bnc_tools.classifier.scoring import im_score, im_scorer
 from bnc_tools.porting.check import check_port
-from bnc_tools.porting.verdict import Report
+from bnc_tools.porting.report import Report
 
 __all__ = ["BNClassifier", "Report", "check_port", "im_score", "im_scorer", "load"]

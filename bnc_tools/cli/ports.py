@@ -1,6 +1,7 @@
 """`bnc check` and `bnc oracle`."""
 
 import argparse
+import json
 import signal
 import sys
 from typing import Any
@@ -10,8 +11,9 @@ import numpy as np
 from bnc_tools.classifier import variables
 from bnc_tools.cli import inputs
 from bnc_tools.cli.terminal import progress
-from bnc_tools.porting import oracle, verdict
-from bnc_tools.porting.check import check_port
+from bnc_tools.porting import oracle
+from bnc_tools.porting import report as reports
+from bnc_tools.porting.check import PortError, check_port
 from bnc_tools.tables import labels
 
 
@@ -23,17 +25,27 @@ def check(args: argparse.Namespace) -> int:
     for name in ("SIGTERM", "SIGHUP"):  # leave as for Ctrl-C, so that the port is ended too
         if hasattr(signal, name):
             signal.signal(getattr(signal, name), signal.default_int_handler)
-    options = {k: vars(args)[k] for k in ("random", "seed", "timeout", "sizes", "replay")}
+    options = {
+        k: vars(args)[k] for k in ("random", "seed", "timeout", "sizes", "replay", "minutes")
+    }
     options |= {"ops": args.op and inputs.words(*args.op), "data": _codes(args)}
     try:
         with progress("checking"):
             report = check_port(args.port, **options)
-    except AssertionError as failure:
-        print(failure)
-        return 1
-    counts = f"{report.passed.total()} passed, {report.skipped.total()} skipped"
-    print(f"{verdict.operations(report)}\n\nOK: {counts}.\n\n{verdict.sizes(report)}")
-    return 0
+    except PortError as error:
+        report = error.report
+    if args.json:
+        print(json.dumps(report.to_json(), indent=2))
+    elif report.failure:
+        print(report)
+    else:
+        counts = f"{report.passed.total()} passed, {report.skipped.total()} skipped"
+        if report.large:
+            counts += f", and {report.large.total()} large cases passed"
+        if len(report.seeds) > 1:
+            counts += f", with {len(report.seeds)} seeds"
+        print(f"{reports.operations(report)}\n\nOK: {counts}.\n\n{reports.size_table(report)}")
+    return 1 if report.failure else 0
 
 
 def _codes(args: argparse.Namespace) -> Any:

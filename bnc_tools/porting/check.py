@@ -2,26 +2,40 @@
 
 import math
 import os
-import shlex
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
 from dataclasses import replace
-from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 from numpy.typing import ArrayLike
 
-from bnc_tools.porting import cases, compare, large, oracle, verdict
+from bnc_tools.porting import (
+    cases,
+    compare,
+    confirm,
+    explain,
+    ladders,
+    oracle,
+    protocol,
+    shrink,
+    swarm,
+)
+from bnc_tools.porting import replay as replays
+from bnc_tools.porting import report as reports
 from bnc_tools.porting.cases import Case
 from bnc_tools.porting.compare import Outcome
-from bnc_tools.porting.oracle import Json
+from bnc_tools.porting.confirm import Finding
+from bnc_tools.porting.draws import Draw, Table
+from bnc_tools.porting.ladders import Rung
 from bnc_tools.porting.process import Function, Port, Process
-from bnc_tools.porting.verdict import Report
+from bnc_tools.porting.protocol import Json, Op
+from bnc_tools.porting.report import Failure, Report
+from bnc_tools.porting.schedule import Stage
+from bnc_tools.porting.sizes import measure
 
 SIZES = ("small", "most", "all")
-_SHRINK_SECONDS = 10
 
 
 def check_port(
@@ -34,6 +48,7 @@ def check_port(
     ops: Iterable[str] | None = None,
     data: ArrayLike | None = None,
     replay: str | os.PathLike[str] | None = None,
+    minutes: float = 0,
 ) -> Report:
     """Run a port on the test vectors, on `random` small cases, and on cases at real sizes.
 
@@ -43,135 +58,262 @@ def check_port(
              for; "all" to fail a port that declines one or is too slow for it
     ops      the operations to check; by default all that the port supports
     data     a table of your own to check on as well: codes from 0, with the class last
-    replay   instead of all that, the file of one request that an earlier failure saved
+    replay   instead of all that, the file that an earlier failure saved
+    minutes  after all that, go on for this long with the cases of further seeds
 
     Raises AssertionError, with the smallest failing case found, unless the port supports some
-    operation and agrees on all that it supports.
+    operation and agrees on all that it supports. The error's `report` is the `Report`.
     """
     __tracebackhide__ = True  # for pytest
     if random < 0 or not 0 < timeout <= 86400:
         raise ValueError("random must not be negative, and timeout must be within 0 to 86400 s")
+    if not 0 <= minutes < math.inf:
+        raise ValueError(f"minutes must be 0 or more, not {minutes!r}")
+    if minutes and replay is not None:
+        raise ValueError("a replay has no fresh cases, so it takes no minutes")
     if sizes not in SIZES:
         raise ValueError(f"sizes must be one of {', '.join(SIZES)}; not {sizes!r}")
-    named = [] if ops is None else [ops] if isinstance(ops, str) else list(ops)
-    if unknown := [op for op in named if op not in oracle.ALL_OPERATIONS]:
-        raise ValueError(f"{unknown[0]!r} is none of {', '.join(oracle.ALL_OPERATIONS)}")
+    named: list[Any] = [] if ops is None else [ops] if isinstance(ops, str) else list(ops)
+    if unknown := [op for op in named if op not in protocol.ALL_OPERATIONS]:
+        raise ValueError(f"{unknown[0]!r} is none of {', '.join(protocol.ALL_OPERATIONS)}")
     if not callable(port) and (isinstance(port, str) or not port):
         raise ValueError("port must be a function, or a command as a list of words")
-    own = [] if data is None else cases.own_requests(data, seed)
-    words = None if callable(port) else list(map(str, port))
-    with closing(Function(port) if callable(port) else Process(words or [], timeout)) as asked:
-        check = _Check(asked, (words and shlex.join(words)) or None, seed, sizes == "all")
-        if replay is not None:
-            complaint = check.replay(os.fspath(replay))
-        else:
-            complaint = check.small(named or oracle.OPERATIONS, random)
-            complaint = complaint or check.small([] if named else check.optional(), random)
-            complaint = complaint or check.own(own)
-            complaint = complaint or (None if sizes == "small" else check.large())
-    if not complaint and not check.report.passed:
-        complaint = "FAILED: the port supports no operation."
-    if complaint:
-        raise AssertionError(f"{verdict.operations(check.report)}\n\n{complaint}".strip())
+    own = None if data is None else swarm.own_table(data)
+    asked = Function(port) if callable(port) else Process(list(map(str, port)), timeout)
+    check = _Check(asked, seed, sizes, own)
+    with closing(asked):
+        try:
+            if replay is None:
+                check.usual(named, random)
+                check.go_on(random, minutes)
+            else:
+                check.replay(os.fspath(replay))
+        except PortError as error:
+            raise error.with_traceback(None) from None  # the checker's own frames tell nothing
     return check.report
 
 
+class PortError(AssertionError):
+    def __init__(self, report: Report) -> None:
+        super().__init__(report)
+        self.report = report
+        self.replay = report.replay
+
+
 class _Check:
-    """Each stage adds to the report, and gives the text of a failure or None."""
+    """The stages. Each adds to the report, and raises a `PortError` at the first failure."""
 
-    def __init__(self, port: Port, command: str | None, seed: int, every_size: bool) -> None:
-        self.port, self.command, self.seed, self.every_size = port, command, seed, every_size
-        self.report, self.pace = Report(Counter(), Counter()), dict[str, float]()
+    def __init__(self, port: Port, seed: int, sizes: str, own: Table | None) -> None:
+        self.port = port
+        self.sizes = sizes
+        self.own = own
+        self.report = Report(Counter(), Counter(), seeds=[seed])
 
-    def optional(self) -> list[str]:
+    @property
+    def seed(self) -> int:
+        return self.report.seeds[-1]
+
+    @property
+    def supported(self) -> list[Op]:
+        return [op for op in protocol.ALL_OPERATIONS if self.report.passed[op]]
+
+    def usual(self, named: list[Op], random: int) -> None:
+        self._vectors(named or list(protocol.OPERATIONS))
+        self._random(named or list(protocol.OPERATIONS), random)
+        optional = [] if named else self._optional()
+        self._vectors(optional)
+        self._random(optional, random)
+        self._must_support_something()
+        if self.own is not None:
+            stage = self._stage()
+            stage.seconds_left = math.inf
+            rounds = swarm.whole_table_rounds(self.own, self.seed, self.supported)
+            stage.swarm(rounds, Draw("whole"), "on your whole table", self.report)
+        if self.sizes != "small":
+            self._stage().climb(ladders.rungs(self.seed, self.supported), self.report)
+        self._swarms(math.inf)
+
+    def go_on(self, random: int, minutes: float) -> None:
+        """Each further seed gets a fresh process, and the cases that `seed=` would give it."""
+        until = time.monotonic() + 60 * minutes
+        first = 10**6 * (abs(self.seed) + 1)  # so that the hunts of two seeds never meet
+        while time.monotonic() < until:
+            self.port.close()
+            self.report.seeds.append(first + len(self.report.seeds))
+            self._random(self.supported, random or 200, until)
+            self._swarms(until)
+
+    def replay(self, path: str) -> None:
+        """The last request is the one that failed. The others are there to set the scene."""
+        requests = replays.load(path)
+        last = requests[-1]
+        case = cases.generated(path, last)
+        for request in requests:
+            history = list(self.port.asked)
+            if request != last:
+                compare.attempt(self.port, Case(path, request, None))
+            elif not self._count(outcome := compare.literally(compare.attempt(self.port, case))):
+                finding = confirm.confirm(self.port, outcome, history)
+                self._raise(self._explained(finding), saved=path if len(requests) == 1 else None)
+        self._must_support_something()
+        if case.expected is None:
+            cause = oracle.draft(last)["error"]
+            self.report.unchecked.append(f"more than a refusal, as the request is invalid: {cause}")
+
+    def _optional(self) -> list[Op]:
         """The optional operations that the port has. A port that has never heard of one may
         answer in any way, so only a result counts."""
-        found = []
-        for op in oracle.OPTIONAL:
+        found: list[Op] = []
+        for op in protocol.OPTIONAL:
             outcome = compare.attempt(self.port, next(c for c in cases.vectors([op]) if c.expected))
             if outcome.verdict in ("agrees", "disagrees"):
                 found.append(op)
             elif outcome.verdict == "hung":
                 break
-        if lacking := ", ".join(op for op in oracle.OPTIONAL if op not in found):
+        if lacking := ", ".join(op for op in protocol.OPTIONAL if op not in found):
             self.report.unchecked.append(f"the optional {lacking}, which the port does not have")
         return found
 
-    def small(self, ops: Iterable[str], random: int) -> str | None:
-        failures = []
+    def _vectors(self, ops: list[Op]) -> None:
+        """All are tried, since the pattern of those that fail is a good hint."""
+        failures: list[tuple[Outcome, list[Json]]] = []
         for case in cases.vectors(ops):
-            if failure := self._count(compare.attempt(self.port, case)):
-                failures.append(failure)
-                if failure.verdict not in ("disagrees", "declined"):
-                    return self._describe(failure)
+            history = list(self.port.asked)
+            outcome = compare.attempt(self.port, case)
+            if self._count(outcome):
+                continue
+            if outcome.verdict not in ("disagrees", "declined"):
+                self._fail(outcome, history)
+            failures.append((outcome, history))
         if failures:
-            wrong_result = [failure for failure in failures if failure.case.expected] or failures
-            smallest = min(wrong_result, key=lambda f: len(oracle.dumps(f.case.request)))
-            return "\n".join([*verdict.failed_vectors(failures), "", self._describe(smallest)])
-        for name, request in cases.random_requests(random, self.seed, ops):
-            outcome = large.attempt(self.port, name, request)[0]
-            if failure := self._count(outcome):
-                return self._describe(failure)
-        return None
+            wrong_results = [failure for failure in failures if failure[0].case.expected]
+            outcome, history = min(
+                wrong_results or failures, key=lambda f: len(protocol.dumps(f[0].case.request))
+            )
+            self._fail(outcome, history, vectors=[outcome for outcome, _ in failures])
 
-    def own(self, requests: list[Json]) -> str | None:
-        for request in (r for r in requests if self.report.passed[r["op"]]):
-            outcome, seconds = large.attempt(self.port, "your data", request)
-            if outcome.verdict == "agrees":
-                large.record(self.report, outcome.case, (self.port.seconds, seconds))
-            elif self.every_size or outcome.verdict not in large.NOT_WRONG:
-                return self._describe(outcome)
-            else:
-                self.report.unchecked.append(f"{request['op']} on your data, as {outcome.detail}")
-        return None
+    def _random(self, ops: list[Op], count: int, until: float = math.inf) -> None:
+        for turn in swarm.small_rounds(count, self.seed, ops):
+            if time.monotonic() > until:
+                break
+            for i, case in enumerate(turn.cases()):
+                history = list(self.port.asked)
+                outcome = compare.literally(compare.attempt(self.port, case))
+                if not self._count(outcome, is_sibling=i > 0):
+                    self._fail(outcome, history)
 
-    def large(self) -> str | None:
-        failure = large.climb(self.port, self.report, self.pace, self.seed, self.every_size)
-        return verdict.failure_text(failure, self.command) if failure else None
+    def _swarms(self, until: float) -> None:
+        again = Draw(f"again, seed {self.seed}")
+        of_seed = f"of seed {self.seed}"
+        if self.own is not None:
+            rounds = swarm.own_rounds(self.own, self.seed, self.supported)
+            self._stage().swarm(rounds, again, f"{of_seed} on your data", self.report, until)
+        if self.sizes != "small":
+            rounds = swarm.rounds(self.seed, self.supported)
+            self._stage().swarm(rounds, again, f"in the swarm {of_seed}", self.report, until)
 
-    def replay(self, path: str) -> str | None:
-        try:
-            request = oracle.parse(Path(path).read_bytes())
-        except ValueError as error:
-            raise ValueError(f"{path} is no JSON request: {error}") from None
-        if "result" not in (reply := oracle.answer(request)):
-            raise ValueError(f"{path} is no valid request: {reply.get('error', 'unknown op')}")
-        if failure := self._count(compare.attempt(self.port, Case(path, request, reply["result"]))):
-            return verdict.failure_text(compare.diagnose(self.port, failure)[0], self.command, path)
-        return None
+    def _stage(self) -> Stage:
+        return Stage(self.port, self._ask_large, self.sizes == "all")
 
-    def _count(self, outcome: Outcome) -> Outcome | None:
-        """Add a small case to the report, unless it is a failure."""
-        case, op, report = outcome.case, outcome.case.request["op"], self.report
+    def _ask_large(self, case: Case, rung: Rung | None) -> Outcome:
+        if case.op not in self.supported:  # the reference needed its result for a later case
+            return Outcome(case, "skipped")
+        history = list(self.port.asked)
+        before = self.port.total_seconds
+        outcome = compare.literally(compare.attempt(self.port, case))
+        if outcome.verdict == "agrees":
+            theirs, ours = self.report.seconds.get(case.op, (0, 0))
+            theirs += self.port.total_seconds - before
+            self.report.seconds[case.op] = theirs, ours + case.seconds
+            self.report.large[case.op] += 1
+            self._record_sizes(case)
+        elif outcome.verdict == "on the edge":
+            self._record_edge(case)
+        elif self.sizes == "all" or outcome.verdict not in ("skipped", "declined", "hung"):
+            self._fail(outcome, history, rung=rung)
+        elif outcome.verdict == "declined":
+            self.port.close()  # it may have stopped reading in the middle of the line
+        return outcome
+
+    def _count(self, outcome: Outcome, is_sibling: bool = False) -> bool:
+        """Add a small case to the report, and say whether it is no failure."""
+        op = outcome.case.op
         supported = outcome.verdict != "skipped"
-        if outcome.verdict not in ("agrees", "skipped") and not report.skipped[op]:
-            return outcome
-        if (report.skipped if supported else report.passed)[op]:
-            return Outcome(case, "is inconsistent", f"it supports {op} only some of the time")
-        (report.passed if supported else report.skipped)[op] += 1
-        if supported and case.expected:
-            large.record(report, case)
-            pace = self.port.seconds / max(1, large.work(case.request)[1])
-            self.pace[op] = min(self.pace.get(op, math.inf), pace)
-        return None
+        if (self.report.skipped if supported else self.report.passed)[op]:
+            detail = f"it supports {op} only some of the time"
+            inconsistent = Outcome(outcome.case, "is inconsistent", detail)
+            self._raise(Finding(inconsistent, None, "", []))
+        if outcome.verdict not in ("agrees", "on the edge", "skipped"):
+            return False
+        if outcome.verdict == "on the edge":
+            self._record_edge(outcome.case)
+        if not is_sibling:
+            (self.report.passed if supported else self.report.skipped)[op] += 1
+        if outcome.verdict == "agrees":
+            self._record_sizes(outcome.case)
+        return True
 
-    def _describe(self, failure: Outcome) -> str:
-        shrunk, on_edge = compare.diagnose(self.port, self._shrink(failure))
-        if on_edge:
-            shrunk = compare.diagnose(self.port, failure)[0]
-        return verdict.failure_text(shrunk, self.command)
+    def _record_sizes(self, case: Case) -> None:
+        if case.expected and "sibling" not in case.id:
+            for dimension, size in measure(case.request, case.expected).items():
+                by_op = self.report.sizes.setdefault(dimension, {})
+                by_op[case.op] = max(size, by_op.get(case.op, 0))
 
-    def _shrink(self, failure: Outcome) -> Outcome:
-        """Cut the request down for as long as it stays valid, and fails in the same way."""
-        if failure.case.expected is None or failure.verdict in ("hung", "is inconsistent"):
-            return failure
-        deadline, options = time.monotonic() + _SHRINK_SECONDS, cases.smaller(failure.case.request)
-        smallest = failure.case
-        while time.monotonic() < deadline and (request := next(options, None)):
-            if expected := oracle.draft(request).get("result"):
-                case = Case(smallest.id, request, expected)
-                if compare.attempt(self.port, case).verdict == failure.verdict:
-                    smallest, options = case, cases.smaller(request)
-        literal = replace(smallest, expected=oracle.answer(smallest.request)["result"])
-        outcome = compare.attempt(self.port, literal)
-        return outcome if outcome.verdict == failure.verdict else failure
+    def _record_edge(self, case: Case) -> None:
+        sentence = f"{case.op} on {case.id}, where the port differs on the edge of a tolerance"
+        if sentence not in self.report.unchecked:
+            self.report.unchecked.append(sentence)
+
+    def _must_support_something(self) -> None:
+        if not self.report.passed:
+            text = "FAILED: the port supports no operation."
+            failure = Failure(op=None, verdict=None, cause=None, case=None, seed=None, text=text)
+            raise PortError(replace(self.report, failure=failure))
+
+    def _fail(
+        self,
+        outcome: Outcome,
+        history: list[Json],
+        rung: Rung | None = None,
+        vectors: list[Outcome] | None = None,
+    ) -> NoReturn:
+        """Confirm a failure. Only one that is wrong alone is made smaller and explained."""
+        finding = confirm.confirm(self.port, outcome, history)
+        if finding.cause != "wrong alone":
+            self._raise(finding)
+        if rung is None:
+            smallest = shrink.shrink(self.port, outcome)
+            where = ""
+        else:
+            smallest, where = shrink.narrow(self.port, outcome, rung)
+        hints = [*reports.failed_vectors(vectors), ""] if vectors else []
+        self._raise(self._explained(finding._replace(outcome=smallest), where), hints)
+
+    def _explained(self, finding: Finding, where: str = "") -> Finding:
+        if finding.cause != "wrong alone":
+            return finding
+        detail = f"{where}\n{explain.explain(self.port, finding.outcome)}".lstrip()
+        return finding._replace(outcome=replace(finding.outcome, detail=detail))
+
+    def _raise(
+        self,
+        finding: Finding,
+        hints: Sequence[str] = (),
+        saved: str | None = None,
+    ) -> NoReturn:
+        case = finding.outcome.case
+        if saved is None or finding.earlier:
+            saved = replays.save([*finding.earlier, case.request])
+        command = self.port.command if isinstance(self.port, Process) else None
+        lines = [*hints, reports.failure_text(finding, command, saved)]
+        if len(self.report.seeds) > 1:
+            lines.insert(0, f"Found with seed {self.seed}. Give that seed to get the same cases.\n")
+        failure = Failure(
+            op=case.op,
+            verdict=finding.outcome.verdict,
+            cause=finding.cause,
+            case=case.id,
+            seed=self.seed,
+            text="\n".join(lines),
+        )
+        raise PortError(replace(self.report, failure=failure, replay=saved))

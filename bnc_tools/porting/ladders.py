@@ -1,53 +1,95 @@
 """Cases at real sizes. A ladder is one problem at rising sizes, in one dimension.
 
-The sizes pass the thresholds of a machine word, a buffer or a lazy cap. Each problem is built so
-that its answer depends on what lies past the threshold. The informative columns are last.
+The sizes pass the thresholds of a machine word, a buffer or a lazy cap, which a swarm seldom
+reaches. Each problem is built so that its answer depends on what lies past the threshold. The
+informative columns are last.
 """
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import partial
-from typing import Any
+from collections.abc import Callable, Collection, Iterator
+from itertools import pairwise, product
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from bnc_ref import search
-from bnc_tools.porting.oracle import Json, request_for
+from bnc_tools.porting import sizes
+from bnc_tools.porting.cases import Case, generated
+from bnc_tools.porting.protocol import Json, Op, request_for
 
 Draw = Callable[..., Any]  # (n, shape): random whole numbers below n
 
 
-@dataclass(frozen=True)
-class Ladder:
+class Ladder(NamedTuple):
     dimension: str
     problem: Callable[[int, Draw], Json]  # the fields of every operation, at one size
     sizes: tuple[int, ...]  # the first is only for finding where agreement ends
-    ops: str
+    ops: tuple[Op, ...]
 
-    def name(self, size: int) -> str:
-        return f"{size:,} {self.dimension}"
 
-    def request(self, op: str, size: int, seed: int) -> Json:
-        bits = np.random.PCG64(abs(seed))  # raw bits are the same in every numpy
+class Rung(NamedTuple):
+    """One operation at one size of a ladder."""
+
+    ladder: Ladder
+    op: Op
+    size: int
+    size_below: int
+    seed: int
+
+    @property
+    def name(self) -> str:
+        return f"{self.size:,} {self.ladder.dimension}"
+
+    def request(self) -> Json:
+        bits = np.random.PCG64(abs(self.seed))  # raw bits are the same in every numpy
 
         def draw(n: int, shape: Any) -> Any:
             return (bits.random_raw(shape) % np.uint64(n)).astype(np.int64)
 
-        return request_for(op, self.problem(size, draw))
+        return request_for(self.op, self.ladder.problem(self.size, draw))
+
+    def case(self) -> Case:
+        return generated(self.name, self.request())
+
+    def work(self) -> float:
+        return sizes.work(self.op, sizes.shape_of(self.request()))
+
+
+def rungs(seed: int, ops: Collection[Op]) -> Iterator[Rung]:
+    for ladder in LADDERS:
+        for op, (below, size) in product(ladder.ops, pairwise(ladder.sizes)):
+            if op in ops:
+                yield Rung(ladder, op, size, below, seed)
 
 
 def problem(data: Any, folds: Any, **fields: Any) -> Json:
     """The fields of every operation. Unless given others: naive Bayes, and a climb from nothing."""
-    n, r = data.shape[1], np.maximum(data.max(axis=0) + 1, 2)
+    n = data.shape[1]
+    r = np.maximum(data.max(axis=0) + 1, 2)
     graph = _lists(fields.pop("graph", search.naive_bayes(n)))
     start = _lists(fields.pop("start", search.empty_graph(n)))
     return {
-        "data": data, "cardinalities": r, "folds": folds, "pseudocount": 0,
-        "graph": graph, "graphs": [start, graph], "start": start, "starts": [start],
-        "queries": data[-4097:, :-1], "y_true": data[:, -1], "n_classes": int(r[-1]),
-        "measure": "im", "alpha": 1, "alphas": [1, 30], "ordinal": True, "max_parents": None,
-        "k": 5, "seed": 0, "ants": 2, "iterations": 3, "patience": 2,
-    } | fields  # fmt: skip
+        "data": data,
+        "cardinalities": r,
+        "folds": folds,
+        "pseudocount": 0,
+        "graph": graph,
+        "graphs": [start, graph],
+        "start": start,
+        "starts": [start],
+        "queries": data[-4097:, :-1],
+        "y_true": data[:, -1],
+        "n_classes": int(r[-1]),
+        "measure": "im",
+        "alpha": 1,
+        "alphas": [1, 30],
+        "ordinal": True,
+        "max_parents": None,
+        "k": 5,
+        "seed": 0,
+        "ants": 2,
+        "iterations": 3,
+        "patience": 2,
+    } | fields
 
 
 def _lists(graph: Any) -> list[list[int]]:
@@ -72,13 +114,15 @@ def _with_canaries(data: Any, folds: Any, **fields: Any) -> Json:
     """The last row shares a state with the first alone, and another with the row before it.
     Lose its count, or put it in their fold, and their predictions change."""
     ends = [0, -2, -1]
-    data[ends, :-1], data[ends, -1] = 0, 2
+    data[ends, :-1] = 0
+    data[ends, -1] = 2
     data[[0, -1], -2] = data[[-2, -1], -3] = 3
     return problem(data, folds, **fields)
 
 
 def _rows(size: int, draw: Draw) -> Json:
-    data, folds = _chain(size, 3, draw), draw(3, size)
+    data = _chain(size, 3, draw)
+    folds = draw(3, size)
     folds[[0, -2, -1]] = 0, 1, 2
     proba = draw(4, (size, 3)) + (data[:, -1:] == range(3))
     return _with_canaries(data, folds, y_pred=data[:, 1] % 3, proba=proba)
@@ -87,7 +131,8 @@ def _rows(size: int, draw: Draw) -> Json:
 def _cell(size: int, draw: Draw) -> Json:
     """Class 1 is the largest, by a hair. A count that sticks makes it 0, and one that wraps, 2."""
     y = np.repeat([0, 1, 2, 3, 1, 3], [size - 2, size - 1, size // 2, 1, 1, 1])
-    data, folds = np.column_stack([0 * y, y == 3, y]), np.arange(len(y)) >= len(y) - 2
+    data = np.column_stack([0 * y, y == 3, y])
+    folds = np.arange(len(y)) >= len(y) - 2
     return problem(data, folds.astype(int), measure="acc", y_pred=y)
 
 
@@ -99,8 +144,10 @@ def _crowded(size: int, draw: Draw) -> Json:
 
 
 def _variables(size: int, draw: Draw) -> Json:
-    graph, c = list(search.naive_bayes(size)), size - 1
-    graph[-3], graph[-4] = (c - 1, c), (c - 2, c)
+    graph = list(search.naive_bayes(size))
+    c = size - 1
+    graph[-3] = (c - 1, c)
+    graph[-4] = (c - 2, c)
     data = _chain(151, size, draw)
     data[:, :-4] //= 2  # noise of few states, so that the climb does not chase it for long
     return problem(data, draw(2, 151), graph=graph, pseudocount=0.5, max_parents=2)
@@ -111,13 +158,10 @@ def _classes(size: int, draw: Draw) -> Json:
     y = draw(size, 601)
     y[::5] = size - 1
     data = np.column_stack([*(_noisy(y // 7**i, 7, draw) for i in (2, 1, 0)), y])
-    confusion, proba = draw(5, (size, size)) + 9 * np.eye(size), draw(9, (601, size))
+    confusion = draw(5, (size, size)) + 9 * np.eye(size)
+    proba = draw(9, (601, size))
     others = {"y_pred": _noisy(y, size, draw), "confusion": confusion, "proba": proba}
     return problem(data, draw(2, 601), measure="mi", alphas=[2], **others)
-
-
-def _grid(size: int, draw: Draw) -> Json:
-    return _classes(size, draw) | {"alphas": None}
 
 
 def _states(size: int, draw: Draw) -> Json:
@@ -137,10 +181,6 @@ def _folds(size: int, draw: Draw) -> Json:
     return _with_canaries(_chain(size, 3, draw), np.arange(size), max_parents=0)
 
 
-def _fold_numbers(size: int, draw: Draw) -> Json:
-    return problem(_chain(61, 4, draw), np.array([0, size - 2, size - 1])[draw(3, 61)])
-
-
 def _one_hot(size: int) -> tuple[Any, Any]:
     """For each feature, a row in each of two folds where it alone is 1. Then more rows of zeros."""
     features = np.repeat(np.eye(2 * size + 1, size, dtype=int), 2, axis=0)
@@ -150,8 +190,10 @@ def _one_hot(size: int) -> tuple[Any, Any]:
 def _class_parents(size: int, draw: Draw) -> Json:
     """Every parent tells some rows apart, so none can be lost from an index or a hash."""
     features, folds = _one_hot(size)
-    data, roots = np.column_stack([features, features.any(axis=1)]), search.empty_graph(size)
-    graph, start = [*roots, range(size)], [*roots, range(size - 2)]
+    data = np.column_stack([features, features.any(axis=1)])
+    roots = search.empty_graph(size)
+    graph = [*roots, range(size)]
+    start = [*roots, range(size - 2)]
     return problem(data, folds, graph=graph, start=start, measure="acc")
 
 
@@ -165,7 +207,8 @@ def _bad_first_parent(size: int, draw: Draw) -> Json:
 def _feature_parents(size: int, draw: Draw) -> Json:
     """The last feature copies the class, but inverts it where one of its other parents is 1."""
     features, folds = (np.repeat(part, 2, axis=0) for part in _one_hot(size - 1))
-    y, roots = np.arange(len(folds)) % 2, search.empty_graph(size - 1)
+    y = np.arange(len(folds)) % 2
+    roots = search.empty_graph(size - 1)
     data = np.column_stack([features, y ^ features.any(axis=1), y])
     graph, start = ([*roots, [*range(k), size], []] for k in (size - 1, size - 3))
     return problem(data, folds, graph=graph, start=start, measure="acc")
@@ -181,7 +224,8 @@ def _padded(size: int, last: Any, y: Any) -> tuple[Any, Any]:
 
 def _factors(size: int, draw: Draw) -> Json:
     """The climb must add the last feature, and drop one that misleads."""
-    y, fold = np.arange(102) // 34, np.arange(102) // 17 % 2
+    y = np.arange(102) // 34
+    fold = np.arange(102) // 17 % 2
     last = [_noisy(y, 3, draw), _noisy(y + fold, 3, draw), _noisy(y, 3, draw)]
     start = [*[[size - 1]] * (size - 2), [], []]
     return problem(*_padded(size - 1, last, y), start=start, pseudocount=1, max_parents=0)
@@ -191,29 +235,53 @@ def _zeros(size: int, draw: Draw) -> Json:
     """Three held-out rows of class 1, which has fewer zero factors than class 0: far fewer, one
     fewer, and none against one. In the third row its other factors are tiny. The climb adds the
     last feature, which finds class 2."""
-    zeros, ones = np.zeros(size, dtype=int), np.ones(size, dtype=int)
-    near_ones, new, near_zeros = ones.copy(), 2 * ones, zeros.copy()
-    near_ones[:2], new[-1], near_zeros[-1] = 3, 1, 1
+    zeros = np.zeros(size, dtype=int)
+    ones = np.ones(size, dtype=int)
+    near_ones = ones.copy()
+    new = 2 * ones
+    near_zeros = zeros.copy()
+    near_ones[:2] = 3
+    new[-1] = 1
+    near_zeros[-1] = 1
     known = [(zeros, 0)] * 40 + [(ones, 1)] * 30 + [(zeros, 1)] + [(zeros, 2)]
     held_out = [(near_ones, 1), (new, 1), (near_zeros, 1), (zeros, 0), (zeros, 2)]
     data = np.array([[*features, y == 2, y] for features, y in known + held_out])
-    folds, start = np.repeat([0, 1], [len(known), len(held_out)]), [*[[size + 1]] * size, [], []]
+    folds = np.repeat([0, 1], [len(known), len(held_out)])
+    start = [*[[size + 1]] * size, [], []]
     return problem(data, folds, start=start, measure="acc", max_parents=0)
 
 
 def _candidates(size: int, draw: Draw) -> Json:
     """From naive Bayes on k features there are k (k + 1) moves. The only two that gain come last,
     and join two features that tell the class together, and nothing alone."""
-    k, row = max(2, int(size**0.5)), np.arange(16)
-    a, b = row % 2, row // 2 % 2
+    k = max(2, int(size**0.5))
+    row = np.arange(16)
+    a = row % 2
+    b = row // 2 % 2
     data = np.column_stack([np.zeros((16, k - 2), dtype=int), a, b, a ^ b])
     return problem(data, row // 8, start=search.naive_bayes(k + 1), measure="acc")
+
+
+def _families(size: int, draw: Draw) -> Json:
+    """No move gains, but one would if a cache took an informative family for its own.
+
+    There are k copies of a weak sign of the rarer class, and then k constant features. The k
+    signs together fall just short of outweighing the prior, and one more would do it.
+    """
+    k = max(2, int(size**0.5) // 2)
+    weight = (2 * k + 2) / (2 * k + 1)  # P(sign | class 1) / P(sign | class 0)
+    half = round((2 * k + 1) * weight ** (k + 0.5))  # of the rows of class 0
+    sign, y = np.repeat([[0, 0], [1, 0], [0, 1], [1, 1]], [half, half, 2 * k, 2 * k + 2], axis=0).T
+    data = np.tile(np.column_stack([*[sign] * k, *[0 * sign] * k, y]), (2, 1))
+    folds = np.arange(len(data)) // len(y)
+    return problem(data, folds, start=search.naive_bayes(2 * k + 1), measure="mi")
 
 
 def _pairs(k: int, pairs: list[tuple[int, int]], start: list[list[int]]) -> Json:
     """Two sets of k features. A row of class 1 has a 1 in a pair of features, one from each set,
     and a row of class 0 in just one. So an arc within a pair gets two more rows right."""
-    eye, in_most = np.eye(2 * k + 1, dtype=int), (len(pairs) - 1) // k + 1
+    eye = np.eye(2 * k + 1, dtype=int)
+    in_most = (len(pairs) - 1) // k + 1
     rows = [eye[i] + eye[k + j] + eye[-1] for i, j in pairs]
     data = np.tile([*rows, *np.repeat(eye[:-1], 2 * in_most, axis=0)], (2, 1))
     return problem(data, np.arange(len(data)) * 2 // len(data), start=start, measure="acc")
@@ -231,40 +299,25 @@ def _reversals(size: int, draw: Draw) -> Json:
     return _pairs(size, [(i, i) for i in range(size)], [*start, []])
 
 
-def _ordinary(n_rows: int, n: int, draw: Draw, pseudocount: float = 0) -> Json:
-    """Like real data: features follow each other, and weakly the class. From naive Bayes."""
-    data = draw(3, (n_rows, n))
-    for i in reversed(range(n - 2)):
-        nudge = (data[:, -1] == i % 3) & (draw(3, n_rows) == 0)
-        data[:, i] = _noisy(data[:, min(i + 1 + i % 2, n - 2)] + nudge, 3, draw)
-    return problem(data, draw(2, n_rows), start=search.naive_bayes(n), pseudocount=pseudocount)
-
-
-def _random_start(size: int, draw: Draw) -> Json:
-    """From arcs at random, a climb takes many steps of every kind, and meets zero factors."""
-    fields = _ordinary(601, size, draw)
-    rank, linked = draw(2**32, size), draw(size, (size, size)) < 4
-    rank[-1], linked[:, -1] = -1, True
-    start = [np.flatnonzero(linked[i] & (rank < rank[i])).tolist() for i in range(size)]
-    return fields | {"graph": start, "start": start, "starts": [start, fields["start"]]}
-
-
-def _sparse(n_rows: int, states: int, draw: Draw, pseudocount: float = 0) -> Json:
-    """A family of four features and the class, with far more cells than rows. Half the rows keep
-    to the last three states, so that some cells are well filled and most are never seen."""
-    y, common = draw(3, n_rows), draw(2, (n_rows, 1)) == 0
-    features = np.where(common, states - 1 - draw(3, (n_rows, 4)), draw(states, (n_rows, 4)))
-    features[:, 3] = states - 1 - _noisy(y + features[:, 2], 3, draw)
-    data, graph = np.column_stack([features, y]), [[4], [4], [4], [0, 1, 2, 4], []]
-    folds = draw(17 if n_rows < 999 else 2, n_rows)
-    return problem(data, folds, graph=graph, start=graph, pseudocount=pseudocount)
+def _from_digits(*columns: str) -> Any:
+    return np.array([list(map(int, column)) for column in columns]).T
 
 
 def _alphas(size: int, draw: Draw) -> Json:
     """Only the last alpha is large enough for a step that leads on to the best graph."""
-    columns = ["001111011110", "000100100100", "021102121000"]
-    data = np.array([list(map(int, column)) for column in columns]).T
+    data = _from_digits("001111011110", "000100100100", "021102121000")
     return problem(data, np.arange(12) % 2, alphas=[*np.linspace(1, 2, size - 1).tolist(), 10**5])
+
+
+def _grid(size: int, draw: Draw) -> Json:
+    """The same for the default grid. With 41 classes, the step needs an alpha above 41,000."""
+    data = _from_digits(
+        "01010110101111100100011010111101001001110101010100111101",
+        "10001111010000011110000100111111111011110111011111111111",
+        "11102212202202021210201112122122121112221110021011102100",
+    )
+    data[data[:, -1] == 2, -1] = size - 1
+    return problem(data, np.arange(len(data)) % 2, alphas=None)
 
 
 def _starts(size: int, draw: Draw) -> Json:
@@ -280,44 +333,42 @@ def _near_tie(size: int, draw: Draw) -> Json:
     return problem(data, np.array([0, 0, 0, 1, 1, 1, 0, 1]), **fields)
 
 
-_CV = "cv_confusion hill_climb"
-_ALL = f"family_counts posterior {_CV}"
+_CV: tuple[Op, ...] = ("cv_confusion", "hill_climb")
+_ALL: tuple[Op, ...] = ("family_counts", "posterior", *_CV)
 LADDERS = [
-    Ladder("rows", _rows, (5, 17, 65, 257, 1025, 4097, 16_385, 65_537), f"{_ALL} auc"),
-    Ladder("rows", _rows, (5, 257, 4097, 65_537), "confusion_matrix scores stratified_folds tan"),
-    Ladder("rows in a cell", _cell, (5, 257, 1025, 4097, 65_537), f"{_ALL} confusion_matrix"),
-    Ladder("rows in a cell", _cell, (5, 257, 4097, 65_537), "scores"),
+    Ladder("rows", _rows, (5, 17, 65, 257, 1025, 4097, 16_385, 65_537), (*_ALL, "auc")),
+    Ladder(
+        "rows",
+        _rows,
+        (5, 257, 4097, 65_537),
+        ("confusion_matrix", "scores", "stratified_folds", "tan"),
+    ),
+    Ladder("rows in a cell", _cell, (5, 257, 1025, 4097, 65_537), (*_ALL, "confusion_matrix")),
+    Ladder("rows in a cell", _cell, (5, 257, 4097, 65_537), ("scores",)),
     Ladder("rows in a cell", _crowded, (5, 8193, 114_689), _CV),
     Ladder("variables", _variables, (5, 11, 19, 35, 69, 261), _ALL),
-    Ladder("variables", _variables, (5, 11, 35, 69), "neighbors algorithm_1 scores tan"),
-    Ladder("variables", _variables, (5, 11, 19, 35), "abc_miner"),
-    Ladder("classes", _classes, (3, 9, 17, 65, 257), f"{_ALL} confusion_matrix scores"),
-    Ladder("classes", _classes, (3, 17, 65, 257), "measures class_measures"),
-    Ladder("classes", _classes, (3, 17, 65), "auc"),
-    Ladder("classes", _grid, (3, 7, 17, 41), "algorithm_1"),
+    Ladder("variables", _variables, (5, 11, 35, 69), ("neighbors", "algorithm_1", "scores", "tan")),
+    Ladder("variables", _variables, (5, 11, 19, 35), ("abc_miner",)),
+    Ladder("classes", _classes, (3, 9, 17, 65, 257), (*_ALL, "confusion_matrix", "scores")),
+    Ladder("classes", _classes, (3, 17, 65, 257), ("measures", "class_measures")),
+    Ladder("classes", _classes, (3, 17, 65), ("auc",)),
+    Ladder("classes", _grid, (3, 17, 41), ("algorithm_1",)),
     Ladder("states", _states, (3, 17, 257, 4097, 65_537), _ALL),
-    Ladder("states", _states, (3, 257, 4097), "scores tan"),
-    Ladder("folds", _folds, (5, 17, 65, 257), f"{_CV} scores"),
-    Ladder("folds", _folds, (257, 1025), "cv_confusion"),
-    Ladder("fold numbers", _fold_numbers, (3, 257, 65_537), "hill_climb"),
-    Ladder("parents", _class_parents, (3, 9, 19, 35, 69), f"{_ALL} scores"),
-    Ladder("parents", _class_parents, (69, 261), "family_counts posterior cv_confusion"),
-    Ladder("parents", _bad_first_parent, (3, 9, 35, 69), "hill_climb"),
+    Ladder("states", _states, (3, 257, 4097), ("scores", "tan")),
+    Ladder("folds", _folds, (5, 17, 65, 257), (*_CV, "scores")),
+    Ladder("folds", _folds, (257, 1025), ("cv_confusion",)),
+    Ladder("parents", _class_parents, (3, 9, 19, 35, 69), (*_ALL, "scores")),
+    Ladder("parents", _class_parents, (69, 261), ("family_counts", "posterior", "cv_confusion")),
+    Ladder("parents", _bad_first_parent, (3, 9, 35, 69), ("hill_climb",)),
     Ladder("parents", _feature_parents, (5, 9, 35, 69), _ALL),
-    Ladder("factors", _factors, (5, 35, 133, 301), f"posterior {_CV} scores"),
-    Ladder("factors", _factors, (301, 1031), "posterior cv_confusion"),
-    Ladder("zero factors", _zeros, (5, 35, 257), f"posterior {_CV}"),
-    Ladder("candidates", _candidates, (12, 306, 1122, 4556, 66_306), "hill_climb"),
-    Ladder("steps", _steps, (3, 17, 35, 131), "hill_climb"),
-    Ladder("reversals", _reversals, (3, 9, 27), "hill_climb"),
-    Ladder("rows", lambda rows, draw: _ordinary(rows, 14, draw, 1), (5, 513, 10_001), "hill_climb"),
-    Ladder("variables", partial(_ordinary, 301, pseudocount=1), (3, 13, 31, 61), "hill_climb"),
-    Ladder("variables", _random_start, (3, 7, 13, 23), _CV),
-    Ladder("variables", _random_start, (3, 7, 13), "algorithm_1"),
-    Ladder("states of each parent", partial(_sparse, 401), (3, 17, 129), _CV),
-    Ladder("states of each parent", partial(_sparse, 401, pseudocount=1), (3, 17, 129), _CV),
-    Ladder("rows", lambda size, draw: _sparse(size, 101, draw), (5, 8193, 140_001), "cv_confusion"),
-    Ladder("alphas", _alphas, (3, 9, 35, 67), "algorithm_1"),
-    Ladder("starts", _starts, (3, 9, 35, 67), "algorithm_1"),
-    Ladder("digits in a near tie", _near_tie, (1, 3, 7), f"{_CV} scores"),
-]  # fmt: skip
+    Ladder("factors", _factors, (5, 35, 133, 301), ("posterior", *_CV, "scores")),
+    Ladder("factors", _factors, (301, 1031), ("posterior", "cv_confusion")),
+    Ladder("zero factors", _zeros, (5, 35, 257), ("posterior", *_CV)),
+    Ladder("candidates", _candidates, (12, 306, 1122, 4556, 66_306), ("hill_climb",)),
+    Ladder("candidates", _families, (16, 1024, 7396), ("hill_climb",)),
+    Ladder("steps", _steps, (3, 17, 35, 131), ("hill_climb",)),
+    Ladder("reversals", _reversals, (3, 9, 27), ("hill_climb",)),
+    Ladder("alphas", _alphas, (3, 9, 35, 67), ("algorithm_1",)),
+    Ladder("starts", _starts, (3, 9, 35, 67), ("algorithm_1",)),
+    Ladder("digits in a near tie", _near_tie, (1, 3, 7), (*_CV, "scores")),
+]

@@ -1,134 +1,110 @@
 """The reference, speaking the protocol of docs/spec.md."""
 
 import json
-import math
 from collections.abc import Callable, Iterable
-from typing import Any, NamedTuple, TextIO
+from typing import Any, TextIO
 
 import numpy as np
 
 import bnc_ref
 from bnc_ref import datasets, measures, search
-
-Json = dict[str, Any]
+from bnc_tools.porting import edges, protocol
+from bnc_tools.porting.protocol import ClimbStep, ColonyStep, GraphLists, Json, Op, as_lists
 
 _MEASURES = ("acc", "mae", "mi", "es", "im", "im_alpha", "cen", "mcc")
 _MAX_NEIGHBOR_NODES = 100  # the reply grows with the cube of it
-
-# Field: (how many lists deep, the type of what is innermost)
-_FIELDS: dict[str, tuple[int, type]] = {
-    "y_true": (1, int), "y_pred": (1, int), "n_classes": (0, int), "proba": (2, float),
-    "confusion": (2, float), "alpha": (0, float), "alphas": (1, float), "ordinal": (0, bool),
-    "data": (2, int), "cardinalities": (1, int), "pseudocount": (0, float), "queries": (2, int),
-    "folds": (1, int), "graph": (2, int), "start": (2, int), "starts": (3, int),
-    "measure": (0, str), "max_parents": (0, int), "graphs": (3, int), "k": (0, int),
-    "seed": (0, int), "ants": (0, int), "iterations": (0, int), "patience": (0, int),
-}  # fmt: skip
-_RANGES = {"seed": (0, 2**32 - 1), **dict.fromkeys(["ants", "iterations", "patience"], (1, 10_000))}
-_NULLABLE = ("alphas", "max_parents")
-_NOUNS = {int: "a whole number", float: "a finite number", bool: "true or false", str: "a string"}
+_MAX_SCORER_NODES = 500
 
 
 def serve(lines: Iterable[bytes], out: TextIO) -> None:
-    """One reply for each line, whatever the line holds. Long integers are read as doubles."""
+    """One reply for each line, whatever the line holds."""
+
+    def whole_number(digits: str) -> float:  # a long one is read as a double, as any port would
+        return int(digits) if len(digits) < 16 else float(digits)
+
     for line in lines:
         try:
-            reply = answer(parse(line, parse_int=lambda s: int(s) if len(s) < 16 else float(s)))
+            reply = answer(protocol.parse(line, parse_int=whole_number))
         except (ValueError, RecursionError) as error:
             reply = {"error": f"the line is not JSON: {error}"}
         print(json.dumps(reply), file=out, flush=True)
 
 
-def parse(line: bytes, **options: Any) -> Any:
-    """Strict JSON, in which NaN and Infinity are errors."""
-
-    def refuse(constant: str) -> None:
-        raise ValueError(f"it holds {constant}")
-
-    return json.loads(line, parse_constant=refuse, **options)
-
-
 def answer(request: Any) -> Json:
-    """The reference's reply to one request."""
-    reply = draft(request)
-    return {"result": confirmed(request, reply["result"])} if "result" in reply else reply
+    """The literal code's reply to one request.
+
+    A literal search is slow. So the fast scorer goes first, and its reply stands if the literal
+    code confirms each step, and no rounding changed the matrix of any graph that it scored.
+    """
+    if isinstance(request, dict) and request.get("op") in protocol.SEARCHES:
+        reply = draft(request)
+        if "error" in reply:
+            return reply
+        if _steps_hold(request, reply["result"]) and not edges.rounding_matters(request):
+            return reply
+    return _reply(request, literal=True)
 
 
-def draft(request: Any, **options: bool) -> Json:
-    """The same, but a search is left to the fast scorer."""
+def draft(request: Any) -> Json:
+    """The fast scorer's reply. Off the edge of a tolerance, it should be the same."""
+    return _reply(request, literal=False)
+
+
+def confirmed(request: Json, drafted: Json) -> Json:
+    """The literal result of a request that is known not to lie on an edge."""
+    if "trace" in drafted and _steps_hold(request, drafted):
+        return drafted
+    return dict(_reply(request, literal=True)["result"])
+
+
+def _reply(request: Any, literal: bool) -> Json:
     if not isinstance(request, dict) or not isinstance(request.get("op"), str):
         return {"error": 'a request is a JSON object with a string "op"'}
-    if (operation := ALL_OPERATIONS.get(request["op"])) is None:
+    if request["op"] not in _FUNCTIONS:
         return {"unsupported": True}
     try:
-        fields = {name: _field(request, name) for name in operation.fields.split()}
-        return {"result": operation.function(**fields, **options)}
+        fields = protocol.read_fields(request)
+        switch = {"literal": literal} if "folds" in fields else {}
+        return {"result": _FUNCTIONS[request["op"]](**fields, **switch)}
     except ValueError as error:
         return {"error": str(error)}
 
 
-def confirmed(request: Json, result: Json) -> Json:
-    """A small search is run again on `cv_confusion` itself. So is a large one, unless
-    `cv_confusion` gives every score and the matrix that it reports."""
-    if "trace" not in result:
-        return result
-    cost = len(request["cardinalities"]) ** 2 * len(np.unique(request["folds"]))
-    if cost > 200 or len(request["data"]) > 200:
-        graphs = visited(result)
-        literal = literal_scores(request | result, graphs)
-        scores = [step["score"] for step in result["trace"]]
-        if request["op"] == "abc_miner":
-            options = {"alpha": request["alpha"], "ordinal": request["ordinal"]}
-            quality = measures.normalize_range(request["measure"], literal["confusions"], **options)
-            literal["scores"] = quality
-        matrix = literal["confusions"][graphs.index(result["graph"])]
-        if matrix == result["confusion"] and np.allclose(scores, literal["scores"], 0, 1e-13):
-            return result
-    return dict(draft(request, literal=True)["result"])
+def _steps_hold(request: Json, result: Json) -> bool:
+    """Whether `cv_confusion` gives every score, and the matrix, that a search reports."""
+    graphs = visited(result)
+    literal = literal_scores(request | result, graphs)
+    scores = literal["scores"]
+    if request["op"] == "abc_miner":
+        options = {"alpha": request["alpha"], "ordinal": request["ordinal"]}
+        scores = measures.normalize_range(request["measure"], literal["confusions"], **options)
+    matrix = literal["confusions"][graphs.index(result["graph"])]
+    reported = [step["score"] for step in result["trace"]]
+    return matrix == result["confusion"] and np.allclose(reported, scores, rtol=0, atol=1e-13)
 
 
-def visited(result: Json) -> list[Any]:
+def visited(result: Json) -> list[GraphLists]:
     """The graph at each step of a search. A climb's are found by undoing its moves."""
     if "move" not in result["trace"][0]:
         return [step["graph"] for step in result["trace"]]
     graphs = [search.check_graph(result["graph"])]
-    for kind, parent, child in (step["move"] for step in result["trace"][:0:-1]):
-        undo = {"add": ("delete", parent, child), "delete": ("add", parent, child)}
-        move = search.Move(*undo.get(kind, ("reverse", child, parent)))
-        graphs.append(search.apply(graphs[-1], move))
-    return [_lists(graph) for graph in reversed(graphs)]
+    for step in reversed(result["trace"][1:]):
+        kind, parent, child = step["move"]
+        if kind == "reverse":
+            undo = search.Move("reverse", child, parent)
+        else:
+            undo = search.Move("delete" if kind == "add" else "add", parent, child)
+        graphs.append(search.apply(graphs[-1], undo))
+    return [as_lists(graph) for graph in reversed(graphs)]
 
 
-def literal_scores(request: Json, graphs: list[Any]) -> Json:
+def literal_scores(request: Json, graphs: list[GraphLists]) -> Json:
     """The result of `scores` for these graphs, with the data and the measure of a search."""
     measure = "im_alpha" if request["op"] == "algorithm_1" else request["measure"]
-    return dict(draft(request | {"op": "scores", "graphs": graphs, "measure": measure})["result"])
+    return dict(answer(request | {"op": "scores", "graphs": graphs, "measure": measure})["result"])
 
 
-def _field(request: Json, name: str) -> Any:
-    if name not in request:
-        raise ValueError(f"the field {name} is missing")
-    if isinstance(request[name], np.ndarray):  # from the checker's own cases, never from JSON
-        return request[name]
-    depth, kind = _FIELDS[name]
-
-    def read(value: Any, depth: int) -> Any:
-        if depth == 1 and isinstance(value, list) and {*map(type, value)} == {kind} == {int}:
-            return value  # the usual case, quickly
-        if depth and isinstance(value, list):
-            return [read(item, depth - 1) for item in value]
-        number = type(value) is int or (type(value) is float and math.isfinite(value))
-        if not depth and kind is int and number and value == int(value):
-            return int(value)
-        if not depth and (number if kind is float else type(value) is kind):
-            return value
-        expected = "a list" if depth else _NOUNS[kind]
-        raise ValueError(f"{name} holds {json.dumps(value)[:40]} where {expected} belongs")
-
-    value: Any = None if request[name] is None and name in _NULLABLE else read(request[name], depth)
-    if name in _RANGES and not _RANGES[name][0] <= value <= _RANGES[name][1]:
-        raise ValueError("{} must be from {} to {}".format(name, *_RANGES[name]))
-    return value
+# The operations. Each takes its request's fields.
 
 
 def _confusion_matrix(**fields: Any) -> Json:
@@ -156,40 +132,45 @@ def _family_counts(**fields: Any) -> Json:
 
 def _posterior(queries: Any, **fields: Any) -> Json:
     network = bnc_ref.fit(**fields)
-    posterior, predicted = network.predict_proba(queries), network.predict(queries)
-    return {"posterior": posterior.tolist(), "predicted": predicted.tolist()}
+    return {
+        "posterior": network.predict_proba(queries).tolist(),
+        "predicted": network.predict(queries).tolist(),
+    }
 
 
-def _cv_confusion(**fields: Any) -> Json:
-    return {"confusion": bnc_ref.cv_confusion(**fields).tolist()}
+def _cv_confusion(graph: Any, **fields: Any) -> Json:
+    return {"confusion": _confusions([graph], **fields)[0].tolist()}
+
+
+def _scores(graphs: Any, measure: str, alpha: float, ordinal: bool, **fields: Any) -> Json:
+    if not graphs:
+        raise ValueError("graphs is empty")
+    confusions = _confusions(graphs, **fields)
+    scores = protocol.climb_scores(confusions, measure, alpha, ordinal)
+    return {"scores": scores.tolist(), "confusions": confusions.tolist()}
+
+
+def _confusions(graphs: Any, literal: bool, **fields: Any) -> Any:
+    if literal or len(fields["cardinalities"]) > _MAX_SCORER_NODES:
+        return np.array([bnc_ref.cv_confusion(graph, **fields) for graph in graphs])
+    scorer = bnc_ref.Scorer(**fields)
+    return np.concatenate([scorer.confusions([graph]) for graph in graphs])
 
 
 def _neighbors(graph: Any) -> Json:
     if not 1 <= len(graph) <= _MAX_NEIGHBOR_NODES:
         raise ValueError(f"neighbors takes 1 to {_MAX_NEIGHBOR_NODES} nodes, not {len(graph)}")
     found = search.neighbors(graph)
-    return {"neighbors": [{"move": list(m), "graph": _lists(g)} for m, g in found]}
+    return {"neighbors": [{"move": list(move), "graph": as_lists(g)} for move, g in found]}
 
 
-def _hill_climb(alpha: float, **fields: Any) -> Json:
-    return _searched(bnc_ref.learn(alpha=_alpha_for(fields["measure"], alpha), **fields))
+def _hill_climb(**fields: Any) -> Json:
+    return _climbed(bnc_ref.learn(**protocol.search_arguments(fields)))
 
 
-def _algorithm_1(starts: Any, alphas: Any, **fields: Any) -> Json:
-    if not starts:
-        raise ValueError("starts is empty")
-    learned = bnc_ref.learn(start=list(map(search.check_graph, starts)), alpha=alphas, **fields)
-    return {"alpha": learned.alpha, **_searched(learned)}
-
-
-def _scores(graphs: Any, measure: str, alpha: float, ordinal: bool, **fields: Any) -> Json:
-    if not graphs:
-        raise ValueError("graphs is empty")
-    worst, best = measures.bounds(measure, 2, alpha=alpha)
-    confusions = np.array([bnc_ref.cv_confusion(graph, **fields) for graph in graphs])
-    values = measures.evaluate(measure, confusions, alpha=alpha, ordinal=ordinal)
-    scores = values if best < worst else -values
-    return {"scores": scores.tolist(), "confusions": confusions.tolist()}
+def _algorithm_1(**fields: Any) -> Json:
+    learned = bnc_ref.learn(**protocol.search_arguments(fields))
+    return {"alpha": learned.alpha, **_climbed(learned)}
 
 
 def _stratified_folds(y_true: Any, n_classes: int, k: int, seed: int) -> Json:
@@ -199,74 +180,45 @@ def _stratified_folds(y_true: Any, n_classes: int, k: int, seed: int) -> Json:
 
 def _tan(**fields: Any) -> Json:
     weights = bnc_ref.conditional_mi(**fields)
-    return {"weights": weights.tolist(), "graph": _lists(search.tan(weights))}
+    return {"weights": weights.tolist(), "graph": as_lists(search.tan(weights))}
 
 
-def _abc_miner(alpha: float, **fields: Any) -> Json:
+def _abc_miner(**fields: Any) -> Json:
     if fields["max_parents"] is None or fields["max_parents"] > 500:
         raise ValueError("max_parents must be from 0 to 500 for abc_miner")
-    learned = bnc_ref.learn_abc_miner(alpha=_alpha_for(fields["measure"], alpha), **fields)
-    return _searched(learned, with_graphs=True)
-
-
-def _alpha_for(measure: str, alpha: float) -> float | None:
-    measures.bounds(measure, 2, alpha=alpha)  # checks alpha, whatever the measure
-    return alpha if measure == "im_alpha" else None
-
-
-def _searched(learned: bnc_ref.Learned, with_graphs: bool = False) -> Json:
+    learned = bnc_ref.learn_abc_miner(**protocol.search_arguments(fields))
     trace = [
-        ({"graph": _lists(graph)} if with_graphs else {"move": move and list(move)})
-        | {"score": score, "n_scored": n_scored}
-        for move, graph, score, n_scored in learned.trace
+        ColonyStep(graph=as_lists(step.graph), score=step.score, n_scored=step.n_scored)
+        for step in learned.trace
     ]
-    return {"trace": trace, "graph": _lists(learned.graph), "confusion": learned.confusion.tolist()}
+    return {"trace": trace, **_ending(learned)}
 
 
-def _lists(graph: search.Graph) -> list[list[int]]:
-    return list(map(list, graph))
+def _climbed(learned: bnc_ref.Learned) -> Json:
+    trace = [
+        ClimbStep(move=list(move) if move else None, score=score, n_scored=n_scored)
+        for move, _, score, n_scored in learned.trace
+    ]
+    return {"trace": trace, **_ending(learned)}
 
 
-class Operation(NamedTuple):
-    section: int  # of the specification
-    function: Callable[..., Json]
-    fields: str
+def _ending(learned: bnc_ref.Learned) -> Json:
+    return {"graph": as_lists(learned.graph), "confusion": learned.confusion.tolist()}
 
 
-_MODEL = "data cardinalities pseudocount"
-_SEARCH = f"{_MODEL} folds ordinal max_parents"
-OPERATIONS = {
-    "confusion_matrix": Operation(1, _confusion_matrix, "y_true y_pred n_classes"),
-    "measures": Operation(2, _measures, "confusion alpha ordinal"),
-    "class_measures": Operation(2, _class_measures, "confusion"),
-    "auc": Operation(2, _auc, "y_true proba"),
-    "family_counts": Operation(3, _family_counts, "data cardinalities graph"),
-    "posterior": Operation(4, _posterior, f"{_MODEL} graph queries"),
-    "cv_confusion": Operation(5, _cv_confusion, f"{_MODEL} graph folds"),
-    "neighbors": Operation(6, _neighbors, "graph"),
-    "hill_climb": Operation(7, _hill_climb, f"{_SEARCH} start measure alpha"),
-    "algorithm_1": Operation(8, _algorithm_1, f"{_SEARCH} starts alphas"),
+_FUNCTIONS: dict[Op, Callable[..., Json]] = {
+    "confusion_matrix": _confusion_matrix,
+    "measures": _measures,
+    "class_measures": _class_measures,
+    "auc": _auc,
+    "family_counts": _family_counts,
+    "posterior": _posterior,
+    "cv_confusion": _cv_confusion,
+    "neighbors": _neighbors,
+    "hill_climb": _hill_climb,
+    "algorithm_1": _algorithm_1,
+    "scores": _scores,
+    "stratified_folds": _stratified_folds,
+    "tan": _tan,
+    "abc_miner": _abc_miner,
 }
-OPTIONAL = {  # a port may never have heard of these
-    "scores": Operation(11, _scores, f"{_MODEL} folds graphs measure alpha ordinal"),
-    "stratified_folds": Operation(11, _stratified_folds, "y_true n_classes k seed"),
-    "tan": Operation(11, _tan, "data cardinalities"),
-    "abc_miner": Operation(
-        11, _abc_miner, f"{_SEARCH} measure alpha ants iterations patience seed"
-    ),
-}
-ALL_OPERATIONS = OPERATIONS | OPTIONAL
-
-
-def request_for(op: str, fields: Json) -> Json:
-    """With just the fields that this operation reads."""
-    return {"op": op} | {name: fields[name] for name in ALL_OPERATIONS[op].fields.split()}
-
-
-def dumps(value: Any) -> str:
-    """As one line of JSON. Arrays become lists."""
-    if isinstance(value, dict) and isinstance(data := value.get("data"), np.ndarray):
-        rows = ",".join([f"[{','.join(['%d'] * data.shape[1])}]"] * len(data))  # thrice as fast
-        rest = dumps({name: item for name, item in value.items() if name != "data"})
-        return f'{rest[:-1]}, "data": [{rows % tuple(data.ravel().tolist())}]}}'
-    return json.dumps(value, default=lambda array: array.tolist())

@@ -1,7 +1,6 @@
 """A port as something to call: a function, or a process that answers one line with another."""
 
 import json
-import math
 import os
 import queue
 import signal
@@ -10,17 +9,19 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import Any
+from typing import Any, Literal, TypeAlias
 
-from bnc_tools.porting.oracle import dumps, parse
+from bnc_tools.porting.protocol import Json, dumps, parse
+
+Breakage: TypeAlias = Literal["crashed", "hung", "printed rubbish"]
 
 _MAX_LINE = 2**24
 
 
 class Broken(Exception):
-    """The port gave no reply. `verdict` is "crashed", "hung" or "printed rubbish"."""
+    """The port gave no reply."""
 
-    def __init__(self, verdict: str, detail: str) -> None:
+    def __init__(self, verdict: Breakage, detail: str) -> None:
         super().__init__(detail)
         self.verdict = verdict
 
@@ -29,16 +30,19 @@ class Function:
     """Requests and replies pass through JSON, as they would for a command. Arrays become lists."""
 
     def __init__(self, function: Callable[[Any], Any]) -> None:
-        self.function, self.timeout = function, math.inf  # a function cannot be stopped
-        self.seconds = 0.0  # of the last reply
+        self.function = function
+        self.asked: list[Json] = []
+        self.total_seconds = 0.0  # of all its replies
 
-    def __call__(self, request: Any) -> Any:
-        plain, began = json.loads(dumps(request)), time.perf_counter()
+    def __call__(self, request: Json) -> Any:
+        self.asked.append(request)
+        plain = json.loads(dumps(request))
+        began = time.perf_counter()
         try:
             reply = self.function(plain)
         except (Exception, SystemExit) as error:
             raise Broken("crashed", f"it raised {error!r}") from error
-        self.seconds = time.perf_counter() - began
+        self.total_seconds += time.perf_counter() - began
         try:
             return json.loads(dumps(reply))
         except (AttributeError, TypeError, ValueError):
@@ -46,40 +50,50 @@ class Function:
 
     def close(self) -> None:
         """There is nothing to end."""
+        self.asked = []
 
 
 class Process:
     """Call it with a request for the reply. It starts when needed, and again after breaking."""
 
     def __init__(self, command: Sequence[str], timeout: float) -> None:
-        self.command, self.timeout = command, timeout
+        self.command = command
+        self.timeout = timeout
         self.child: Any = None
-        self.seconds = 0.0  # of the last reply
+        self.asked: list[Json] = []  # of the present process
+        self.total_seconds = 0.0  # of all replies
 
-    def __call__(self, request: Any) -> Any:
+    def __call__(self, request: Json) -> Any:
         if self.child is None:
             self._start()
+        self.asked.append(request)
         lines: queue.Queue[bytes] = queue.Queue()
-        line, began = dumps(request).encode() + b"\n", time.perf_counter()
+        line = dumps(request).encode() + b"\n"
+        began = time.perf_counter()
         threading.Thread(target=_exchange, args=(self.child, line, lines), daemon=True).start()
         reply = None
         with suppress(queue.Empty):
             reply = lines.get(timeout=self.timeout)
-        self.seconds = time.perf_counter() - began
+        self.total_seconds += time.perf_counter() - began
+        verdict: Breakage
         if reply:
             try:
                 return parse(reply)
             except (ValueError, RecursionError) as error:
-                broken = "printed rubbish", f"this line is not JSON ({error}): {reply[:200]!r}"
+                verdict = "printed rubbish"
+                detail = f"this line is not JSON ({error}): {reply[:200]!r}"
         elif reply is None and self.child.poll() is None:
-            broken = "hung", f"no reply in {self.timeout:g} s. Does it flush each line?"
+            verdict = "hung"
+            detail = f"no reply in {self.timeout:g} s. Does it flush each line?"
         else:
             with suppress(subprocess.TimeoutExpired):
                 self.child.wait(1)
-            broken = "crashed", f"its output ended, with exit status {self.child.poll()}"
+            verdict = "crashed"
+            detail = f"its output ended, with exit status {self.child.poll()}"
         self.close()
-        last_words = self.stderr.decode(errors="replace").strip()
-        raise Broken(broken[0], broken[1] + (last_words and f"\nIts standard error:\n{last_words}"))
+        if last_words := self.stderr.decode(errors="replace").strip():
+            detail += f"\nIts standard error:\n{last_words}"
+        raise Broken(verdict, detail)
 
     def _start(self) -> None:
         pipe = subprocess.PIPE
@@ -100,7 +114,9 @@ class Process:
 
     def close(self) -> None:
         """End the port, and on POSIX every process of its group."""
-        child, self.child = self.child, None
+        child = self.child
+        self.child = None
+        self.asked = []
         if child is not None:
             with suppress(OSError, AttributeError):
                 os.killpg(child.pid, signal.SIGKILL)

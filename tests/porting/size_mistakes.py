@@ -1,11 +1,7 @@
 # ruff: noqa: E501
-"""Mistakes that show only at real sizes, each as an edit of the fast port, with the dimension that
-the checker must blame. `make mistakes` runs plain `bnc check` on each."""
+"""Mistakes that show only at real sizes, each as an edit of the fast port, with the dimension whose
+ladder must catch it, or None if that is left to the swarm."""
 
-import subprocess
-import sys
-import tempfile
-import time
 from pathlib import Path
 
 from tests.porting.mistakes import PORT, edited_port
@@ -58,7 +54,7 @@ SIZE_MISTAKES = {
     "ids of cells in 16 bits": ("states", "Id = Uint32Array", "Id = Uint16Array"),
     "folds in a mask of 64 bits": ("folds", "fold: Fold.from(folds)", "fold: ((ids) => Fold.from(folds, (k) => ids.indexOf(k) & 63))(distinct(folds))"),
     "folds in 8 bits": ("folds", "fold: Fold.from(folds)", "fold: ((ids) => Uint8Array.from(folds, (k) => ids.indexOf(k)))(distinct(folds))"),
-    "fold numbers in 16 bits, in a search": ("fold numbers", IN_SEARCH, "const p = prepare({ ...search, folds: Uint16Array.from(search.folds) }),"),
+    "fold numbers in 16 bits, in a search": (None, IN_SEARCH, "const p = prepare({ ...search, folds: Uint16Array.from(search.folds) }),"),
     "8 parents at most": ("parents", "const features = parents.filter((i) => i !== p.c);", "const features = parents.filter((i) => i !== p.c).slice(0, 8);"),
     "a family's index in 32 bits": ("parents", *radix_key(32)),
     "a family's index in 64 bits": ("parents", *radix_key(64)),
@@ -73,45 +69,12 @@ SIZE_MISTAKES = {
     "sums left stale by a late reversal": ("reversals", "sums = after(sums, options[chosen].changes);", "sums = after(sums, options[chosen].changes.slice(0, trace.length > 16 ? 1 : 2));"),
     "16 alphas at most": ("alphas", "const winners = grid.map(", "const winners = grid.slice(0, 16).map("),
     "8 starts at most": ("starts", "const climbs = starts.map(", "const climbs = starts.slice(0, 8).map("),
-    "a large table keeps its own fold": ("states of each parent", "- own[cell.id[row] * p.M + k];", "- (features.reduce((s, i) => s * p.r[i], 1) > 2 ** 20 ? 0 : own[cell.id[row] * p.M + k]);"),
+    "a large table keeps its own fold": (None, "- own[cell.id[row] * p.M + k];", "- (features.reduce((s, i) => s * p.r[i], 1) > 2 ** 20 ? 0 : own[cell.id[row] * p.M + k]);"),
     "a cache key of the last 8 parents": ("parents", KEY, "const key = `${node}|${parents.slice(-8)}`;"),
     "logs rounded to 1e-5 under light smoothing": ("digits in a near tie", "Math.log(top) - Math.log(bottom)", "p.a > 0 && p.a < 0.1 ? Math.round(Math.log(top / bottom) * 1e5) / 1e5 : Math.log(top / bottom)"),
 }  # fmt: skip
 
 
-NEEDS_ALL_SIZES = {"a candidate's index in 16 bits"}  # a slow machine drops that case by default
-
-
 def fast_port(folder, mistake=None):
     edits = [SIZE_MISTAKES[mistake][1:]] if mistake else []
     return edited_port(folder, *edits, source=FAST)
-
-
-def main():
-    """Each mistake must pass the small cases, and fail the plain check."""
-    missed = 0
-    for mistake in sys.argv[1:] or [None, *SIZE_MISTAKES]:
-        with tempfile.TemporaryDirectory() as folder:
-            command = [
-                sys.executable,
-                "-m",
-                "bnc_tools",
-                "check",
-                "--",
-                *fast_port(Path(folder), mistake),
-            ]
-            command[4:4] = (
-                ["--sizes", "all", "--timeout", "300"] if mistake in NEEDS_ALL_SIZES else []
-            )
-            began, run = time.monotonic(), subprocess.run(command, capture_output=True, text=True)
-        ends = [line for line in run.stdout.splitlines() if line.startswith(("It agrees", "OK"))]
-        missed += bool(mistake) != (run.returncode == 1)
-        print(
-            f"{mistake or 'no mistake'}: {' '.join(ends) or 'caught'} ({time.monotonic() - began:.0f} s)",
-            flush=True,
-        )
-    sys.exit(f"{missed} wrong verdict(s)" if missed else 0)
-
-
-if __name__ == "__main__":
-    main()

@@ -10,12 +10,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-import bnc_ref
-from bnc_ref import datasets, measures
+from bnc_ref import measures
 from bnc_tools import check_port
-from bnc_tools.porting import cases, ladders, large, oracle
-from bnc_tools.porting.process import Function
+from bnc_tools.porting import oracle, protocol
 from tests.conftest import ROOT
+from tests.porting.helpers import small_requests
 from tests.porting.mistakes import MISTAKES, edited_port
 
 BNC = [sys.executable, "-m", "bnc_tools"]
@@ -43,7 +42,7 @@ def test_the_oracle_serves_on_after_any_malformed_line():
     "junk", [None, True, "x", -1, 0.5, 1e300, [], [[]], [[[]]], [0], [[0]], {}]
 )
 def test_the_oracle_answers_whatever_a_field_holds(junk):
-    for _, request in cases.random_requests(20, 0, oracle.ALL_OPERATIONS):
+    for request in small_requests(20):
         for field in set(request) - {"op"}:
             reply = oracle.answer(request | {field: junk})
             assert list(json.loads(json.dumps(reply, allow_nan=False))) in (["error"], ["result"])
@@ -60,7 +59,9 @@ def only_measures(request):
 
 def test_an_unsupported_operation_is_skipped_and_never_passed():
     report = check_port(only_measures, random=50)
-    assert set(report.passed) == {"class_measures"} == set(oracle.OPERATIONS) - set(report.skipped)
+    assert (
+        set(report.passed) == {"class_measures"} == set(protocol.OPERATIONS) - set(report.skipped)
+    )
     assert re.search(r"^hill_climb +\d+ skipped", str(report), re.MULTILINE)
 
 
@@ -156,36 +157,6 @@ def test_a_vector_that_fails_nearly_alone_says_what_it_catches(bnc, tmp_path, ne
     need("node")
     out = bnc("check", "--", *edited_port(tmp_path, MISTAKES["auc-ties"]))[1]
     assert "auc-ties is there to catch: " in out
-
-
-def test_a_small_search_is_answered_literally_even_on_the_edge_of_a_tolerance():
-    for _, request in cases.random_requests(1000, 0, ["hill_climb"]):
-        request["pseudocount"] = 1e-9
-        result = oracle.answer(request)["result"]
-        final = oracle.answer(request | {"op": "cv_confusion", "graph": result["graph"]})
-        assert final["result"]["confusion"] == result["confusion"]
-
-
-@pytest.mark.parametrize("op", ["hill_climb", "algorithm_1", "abc_miner"])
-def test_a_large_search_is_confirmed_literally(op, monkeypatch):
-    rows = datasets.artificial(9)[:300, 16:]
-    fields = ladders.problem(rows, np.arange(300) % 2, max_parents=2)
-    request = oracle.request_for(op, fields)
-    right = oracle.answer(request)
-    monkeypatch.setattr(bnc_ref, "_TOLERANCE", 2**38)  # spoils the fast scorer alone
-    assert oracle.draft(request) != right == oracle.answer(request)
-
-
-def test_a_generated_case_on_the_edge_of_a_tolerance_is_not_held_against_a_port():
-    def asked(pseudocount):
-        """Class 1 leads by the pseudocount, and the port gives the other answer."""
-        request = {"op": "posterior", "data": [[0, 0], [0, 1], [1, 1]], "cardinalities": [3, 2]}
-        request |= {"graph": [[1], []], "queries": [[0]], "pseudocount": pseudocount}
-        result = oracle.answer(request)["result"]
-        port = Function(lambda _: {"result": result | {"predicted": [1 - result["predicted"][0]]}})
-        return large.attempt(port, "", request)[0].verdict
-
-    assert [asked(a) for a in (1e-10, 1e-9, 1e-8)] == ["disagrees", "agrees", "disagrees"]
 
 
 def alive(pid):

@@ -2,43 +2,41 @@
 
 import re
 import shlex
+import shutil
 import sys
-import tempfile
 from pathlib import Path
 
 import pytest
 
 from bnc_ref import datasets
 from bnc_tools import check_port
-from bnc_tools.porting import ladders, large, oracle
+from bnc_tools.porting import confirm, ladders, oracle, protocol, schedule, shrink, swarm
+from tests.porting.helpers import rust_port
 from tests.porting.size_mistakes import SIZE_MISTAKES, fast_port
 
+BY_A_LADDER = {name for name, (dimension, *_) in SIZE_MISTAKES.items() if dimension}
 ONLY_IN_MAKE_MISTAKES = {"a candidate's index in 16 bits", "100 steps at most"}  # the dearest
-
-
-@pytest.fixture(autouse=True)
-def saved_cases_go_to_the_scratch_folder(tmp_path, monkeypatch):
-    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
 
 
 @pytest.fixture
 def only(monkeypatch):
-    """Keep to the ladders of one dimension, up to some size."""
+    """Keep to the ladders of one dimension, up to some size, and leave out the swarm."""
 
     def keep(dimension, most=10**9):
         kept = [
-            ladders.Ladder(way.dimension, way.problem, sizes, way.ops)
+            ladders.Ladder(way.dimension, way.problem, tuple(sizes), way.ops)
             for way in ladders.LADDERS
             if way.dimension == dimension and (sizes := [s for s in way.sizes if s <= most])[1:]
         ]
-        monkeypatch.setattr(large, "LADDERS", kept)
+        monkeypatch.setattr(ladders, "LADDERS", kept)
+        monkeypatch.setattr(swarm, "REGIONS", [])
 
     return keep
 
 
-def test_the_fast_port_agrees_at_every_size(tmp_path, need):
-    need("node")
-    report = check_port(fast_port(tmp_path), random=0, sizes="all", timeout=300)
+@pytest.mark.skipif(not shutil.which("rustc"), reason="rustc is not installed")
+def test_a_tuned_port_agrees_at_every_size(tmp_path):
+    report = check_port(rust_port(tmp_path), random=0, sizes="all", timeout=300)
     assert report.unchecked == []
     for op in ("cv_confusion", "hill_climb"):
         size = {dimension: by_op.get(op, 0) for dimension, by_op in report.sizes.items()}
@@ -48,20 +46,22 @@ def test_the_fast_port_agrees_at_every_size(tmp_path, need):
     assert size["candidates"] > 2**16 and size["steps"] > 2**7
 
 
-@pytest.mark.parametrize("mistake", sorted(SIZE_MISTAKES.keys() - ONLY_IN_MAKE_MISTAKES))
+@pytest.mark.parametrize("mistake", sorted(BY_A_LADDER - ONLY_IN_MAKE_MISTAKES))
 def test_a_mistake_that_passes_the_vectors_is_caught_by_the_ladder_of_its_dimension(
     mistake, only, tmp_path, need, monkeypatch
 ):
     need("node")
     only(dimension := SIZE_MISTAKES[mistake][0])
-    monkeypatch.setattr(large, "SECONDS_TO_NARROW", 0)
+    monkeypatch.setattr(shrink, "SECONDS_TO_NARROW", 0)
+    monkeypatch.setattr(shrink, "SECONDS_TO_SHRINK", 0)
+    monkeypatch.setattr(confirm, "SECONDS_TO_REPEAT", 0)
     with pytest.raises(AssertionError, match=rf"disagrees(.|\n)*from [\d,]+ {dimension}:"):
-        check_port(fast_port(tmp_path, mistake), random=0, sizes="all", ops=oracle.OPERATIONS)
+        check_port(fast_port(tmp_path, mistake), random=0, sizes="all", ops=protocol.OPERATIONS)
 
 
 def test_one_climb_takes_dozens_of_reversals_between_features():
     way = next(way for way in ladders.LADDERS if way.dimension == "reversals")
-    trace = oracle.draft(way.request("hill_climb", 27, 0))["result"]["trace"]
+    trace = ladders.Rung(way, "hill_climb", 27, 9, seed=0).case().expected["trace"]
     assert [step["move"] for step in trace[1:]] == [["reverse", 27 + i, i] for i in range(27)]
 
 
@@ -90,7 +90,7 @@ def test_a_port_may_decline_a_size_unless_all_are_demanded(reply, only):
     options = {"random": 0, "ops": ["cv_confusion"]}
     report = check_port(limited(reply), **options)
     assert report.sizes["rows"] == {"cv_confusion": 257}
-    assert re.match("cv_confusion from 1,025 rows or 8,193 rows, as it ", *report.unchecked)
+    assert re.match("cv_confusion from 1,025 rows, as it ", *report.unchecked)
     with pytest.raises(AssertionError, match="It agrees at 299 rows, not at 301"):
         check_port(limited(reply), sizes="all", **options)
 
@@ -111,22 +111,27 @@ for line in sys.stdin:
 
 def test_a_port_that_is_too_slow_for_a_size_has_not_failed(only):
     only("rows")
-    report = check_port([sys.executable, "-c", SLOW], random=0, ops=["family_counts"])
-    assert report.unchecked == ["family_counts from 1,025 rows, as the port is too slow"]
+    report = check_port([sys.executable, "-c", SLOW], random=0, ops=["family_counts"], timeout=4)
+    (sentence,) = report.unchecked
+    assert sentence.startswith("family_counts from 1,025 rows, as the port gave no reply in time")
 
 
-def test_a_function_is_not_given_a_case_that_it_would_be_too_slow_for(only, monkeypatch):
+@pytest.mark.parametrize(("slowness", "largest"), [(0, 65_537), (1, 16_385)])
+def test_a_port_is_spared_the_rest_once_it_has_used_its_time(slowness, largest, only, monkeypatch):
     only("rows")
     clock = [0.0]
     monkeypatch.setattr("time.perf_counter", lambda: clock[0])
 
     def quadratic(request):
-        clock[0] += (len(request.get("data", ())) / 1000) ** 2
+        clock[0] += slowness * (len(request.get("data", ())) / 1000) ** 2
         return oracle.answer(request)
 
-    assert check_port(quadratic, random=0, ops=["family_counts"]).sizes["rows"] == {
-        "family_counts": 1025
-    }
+    report = check_port(quadratic, random=0, ops=["family_counts"])
+    assert 4.097**2 < schedule.PORT_SECONDS < 16.385**2
+    assert report.sizes["rows"] == {"family_counts": largest}
+    assert (
+        report.unchecked == ["family_counts from 65,537 rows, as the port is too slow"] * slowness
+    )
 
 
 @pytest.mark.parametrize(
@@ -134,10 +139,10 @@ def test_a_function_is_not_given_a_case_that_it_would_be_too_slow_for(only, monk
 )
 def test_a_port_that_never_heard_of_the_optional_operations_passes_as_it_did(unknown):
     def port(request):
-        return oracle.answer(request) if request["op"] in oracle.OPERATIONS else unknown()
+        return oracle.answer(request) if request["op"] in protocol.OPERATIONS else unknown()
 
     report = check_port(port, random=10, sizes="small")
-    assert (set(report.passed), report.skipped) == (set(oracle.OPERATIONS), {})
+    assert (set(report.passed), report.skipped) == (set(protocol.OPERATIONS), {})
     with pytest.raises(AssertionError):
         check_port(port, ops=["tan"])
 
@@ -163,9 +168,22 @@ def test_a_fault_on_the_user_s_table_alone_is_found_and_shrunk(bnc):
         return reply
 
     options = {"random": 0, "sizes": "small"}
-    assert check_port(oracle.answer, data=rows, **options).sizes["rows"]["algorithm_1"] == 200
-    with pytest.raises(AssertionError, match=r'your data:\n.*"data": ..\d, \d., .\d, \d..,'):
+    options["ops"] = ["cv_confusion"]
+    with pytest.raises(AssertionError, match=r'your data.*:\n.*"data": ..\d, \d., .\d, \d..\}'):
         check_port(port, data=rows, **options)
+
+
+def test_the_user_s_table_gets_every_operation_with_varied_settings():
+    rows = datasets.artificial(9)[:200, 14:]
+    own = swarm.own_table(rows)
+    ops = list(protocol.ALL_OPERATIONS)
+    whole = [next(turn.cases()).request for turn in swarm.whole_table_rounds(own, 0, ops)]
+    assert len(whole) == 8
+    assert all((request["data"] == rows).all() for request in whole)
+    turns = swarm.own_rounds(own, 0, ["hill_climb"])[:30]
+    requests = [next(c.request for c in turn.cases() if c.op == "hill_climb") for turn in turns]
+    for field in ("folds", "pseudocount", "start", "measure"):
+        assert len({protocol.dumps(request[field]) for request in requests}) > 5
 
 
 def test_the_command_reads_the_user_s_table_as_fit_does(bnc, tmp_path, need):
@@ -173,6 +191,7 @@ def test_the_command_reads_the_user_s_table_as_fit_does(bnc, tmp_path, need):
     lines = [f"{i};{i % 7},5;{'abc'[i % 3]};{['no', 'yes'][i % 7 > 2]}" for i in range(333)]
     Path("t.csv").write_text("\n".join(["id;dose;town;ill", *lines]))
     words = ["check", "--random", 0, "--sizes", "small", "--data", "t.csv"]
+    words += ["--op", "family_counts,posterior,cv_confusion,hill_climb,algorithm_1,tan"]
     status, out, err = bnc(*words, "--target", "ill", "--", *fast_port(tmp_path))
     assert (status, "left out 'id'" in err) == (0, True)
     assert re.search(r"^rows( +333){6}$", out, re.M)
@@ -186,6 +205,8 @@ def test_the_command_reads_the_user_s_table_as_fit_does(bnc, tmp_path, need):
         ({"ops": ["climb"]}, "'climb' is none of"),
         ({"data": [["a", "b"]]}, "holds 'a' in column 0"),
         ({"replay": __file__}, "is no JSON request"),
+        ({"minutes": -1}, "minutes must be 0 or more"),
+        ({"minutes": 1, "replay": __file__}, "takes no minutes"),
     ],
 )
 def test_a_bad_option_is_named(options, cause):

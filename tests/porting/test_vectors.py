@@ -10,12 +10,13 @@ import pytest
 import test_properties as exact
 from bnc_ref import measures
 from bnc_tools import check_port
-from bnc_tools.porting import cases, compare, oracle
+from bnc_tools.porting import cases, compare, oracle, protocol
 from bnc_tools.porting.process import Process
+from tests.porting.helpers import small_requests
 from tests.porting.mistakes import MISTAKES, PORT, edited_port
 
-VECTORS = {case.id: case for case in cases.vectors(oracle.ALL_OPERATIONS)}
-BY_THE_PORT_ALONE = {"confusion_matrix", "auc", "algorithm_1", *oracle.OPTIONAL} - {"scores"}
+VECTORS = {case.id: case for case in cases.vectors(protocol.ALL_OPERATIONS)}
+BY_THE_PORT_ALONE = {"confusion_matrix", "auc", "algorithm_1", *protocol.OPTIONAL} - {"scores"}
 
 
 def test_the_reference_has_not_drifted_from_the_vectors():
@@ -27,12 +28,12 @@ def test_every_vector_is_described_and_every_operation_has_a_valid_and_an_invali
     document = json.loads(bnc("vectors")[1])
     every = document["vectors"] + document["optional_vectors"]
     assert (document["format"], len(every)) == (1, len(VECTORS))
-    assert {vector["op"] for vector in document["vectors"]} == set(oracle.OPERATIONS)
+    assert {vector["op"] for vector in document["vectors"]} == set(protocol.OPERATIONS)
     for vector in every:
         assert all(vector[key] for key in ("id", "source", "catches", "tolerance"))
         assert vector["op"] == vector["request"]["op"]
     kinds = {(vector["op"], vector["result"] is None) for vector in every}
-    assert kinds == {(op, refused) for op in oracle.ALL_OPERATIONS for refused in (False, True)}
+    assert kinds == {(op, refused) for op in protocol.ALL_OPERATIONS for refused in (False, True)}
 
 
 def by_fractions(op, **q):
@@ -127,7 +128,7 @@ def test_the_schema_takes_every_valid_request_and_reply_and_the_vectors_file(bnc
         return jsonschema.Draft202012Validator(part).is_valid(value)
 
     assert fits("vectors", json.loads(bnc("vectors")[1]))
-    for _, request in cases.random_requests(20, 0, oracle.ALL_OPERATIONS):
+    for request in small_requests(20):
         reply = oracle.answer(request)
         assert fits("request", request) and fits("reply", reply)
         assert fits(f"{request['op']}_result", reply["result"])

@@ -1,0 +1,174 @@
+"""What a check found, as a `Report`, as JSON and as text."""
+
+import os
+import shlex
+import subprocess
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import TypedDict
+
+from bnc_tools.porting import oracle, protocol, sizes
+from bnc_tools.porting.compare import Outcome, Verdict
+from bnc_tools.porting.confirm import Cause, Finding
+from bnc_tools.porting.protocol import Json, Op
+
+_COLUMNS = ("family_counts", "posterior", "cv_confusion", "hill_climb", "algorithm_1", "others")
+_LONGEST_LINE = 1000
+_CAUSES: dict[Cause, str] = {
+    "wrong alone": "The case is wrong alone.",
+    "depends on earlier requests": (
+        "The answer depends on earlier requests, which section 9 forbids. "
+        "Look for a cache or a buffer that outlives its request."
+    ),
+    "not repeatable": "The failure is not repeatable, as with a race or memory that is not set.",
+}
+_NO_FRESH_PROCESS = (
+    "A function cannot be started afresh, so earlier requests may still be the cause. "
+    "They are, if the replay passes in a new Python process."
+)
+
+
+class Failure(TypedDict):
+    """Where the port supports no operation, there is no case, and only `text` is not None."""
+
+    op: Op | None
+    verdict: Verdict | None
+    cause: Cause | None
+    case: str | None  # its name
+    seed: int | None
+    text: str
+
+
+@dataclass(frozen=True)
+class Report:
+    """What a port was checked on.
+
+    passed, skipped   for each operation, the vectors and small random cases that it passed, or
+                      did not support. An optional operation that it lacks is in neither
+    sizes             for each dimension and operation, the largest size that agreed
+    seconds           for each operation, the port's time and the reference's on the large cases
+    unchecked         a sentence for each thing that could not be checked
+    large             for each operation, the large cases that it passed
+    seeds             the seed given, and then those that `minutes` went on with
+    failure, replay   what failed, and the file that repeats it; None if the port passed
+    """
+
+    passed: Counter[str]
+    skipped: Counter[str]
+    sizes: dict[str, dict[str, int]] = field(default_factory=dict, compare=False)
+    seconds: dict[str, tuple[float, float]] = field(default_factory=dict, compare=False)
+    unchecked: list[str] = field(default_factory=list, compare=False)
+    large: Counter[str] = field(default_factory=Counter, compare=False)
+    seeds: list[int] = field(default_factory=list, compare=False)
+    failure: Failure | None = field(default=None, compare=False)
+    replay: str | None = field(default=None, compare=False)
+
+    def __str__(self) -> str:
+        ending = self.failure["text"] if self.failure else size_table(self)
+        return f"{operations(self)}\n\n{ending}".strip()
+
+    def to_json(self) -> Json:
+        """What `bnc check --json` prints."""
+        return {
+            "ok": self.failure is None,
+            "failure": self.failure,
+            "replay": self.replay,
+            "seeds": self.seeds,
+            "passed": dict(self.passed),
+            "skipped": dict(self.skipped),
+            "large": dict(self.large),
+            "sizes": self.sizes,
+            "seconds": {op: {"port": a, "reference": b} for op, (a, b) in self.seconds.items()},
+            "unchecked": self.unchecked,
+        }
+
+
+def operations(report: Report) -> str:
+    lines = []
+    for op in protocol.ALL_OPERATIONS:
+        line = f"{report.passed[op]:6} passed" if report.passed[op] else ""
+        if report.skipped[op]:
+            line += f"{report.skipped[op]:6} skipped: not supported"
+        if op in report.seconds:
+            theirs, ours = report.seconds[op]
+            line += f"; {report.large[op]} large cases took {theirs:.2f} s"
+            line += f", and the reference {ours:.2f} s"
+        if line:
+            lines.append(f"{op:17}{line}")
+    return "\n".join(lines)
+
+
+def size_table(report: Report) -> str:
+    lines = [f"Not checked: {sentence}." for sentence in report.unchecked]
+    header = f"{'Largest size checked':20}" + "".join(f"{op:>15}" for op in _COLUMNS)
+    lines += ["", header] if lines else [header]
+    for dimension in sizes.DIMENSIONS:
+        by_op = dict(report.sizes.get(dimension, {}))
+        by_op["others"] = max((n for op, n in by_op.items() if op not in _COLUMNS), default=0)
+        cells = [f"{by_op[op]:,}" if by_op.get(op) else "-" for op in _COLUMNS]
+        lines.append(f"{dimension:20}" + "".join(f"{cell:>15}" for cell in cells))
+    return "\n".join(lines)
+
+
+def failed_vectors(failures: list[Outcome]) -> list[str]:
+    """A line for each operation. What a vector is there to catch is a good guess at the cause only
+    where it fails nearly alone, by more than rounding, and in the first operation that fails."""
+    by_op: dict[Op, list[Outcome]] = {}
+    for failure in failures:
+        by_op.setdefault(failure.case.op, []).append(failure)
+    lines = []
+    for op, own in by_op.items():
+        names = ", ".join(failure.case.id for failure in own[:4])
+        lines.append(f"{op} failed {names}" + (f" and {len(own) - 4} more" if own[4:] else ""))
+    first = by_op[min(by_op, key=list(protocol.ALL_OPERATIONS).index)]
+    if n := sum(failure.by_rounding for failure in failures):
+        return [*lines, f"In {n} of these only the last digits differ. Are there 32-bit floats?"]
+    hints = [f.case for f in first if f.case.catches and len(first) <= 3]
+    return lines + [f"{case.id} is there to catch: {case.catches}" for case in hints]
+
+
+def failure_text(finding: Finding, command: Sequence[str] | None, saved: str) -> str:
+    """The verdict, what the fresh processes showed, and how to see it again."""
+    outcome = finding.outcome
+    case = outcome.case
+    verdict = "disagrees" if outcome.verdict == "declined" else outcome.verdict
+    section = protocol.ALL_OPERATIONS[case.op].section if case.expected else 10
+    if verdict != "disagrees" or finding.cause != "wrong alone":
+        section = 9
+    lines = [
+        f"FAILED: the port {verdict} on {case.op}. See docs/spec.md, section {section}.",
+        outcome.detail,
+    ]
+    if finding.cause:
+        lines.append(f"\n{_CAUSES[finding.cause]} {finding.evidence}")
+    if command is None and finding.cause == "wrong alone":
+        lines.append(_NO_FRESH_PROCESS)
+
+    lines.append(f"\nThe smallest failing case found, from {case.id}:")
+    request = protocol.dumps(case.request)
+    answer = {"result": case.expected} if case.expected else oracle.draft(case.request)
+    reply = protocol.dumps(answer)
+    is_short = max(len(request), len(reply)) <= _LONGEST_LINE and not finding.earlier
+    if is_short and command and os.name != "nt":  # cmd.exe's echo cannot print every line as it is
+        lines.append(f"echo {shlex.quote(request)} | {_line(command)}")
+    elif is_short:
+        lines.append(request)
+    elif case.expected:
+        measured = sizes.measure(case.request, case.expected)
+        lines.append(", ".join(f"{name} {size:,}" for name, size in measured.items()))
+
+    earlier = f", after {len(finding.earlier)} more" if finding.earlier else ""
+    lines.append(f"Its request is in {saved}{earlier}. To replay it:")
+    if command is None:
+        lines.append(f"check_port(port, replay={saved!r})")
+    else:
+        lines.append(_line(["bnc", "check", "--replay", saved, "--", *command]))
+    if is_short:
+        lines += ["\nThe reference's reply:", reply]
+    return "\n".join(lines)
+
+
+def _line(words: Sequence[str]) -> str:
+    """A command, quoted for this system's shell."""
+    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)

@@ -1,0 +1,50 @@
+"""`make mistakes`: plain `bnc check` on each planted mistake. Name some to run just those."""
+
+import json
+import subprocess
+import sys
+import tempfile
+import time
+from functools import partial
+from pathlib import Path
+
+from tests.porting.helpers import rust_port
+from tests.porting.size_mistakes import SIZE_MISTAKES, fast_port
+from tests.porting.tuned_mistakes import TUNED_MISTAKES
+
+SETS = {
+    "right": {"the JavaScript port": fast_port, "the Rust port": rust_port},
+    "sizes": {name: partial(fast_port, mistake=name) for name in SIZE_MISTAKES},
+    "tuned": {name: partial(rust_port, edits=edits) for name, edits in TUNED_MISTAKES.items()},
+}
+
+
+def is_caught(name, build):
+    with tempfile.TemporaryDirectory() as folder:
+        command = [sys.executable, "-m", "bnc_tools", "check", "--json", "--", *build(Path(folder))]
+        began = time.monotonic()
+        verdict = json.loads(subprocess.run(command, stdout=subprocess.PIPE).stdout)
+    found = "OK"
+    if failure := verdict["failure"]:
+        found = f"caught by {failure['op']} on {failure['case']}; {failure['cause']}"
+        Path(verdict["replay"]).unlink()
+    print(f"{name}: {found} ({time.monotonic() - began:.0f} s)", flush=True)
+    return bool(failure)
+
+
+def main():
+    wanted = set(sys.argv[1:])
+    if unknown := wanted.difference(SETS, *SETS.values()):
+        sys.exit(f"there is no set or mistake {min(unknown)!r}; the sets are {', '.join(SETS)}")
+    wrong = 0
+    for title, ports in SETS.items():
+        chosen = [name for name in ports if not wanted or wanted & {title, name}]
+        caught = sum(is_caught(name, ports[name]) for name in chosen)
+        if chosen:
+            print(f"{title}: {caught} of {len(chosen)} failed the check\n")
+        wrong += caught if title == "right" else len(chosen) - caught
+    sys.exit(f"{wrong} wrong verdict(s)" if wrong else 0)
+
+
+if __name__ == "__main__":
+    main()
