@@ -147,6 +147,9 @@ def es(confusion: ArrayLike, *, base: float = math.e) -> Score:
 def im(confusion: ArrayLike, *, base: float = math.e, ordinal: bool = True) -> Score:
     """Information measure (Eq. 16): -MI + ES. Lower is better. Nominal classes have no ES.
 
+    Chance alone gives N samples an MI near (M - 1)^2 / 2N, so a small matrix flatters. Compare
+    matrices of the same N and M, and pool the matrices of folds rather than average their IM.
+
     >>> float(im([[10, 0], [0, 10]], base=2))
     -1.0
     """

@@ -393,6 +393,34 @@ def test_fig_1_im_alpha_approaches_acc():
     assert shares == close([0.695, 0.847, 0.898, 0.951], 5e-4)
 
 
+def chance_matrices(m, n, how_many):
+    """Of n predictions that are independent of the true class, so that the true MI is 0."""
+    cells = np.random.default_rng(0).multinomial(n, np.full(m * m, 1 / m**2), how_many)
+    return cells.reshape(how_many, m, m)
+
+
+@pytest.mark.parametrize(("m", "n"), [(2, 200), (5, 200), (5, 2000), (10, 2000)])
+def test_the_bias_of_im_by_chance_is_m_less_1_squared_over_2n(m, n):
+    """So matrices of different sizes do not compare: fewer rows or more classes look better."""
+    im = measures.im(chance_matrices(m, n, 2000), ordinal=False)
+    assert im.mean() == pytest.approx(-((m - 1) ** 2) / (2 * n), rel=0.1)
+
+
+@for_all(st.integers(2, 6), st.integers(2, 10), counts, seeds)
+def test_the_bias_of_im_makes_a_mean_over_stratified_folds_beat_the_pooled_matrix(m, k, size, seed):
+    """Each fold has the same true classes. MI is then convex in the matrix, and ES is linear."""
+    rng = np.random.default_rng(seed)
+    by_class = rng.multinomial(size, rng.dirichlet([1] * m, m), (k, m))  # [fold, true, predicted]
+    folds = by_class.swapaxes(1, 2)
+    assert measures.im(folds).mean() <= measures.im(folds.sum(axis=0)) + 1e-12
+
+
+def test_the_bias_of_im_on_noise_is_k_times_as_large_in_a_mean_over_k_folds():
+    folds = chance_matrices(4, 100, 5000).reshape(500, 10, 4, 4)
+    pooled = measures.mi(folds.sum(axis=1)).mean()
+    assert measures.mi(folds).mean() == pytest.approx(10 * pooled, rel=0.1)
+
+
 # The experiments of Sect. 5
 
 

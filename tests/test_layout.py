@@ -52,7 +52,7 @@ def test_no_private_name_of_another_part_is_used(part):
         elif isinstance(node, ast.FunctionDef | ast.ClassDef):
             defined.add(node.name)
     private = {name for name in used - defined if name[0] == "_" and not name.endswith("__")}
-    assert private <= {"_getframe", "_replace", "_asdict"}  # the standard library's own
+    assert private <= {"_exit", "_getframe", "_replace", "_asdict"}  # the standard library's own
 
 
 @pytest.mark.parametrize("part", [*(part for part in MAY_IMPORT if "/" in part), "experiments"])

@@ -15,10 +15,12 @@ def cut_points(x: NDArray[np.float64], y: NDArray[np.int64], max_bins: int) -> t
     """Every split that Fayyad and Irani's MDL test accepts, best first. That test sees one column
     alone, so where it leaves too few bins, the fullest is split at its median."""
     values, index = np.unique(x, return_inverse=True)
-    m, least = int(y.max()) + 1, max(2, min(5, round(len(x) ** (1 / 3))))
+    m = int(y.max()) + 1
+    least = max(2, min(5, round(len(x) ** (1 / 3))))
     counts = np.bincount(index * m + y, minlength=len(values) * m).reshape(-1, m)
     below = np.vstack([np.zeros(m), counts.cumsum(axis=0)])  # rows by class before each value
-    rows, edges = below.sum(axis=1), [0, len(values)]
+    rows = below.sum(axis=1)
+    edges = [0, len(values)]
     split = cache(lambda start, stop: _mdl_split(below, start, stop))
     while len(edges) <= max_bins and (bins := [(a, b) for a, b in pairwise(edges) if b - a > 1]):
         if accepted := [found for a, b in bins if (found := split(a, b))]:
@@ -34,7 +36,8 @@ def cut_points(x: NDArray[np.float64], y: NDArray[np.int64], max_bins: int) -> t
 
 def finer(x: NDArray[np.float64], cuts: tuple[float, ...], n_bins: int) -> tuple[float, ...]:
     """The same cuts, and more at the quantiles. Smoothing lets neighbouring bins share rows."""
-    seen, n_bins = np.unique(x), min(n_bins, math.isqrt(len(x)))
+    seen = np.unique(x)
+    n_bins = min(n_bins, math.isqrt(len(x)))
     lows = seen.searchsorted(np.quantile(x, np.arange(1, n_bins) / n_bins, method="lower"))
     new = set(lows.tolist()) - {len(seen) - 1, *(seen.searchsorted(cuts, "right") - 1).tolist()}
     return tuple(sorted([*cuts, *(_between(*seen[i : i + 2].tolist()) for i in new)]))
@@ -44,7 +47,8 @@ def _mdl_split(below: Any, start: int, stop: int) -> tuple[float, int] | None:
     """The bin's best split, as (nats gained, position), if the gain pays for describing it."""
     whole = below[stop] - below[start]
     left = below[start + 1 : stop] - below[start]
-    right, n = whole - left, int(whole.sum())
+    right = whole - left
+    n = int(whole.sum())
     h, h_left, h_right = (np.asarray(measures.entropy(part)) for part in (whole, left, right))
     gain = n * h - left.sum(axis=1) * h_left - right.sum(axis=1) * h_right
     i = int(gain.argmax())

@@ -31,7 +31,8 @@ def costs(model: Model, decision: Any) -> Floats:
     if not isinstance(decision, str) or decision not in RULES:
         return by_label(decision, model.classes)
     if decision == "balanced":
-        c, network = len(model.nodes) - 1, model.network
+        c = len(model.nodes) - 1
+        network = model.network
         rows = np.bincount(network.states[c][:, -1], network.counts[c], len(model.classes))
         return -np.diag(1 / np.where(rows > 0, rows, np.inf))  # a class never seen gains nothing
     if model.im_costs is None:
@@ -68,7 +69,8 @@ def storable(decision: Any, classes: list[Any]) -> Any:
     """A rule's name, or costs as JSON can hold them. Anything else is refused."""
     if isinstance(decision, str) and decision in RULES:
         return decision
-    names, rows = list(map(values.text, classes)), by_label(decision, classes).tolist()
+    names = list(map(values.text, classes))
+    rows = by_label(decision, classes).tolist()
     return {x: dict(zip(names, row, strict=True)) for x, row in zip(names, rows, strict=True)}
 
 
@@ -80,7 +82,8 @@ def im_costs(posterior: Floats, y: Ints, ordinal: bool) -> Floats:
     label and three parts its posterior, which steadies the small classes.
     """
     m = posterior.shape[1]
-    eye, truth = np.eye(m), (np.eye(m)[y] + 3 * posterior) / 4
+    eye = np.eye(m)
+    truth = (np.eye(m)[y] + 3 * posterior) / 4
     severity = np.log1p(abs(np.subtract.outer(range(m), range(m)))) * ordinal
     found = []
     for x in (posterior.argmax(axis=1), (posterior / truth.mean(axis=0).clip(1e-9)).argmax(axis=1)):

@@ -7,11 +7,12 @@ from typing import Any
 
 from bnc_ref import search
 from bnc_tools.classifier.model import Model
-from bnc_tools.classifier.tuning import TunedNetwork
+from bnc_tools.classifier.tuned import TunedNetwork
 from bnc_tools.classifier.variables import distinct
 from bnc_tools.tables import labels, values
 
 MAX_CELLS = 10**6  # in one node's dense table
+_MAX_DOT_STRING = 3000  # Graphviz reads 16,384 bytes, and an escaped character takes up to five
 
 
 def text(model: Model) -> str:
@@ -49,6 +50,8 @@ def dot(model: Model) -> str:
     """Key factors are shaded by importance, and a node's tooltip lists its states."""
 
     def quoted(label: str) -> str:
+        if len(label) > _MAX_DOT_STRING:
+            label = label[:_MAX_DOT_STRING].rstrip("\\") + "..."
         return '"' + label.replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;") + '"'
 
     names, states = _names(model)
@@ -63,7 +66,8 @@ def dot(model: Model) -> str:
 
 
 def xmlbif(model: Model) -> str:
-    network, (names, states) = model.network, _names(model)
+    network = model.network
+    (names, states) = _names(model)
     shapes = [[len(states[i]) for i in (*parents, n)] for n, parents in enumerate(network.graph)]
     for name, shape in zip(names, shapes, strict=True):
         if math.prod(shape) > MAX_CELLS:

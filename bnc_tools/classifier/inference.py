@@ -17,8 +17,13 @@ from bnc_tools.tables.values import UNKNOWN
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
+Mask = NDArray[np.bool_]
 Factor = tuple[list[int], Floats]  # its open nodes, and its logs: rows, then an axis for each
 MAX_CELLS = 2**20  # in one table, for one row
+
+
+class _TooLargeError(ValueError):
+    pass
 
 
 def posterior(network: Network, codes: Ints, names: Sequence[str]) -> Floats:
@@ -27,47 +32,117 @@ def posterior(network: Network, codes: Ints, names: Sequence[str]) -> Floats:
     complete = (codes != UNKNOWN).all(axis=1)
     result[complete] = network.predict_proba(codes[complete])
     if len(rows := np.flatnonzero(~complete)):
-        logs, tables = np.zeros((len(rows), result.shape[1])), _Tables(network)
-        for own, nodes, hidden in _clusters(network.graph, codes[rows] == UNKNOWN):
-            logs[own] += _sum_out(tables, codes, rows[own], nodes, hidden, names)
-        result[rows] = np.exp(logs - _log_sum(logs, 1)[:, None])
+        result[rows] = _normalized(_log_joint(_Tables(network), codes, rows, names))
     return result
 
 
 def without_each(
     network: Network, codes: Ints, names: Sequence[str]
 ) -> Iterator[tuple[int, Floats]]:
-    """For each feature that can matter, the posterior if it too were unknown."""
-    graph, c = network.graph, codes.shape[1]
-    blanket = {
-        i for node, parents in enumerate(graph) if c in (node, *parents) for i in (node, *parents)
-    }
-    for i in range(c) if (codes == UNKNOWN).any() else sorted(blanket - {c}):
-        yield i, posterior(network, np.where(np.arange(c) == i, UNKNOWN, codes), names)
+    """For each feature that can matter, the posterior if it too were unknown. That is NaN in a
+    row where it cannot be summed out within MAX_CELLS.
+
+    Hiding a value touches only the factors around it: its own, its children's, and those that
+    are joined to these by unknown values. Their sum is swapped, and the rest of Eq. 1 stays.
+    """
+    graph = network.graph
+    c = len(graph) - 1
+    codes = np.asfortranarray(codes)
+    tables = _Tables(network)
+    log_joint = _log_joint(tables, codes, np.arange(len(codes)), names)
+    known, needed = _known_and_needed(graph, codes == UNKNOWN)
+    children: list[list[int]] = [[] for _ in graph]
+    for parent, child in search.arcs(graph):
+        children[parent].append(child)
+
+    for i in range(c):
+        logs = None
+        for rows, nodes in _factors_around(i, graph, children, known, needed):
+            involved = {j for node in nodes for j in (node, *graph[node])}
+            if c not in involved:
+                continue
+            logs = log_joint.copy() if logs is None else logs
+            hidden = sorted(j for j in involved if not known[j, rows[0]])
+            try:
+                logs[rows] -= _sum_out(tables, codes, rows, nodes, hidden, names)
+                if set(children[i]).isdisjoint(nodes):  # its own factor then sums to 1
+                    rest = [node for node in nodes if node != i]
+                    logs[rows] += _sum_out(tables, codes, rows, rest, hidden, names)
+                else:
+                    logs[rows] += _sum_out(tables, codes, rows, nodes, [*hidden, i], names)
+            except _TooLargeError:
+                logs[rows] = np.nan
+        if logs is not None:
+            yield i, _normalized(logs)
+
+
+def _factors_around(
+    i: int, graph: search.Graph, children: list[list[int]], known: Mask, needed: Mask
+) -> Iterator[tuple[Ints, list[int]]]:
+    """Some rows that know feature i, and the nodes whose factors go together there without it."""
+    reached: dict[int, Mask] = {}  # for each factor, the rows in which it is one of them
+    waiting = [(i, known[i])]  # a hidden node, and the rows in which it is newly reached
+    while waiting:
+        hidden, rows = waiting.pop()
+        for node in (hidden, *children[hidden]):
+            new = rows & needed[node] & ~reached.get(node, np.False_)
+            if new.any():
+                reached[node] = new | reached.get(node, np.False_)
+                unknown = [(j, new & ~known[j]) for j in (*graph[node], node)]
+                waiting += [(j, where) for j, where in unknown if where.any()]
+    if reached:
+        nodes = np.array(sorted(reached))
+        involved = sorted({j for node in reached for j in (node, *graph[node])})
+        has_factor = np.array([reached[node] for node in nodes])
+        in_reach = {j: np.zeros_like(known[j]) for j in involved}
+        for node, rows in reached.items():
+            for j in (*graph[node], node):
+                in_reach[j] |= rows
+        is_hidden = [in_reach[j] & ~known[j] for j in involved]
+        own = np.flatnonzero(known[i])
+        for alike in _alike(own, np.vstack([has_factor, is_hidden]).T[own]):
+            yield alike, nodes[has_factor[:, alike[0]]].tolist()
 
 
 def importances(network: Network, codes: Ints, names: Sequence[str]) -> Floats:
     """For each feature, the information about the class that is lost when it alone is unknown:
     the mean Kullback-Leibler divergence of the two posteriors, over at most 2,000 of the rows."""
     codes = codes[:: math.ceil(len(codes) / 2000)]
-    full, lost = network.predict_proba(codes), np.zeros(codes.shape[1])
+    full = network.predict_proba(codes)
+    lost = np.zeros(codes.shape[1])
     for i, without in without_each(network, codes, names):
         ratio = np.maximum(full, 1e-300) / np.maximum(without, 1e-300)
         lost[i] = (full * np.log(ratio)).sum(axis=1).mean()
     return np.where(lost > 1e-14, lost, 0.0)  # less is rounding
 
 
-def _clusters(graph: search.Graph, unknown: Any) -> Iterator[tuple[Ints, list[int], list[int]]]:
+def _log_joint(tables: "_Tables", codes: Ints, rows: Ints, names: Sequence[str]) -> Floats:
+    """For these rows, log P(class, the known codes), up to a constant for each row."""
+    logs = np.zeros((len(rows), tables.network.cardinalities[-1]))
+    for own, nodes, hidden in _clusters(tables.network.graph, codes[rows] == UNKNOWN):
+        logs[own] += _sum_out(tables, codes, rows[own], nodes, hidden, names)
+    return logs
+
+
+def _known_and_needed(graph: search.Graph, unknown: Mask) -> tuple[Mask, Mask]:
+    """For each node and row. The class counts as known. An unknown node with nothing known below
+    it sums to 1, so its factor is not needed."""
+    known = np.vstack([~unknown.T, np.ones(len(unknown), dtype=bool)])
+    needed = known.copy()
+    for node in reversed([*graphlib.TopologicalSorter(dict(enumerate(graph))).static_order()]):
+        needed[list(graph[node])] |= needed[node]
+    return known, needed
+
+
+def _clusters(graph: search.Graph, unknown: Mask) -> Iterator[tuple[Ints, list[int], list[int]]]:
     """Some rows, the nodes whose factors go together in them, and the unknown nodes in those."""
     n = len(graph)
     families = [[*parents, node] for node, parents in enumerate(graph)]
-    known = np.vstack([~unknown.T, np.ones(len(unknown), dtype=bool)])  # the class is asked for
-    needed = known.copy()  # an unknown node with nothing known below it sums to 1
-    for node in reversed([*graphlib.TopologicalSorter(dict(enumerate(graph))).static_order()]):
-        needed[families[node]] |= needed[node]
+    known, needed = _known_and_needed(graph, unknown)
 
     # A cluster goes by its lowest node, and n stands for none.
-    cluster, changed = np.where(needed & ~known, np.arange(n)[:, None], n).astype(np.int16), True
+    cluster = np.where(needed & ~known, np.arange(n)[:, None], n).astype(np.int16)
+    changed = True
     while changed:
         before = cluster.copy()
         for node, family in enumerate(families):
@@ -79,13 +154,20 @@ def _clusters(graph: search.Graph, unknown: Any) -> Iterator[tuple[Ints, list[in
     has_class = np.array([n - 1 in family for family in families])
     for node in np.flatnonzero(has_class).tolist():
         yield np.flatnonzero(of_factor[node] == n), [node], []
-    for lowest in range(n - 1):
-        rows = np.flatnonzero((of_factor[has_class] == lowest).any(axis=0))
-        members = np.hstack([of_factor.T[rows] == lowest, cluster.T[rows] == lowest])
-        first, kind = _distinct(np.packbits(members, axis=1))
-        same = np.split(rows[kind.argsort(kind="stable")], np.bincount(kind).cumsum())
-        for alike, member in zip(same, members[first], strict=False):
-            yield alike, np.flatnonzero(member[:n]).tolist(), np.flatnonzero(member[n:]).tolist()
+    for lowest in np.flatnonzero((cluster == np.arange(n)[:, None]).any(axis=1)):
+        rows = np.flatnonzero(cluster[lowest] == lowest)
+        members = np.vstack([of_factor[:, rows] == lowest, cluster[:, rows] == lowest]).T
+        for alike in _alike(np.arange(len(rows)), members):
+            has_factor, is_hidden = np.split(members[alike[0]], 2)
+            if (has_factor & has_class).any():
+                nodes = np.flatnonzero(has_factor).tolist()
+                yield rows[alike], nodes, np.flatnonzero(is_hidden).tolist()
+
+
+def _alike(rows: Ints, patterns: Mask) -> list[Ints]:
+    """The rows, split by their patterns."""
+    _, kind = _distinct(np.packbits(patterns, axis=1))
+    return np.split(rows[kind.argsort(kind="stable")], np.bincount(kind).cumsum()[:-1])
 
 
 def _distinct(rows: NDArray[Any]) -> tuple[Ints, Ints]:
@@ -99,32 +181,42 @@ class _Tables:
     a column of towns, rows that agree on the known nodes share a slice."""
 
     def __init__(self, network: Network) -> None:
-        self.network, self.dense = network, dict[int, Floats]()
-        self.slices, self.sliced_cells = dict[tuple[int, ...], Floats](), 0
+        self.network = network
+        self.most_cells = max(MAX_CELLS, max(network.cardinalities) * network.cardinalities[-1])
+        self.dense: dict[int, Floats] = {}
+        self.slices: dict[tuple[int, ...], Floats] = {}
+        self.sliced_cells = 0
 
-    def factor(self, node: int, codes: Ints, hidden: set[int]) -> Factor:
-        family, r = (*self.network.graph[node], node), self.network.cardinalities
-        scope = _axes(hidden.intersection(family), r)
+    def factor(self, node: int, codes: Ints, rows: Ints, open_nodes: set[int]) -> Factor:
+        family = (*self.network.graph[node], node)
+        r = self.network.cardinalities
+        scope = _axes(open_nodes.intersection(family), r)
+        given = {i: codes[rows, i] for i in family if i not in scope}
         if math.prod(r[i] for i in scope) < 2**12:
-            return scope, self._logs(node, codes, scope)
-        slices = [self._slice(node, row, scope) for row in codes]
+            return scope, self._logs(node, given, len(rows), scope)
+        slices = [self._slice(node, given, row, scope) for row in range(len(rows))]
         same = all(one is slices[0] for one in slices)
         return scope, slices[0] if same else np.concatenate(slices)
 
-    def _slice(self, node: int, row: Ints, scope: list[int]) -> Floats:
-        key = node, *(UNKNOWN if i in scope else row[i] for i in (*self.network.graph[node], node))
+    def _slice(self, node: int, given: dict[int, Ints], row: int, scope: list[int]) -> Floats:
+        family = (*self.network.graph[node], node)
+        key = (node, *(given[i][row] if i in given else UNKNOWN for i in family))
         if key not in self.slices:
             if self.sliced_cells > 2**25:
-                self.slices, self.sliced_cells = {}, 0
-            self.slices[key] = self._logs(node, row[None], scope)
+                self.slices = {}
+                self.sliced_cells = 0
+            one_row = {i: column[row : row + 1] for i, column in given.items()}
+            self.slices[key] = self._logs(node, one_row, 1, scope)
             self.sliced_cells += self.slices[key].size
         return self.slices[key]
 
-    def _logs(self, node: int, codes: Ints, scope: list[int]) -> Floats:
-        family, r = (*self.network.graph[node], node), self.network.cardinalities
-        row, *states = np.indices((len(codes), *(r[i] for i in scope)), sparse=True)
-        at = tuple(states[scope.index(i)] if i in scope else codes[row, i] for i in family)
-        cells, asked = math.prod(r[i] for i in family), len(codes) * math.prod(r[i] for i in scope)
+    def _logs(self, node: int, given: dict[int, Ints], n_rows: int, scope: list[int]) -> Floats:
+        family = (*self.network.graph[node], node)
+        r = self.network.cardinalities
+        row, *states = np.indices((n_rows, *(r[i] for i in scope)), sparse=True)
+        at = tuple(states[scope.index(i)] if i in scope else given[i][row] for i in family)
+        cells = math.prod(r[i] for i in family)
+        asked = n_rows * math.prod(r[i] for i in scope)
         if node not in self.dense and cells <= min(max(asked, 2**13), 10**6) and len(family) < 32:
             self.dense[node] = np.log(self.network.table(node))
         if node in self.dense:
@@ -143,24 +235,32 @@ def _sum_out(
     names: Sequence[str],
 ) -> Floats:
     """For each row and class, the log of the nodes' factors, summed over the hidden nodes."""
-    graph, r, c = tables.network.graph, tables.network.cardinalities, codes.shape[1]
-    open_nodes, families = {*hidden, c}, [{node, *graph[node]} for node in nodes]
+    graph = tables.network.graph
+    r = tables.network.cardinalities
+    c = codes.shape[1]
+    open_nodes = {*hidden, c}
+    families = [{node, *graph[node]} for node in nodes]
+    if not any(c in family for family in families):  # the same for every class
+        return np.zeros((len(rows), r[c]))
     order, cells = _plan([family & open_nodes for family in families], r)
-    if cells > max(MAX_CELLS, max(r) * r[c]):
-        raise ValueError(
+    if cells > tables.most_cells:
+        raise _TooLargeError(
             f"summing out the unknown {', '.join(repr(names[i]) for i in hidden)} in row {rows[0]} "
             f"(from 0) needs a table of {cells} cells, and the limit is {MAX_CELLS}; "
             "give some of these values, or fit with a lower max_parents"
         )
     kind = np.arange(len(rows))
-    if len(rows) * cells > 2**15:  # rows that agree on the known nodes in reach share the work
+    if (
+        hidden and len(rows) * cells > 2**15
+    ):  # rows that agree on the known nodes in reach share the work
         reach = sorted(set().union(*families) - open_nodes) or hidden
-        first, kind = _distinct(codes[rows][:, reach or [0]])
+        first, kind = _distinct(codes[rows[:, None], reach])
         rows = rows[first]
-    logs, size = np.zeros((len(rows), r[c])), 2**18 // cells + 1
+    logs = np.zeros((len(rows), r[c]))
+    size = 2**18 // cells + 1
     for start in range(0, len(rows), size):
         factors = [
-            tables.factor(node, codes[rows[start : start + size]], open_nodes) for node in nodes
+            tables.factor(node, codes, rows[start : start + size], open_nodes) for node in nodes
         ]
         for node in order:
             scope, product = _product([f for f in factors if node in f[0]], r)
@@ -174,7 +274,8 @@ def _sum_out(
 
 def _plan(scopes: list[set[int]], r: Sequence[int]) -> tuple[list[int], int]:
     """An order of elimination, smallest table first, and the cells of its largest table."""
-    order, largest = [], r[-1]
+    order = []
+    largest = r[-1]
     while left := set().union(*scopes) - {len(r) - 1}:
         joined = {i: set().union(*(scope for scope in scopes if i in scope)) for i in left}
         cells, node = min((math.prod(r[j] for j in joined[i]), i) for i in left)
@@ -194,6 +295,10 @@ def _product(factors: list[Factor], r: Sequence[int]) -> Factor:
 def _axes(nodes: set[int], r: Sequence[int]) -> list[int]:
     """Nodes of many states go last, because numpy is fast along a long last axis."""
     return sorted(nodes, key=lambda i: (r[i] > 100, i))
+
+
+def _normalized(log_joint: Floats) -> Floats:
+    return np.asarray(np.exp(log_joint - _log_sum(log_joint, 1)[:, None]))
 
 
 def _log_sum(logs: Floats, axis: int) -> Floats:

@@ -5,6 +5,7 @@ from typing import Any
 
 from bnc_ref import Network
 from bnc_tools.classifier.variables import Variable
+from bnc_tools.tables.reading import Reading
 
 
 @dataclass(frozen=True)
@@ -20,7 +21,7 @@ class Model:
     measure: str
     alpha: float | None
     importances: list[float]  # of each variable
-    reading: dict[str, Any] | None = None  # how `bnc fit` read its file
+    reading: Reading | None = None  # how `bnc fit` read its file
     im_costs: list[list[float]] | None = None  # of the decision that minimises IM
 
     @property

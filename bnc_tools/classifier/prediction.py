@@ -23,11 +23,18 @@ def changes(
 ) -> NDArray[np.float64]:
     """For each row and variable, how P(class x) changes if that value is unknown.
     `with_all` is the posterior of the codes as they are."""
-    rows, found = np.arange(len(codes)), np.zeros(codes.shape)
+    rows = np.arange(len(codes))
+    found = np.zeros(codes.shape)
     before = with_all[rows, x]
     for i, without in inference.without_each(model.network, codes, model.nodes):
         found[:, i] = without[rows, x] - before
-    return np.where(abs(found) > 1e-12, found, 0.0)  # less is rounding
+    if (lost := np.isnan(found)).any():
+        names = ", ".join(repr(model.nodes[i]) for i in np.flatnonzero(lost.any(axis=0)))
+        warn(
+            f"in {lost.any(axis=1).sum()} row(s), the effect of {names} is not known: summing it "
+            f"out beside the row's unknown values needs a table of over {inference.MAX_CELLS} cells"
+        )
+    return np.where(abs(found) <= 1e-12, 0.0, found)  # less is rounding
 
 
 def encode(model: Model, X: Any, what_if: bool) -> NDArray[np.int64]:
@@ -40,12 +47,12 @@ def encode(model: Model, X: Any, what_if: bool) -> NDArray[np.int64]:
     if absent and not what_if:
         raise ValueError(f"the table lacks the column(s) {absent}; only what_if=True allows that")
 
-    gap_words = () if model.reading is None else model.reading.get("missing", files.MISSING)
+    gap_words = () if model.reading is None else {*files.MISSING, *(model.reading.missing or ())}
     codes = np.full((len(columns[0]), len(model.variables)), UNKNOWN)
     for i, variable in enumerate(model.variables):
         if variable.name in given:
             column = variables.read(given[variable.name], variable.name, variable.kind == "text")
-            places = variable.places(column.items, gap_words)
+            places = variable.places(column.items, gap_words, nearest=model.measure == "cll")
             codes[:, i] = variable.codes(places, sum_out_gaps=what_if)[column.index]
             lost = places[column.index] == UNKNOWN if what_if else codes[:, i] == UNKNOWN
             if lost.any():
@@ -65,7 +72,8 @@ def _rows_without_values(X: Any) -> int | None:
 def _warn_of_lost(variable: variables.Variable, items: list[Any], places: Any, count: int) -> None:
     message = f"column {variable.name!r}: {count} missing or new value(s) summed out"
     if (places < 0).all() and (places == UNKNOWN).any() and variable.values:
-        new, known = items[np.argmax(places == UNKNOWN)], variable.states[0]
+        new = items[np.argmax(places == UNKNOWN)]
+        known = variable.states[0]
         message += f". None is known: it holds {new!r:.60}, where training had {known!r:.60}"
     warn(message)
 
@@ -77,16 +85,17 @@ def find_columns(model: Model, labels: Sequence[Any]) -> list[str | None]:
     known = names if model.named else [*names, *(name[1:] for name in model.columns)]
     places = values.match(labels, known)
     exact = {place for place, label in zip(places, labels, strict=True) if str(label) in known}
-    return [
-        None if place == UNKNOWN or (place in exact and str(label) != known[place])
-        else names[place % len(names)]
-        for place, label in zip(places, labels, strict=True)
-    ]  # fmt: skip
+    found: list[str | None] = []
+    for place, label in zip(places, labels, strict=True):
+        is_taken = place in exact and str(label) != known[place]  # by the label that is exact
+        found.append(None if place == UNKNOWN or is_taken else names[place % len(names)])
+    return found
 
 
 def _names(model: Model, labels: Sequence[Any], what_if: bool) -> list[str | None]:
     """By name if both sides have names, and otherwise by position."""
-    found, width = find_columns(model, labels), len(model.columns)
+    found = find_columns(model, labels)
+    width = len(model.columns)
     we_count = model.columns == frames.names(range(width)) and not model.named
     they_count = not frames.are_named(labels) and list(labels) == list(range(len(labels)))
     both_named = model.named and frames.are_named(labels)

@@ -8,6 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bnc_ref import measures
+from bnc_tools.classifier import sklearn_support
+from bnc_tools.classifier.sklearn_support import Request
 from bnc_tools.tables import labels as label_rules
 from bnc_tools.tables import values
 from bnc_tools.tables.notes import warn
@@ -51,38 +53,43 @@ def im_scorer(class_order: Sequence[Any] | str | None = None) -> Any:
 @dataclass
 class _Scorer:
     class_order: Any
-    weight_request: bool | str | None = None
+    weight_request: Request = None
 
     def __call__(self, estimator: Any, X: Any, y: Any, sample_weight: Any = None) -> float:
         order = _own_order(estimator) if self.class_order is None else self.class_order
         classes = getattr(estimator, "classes_", ())
         return -_im(y, estimator.predict(X), order, sample_weight, 1, classes)
 
-    def _accept_sample_weight(self) -> bool:  # a search with several scorers asks this
-        return True
-
-    def set_score_request(self, *, sample_weight: bool | str | None) -> "_Scorer":
+    def set_score_request(self, *, sample_weight: Request) -> "_Scorer":
         self.weight_request = sample_weight
         return self
 
     def get_metadata_routing(self) -> Any:
-        return weight_routing("im_scorer", self.weight_request)
+        return sklearn_support.routing(
+            "im_scorer", {"score": {"sample_weight": self.weight_request}}
+        )
 
+    # scikit-learn's wrappers expect these of a scorer too: a search with several scorers asks the
+    # first, and TunedThresholdClassifierCV the others.
 
-def weight_routing(owner: str, request: bool | str | None) -> Any:
-    """Tells scikit-learn's metadata routing that `score` takes `sample_weight`."""
-    from sklearn.utils.metadata_routing import MetadataRequest
+    def _accept_sample_weight(self) -> bool:
+        return True
 
-    routing = MetadataRequest(owner=owner)
-    routing.score.add_request(param="sample_weight", alias=request)
-    return routing
+    _get_metadata_request = get_metadata_routing
+    _score_func = staticmethod(im_score)
+    _sign = -1
+
+    @property
+    def _kwargs(self) -> dict[str, Any]:
+        return {"labels": self.class_order}
 
 
 def _own_order(estimator: Any) -> Any:
     """That of a BNClassifier with text labels, alone or at the end of a pipeline or search."""
-    if hasattr(estimator, "best_estimator_") or hasattr(estimator, "steps"):
-        return _own_order(
-            estimator[-1] if hasattr(estimator, "steps") else estimator.best_estimator_
-        )
-    fitted, given = (getattr(estimator, name, None) for name in ("class_order_", "class_order"))
+    if hasattr(estimator, "steps"):
+        return _own_order(estimator[-1])
+    if hasattr(estimator, "best_estimator_"):
+        return _own_order(estimator.best_estimator_)
+    fitted = getattr(estimator, "class_order_", None)
+    given = getattr(estimator, "class_order", None)
     return fitted if given is None and fitted and not values.is_numeral(fitted[0]) else given

@@ -4,10 +4,7 @@ import hashlib
 import itertools
 import json
 import os
-import secrets
-import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -15,11 +12,14 @@ from typing import Any
 import numpy as np
 
 from bnc_ref import Network, search
-from bnc_tools.classifier import decisions, tuning
+from bnc_tools.classifier import decisions, tuned
 from bnc_tools.classifier.model import Model
 from bnc_tools.classifier.variables import Variable
+from bnc_tools.tables import writing
+from bnc_tools.tables.reading import Reading
 
-FORMAT, VERSION = "bnc-ref model", 4
+FORMAT = "bnc-ref model"
+VERSION = 5
 
 
 def write(path: str | os.PathLike[str], model: Model, parameters: dict[str, Any]) -> None:
@@ -28,10 +28,11 @@ def write(path: str | os.PathLike[str], model: Model, parameters: dict[str, Any]
     parameters = parameters | {
         "decision": decisions.storable(parameters["decision"], model.classes)
     }
-    version = VERSION
-    if parameters.get("max_candidates") is None:  # then earlier releases can open the file too
-        version, parameters = 3, {k: v for k, v in parameters.items() if k != "max_candidates"}
+    version = _oldest_version_for(model, parameters)
+    if version == 3:
+        del parameters["max_candidates"]
     body = {"parameters": parameters, **asdict(model)}
+    body["reading"] = model.reading and model.reading.to_json()
     body["float_classes"] = any(isinstance(label, float) for label in model.classes)
     body = json.loads(json.dumps(body, default=_plain))
     document = {
@@ -40,38 +41,14 @@ def write(path: str | os.PathLike[str], model: Model, parameters: dict[str, Any]
         "sha256": _digest(_whole(body)),
         "model": body,
     }
-    target = writable(path)
-    temporary = target.with_name(f".{secrets.token_hex(8)}.tmp")
-    with _blaming(path):
-        try:
-            with temporary.open("x", encoding="ascii") as file:
-                file.write(json.dumps(document) + "\n")
-                file.flush()
-                os.fsync(file.fileno())
-            if target.exists():
-                temporary.chmod(target.stat().st_mode)
-            os.replace(temporary, target)  # the old file or the new one, never a part
-        finally:
-            temporary.unlink(missing_ok=True)
+    writing.write(path, f"{json.dumps(document)}\n".encode("ascii"))
 
 
-def writable(path: str | os.PathLike[str]) -> Path:
-    target = Path(path).resolve()
-    if not target.parent.is_dir():
-        raise FileNotFoundError(f"cannot write {path}: there is no folder {target.parent}")
-    if target.exists() and not target.is_file():
-        raise OSError(f"cannot write {path}: it is not a regular file")
-    with _blaming(path), tempfile.NamedTemporaryFile(dir=target.parent):
-        return target
-
-
-@contextmanager
-def _blaming(path: str | os.PathLike[str]) -> Iterator[None]:
-    """An error names the user's path, and no temporary file."""
-    try:
-        yield
-    except OSError as error:
-        raise type(error)(f"cannot write {path}: {error.strerror or error}") from None
+def _oldest_version_for(model: Model, parameters: dict[str, Any]) -> int:
+    """So that earlier releases open every file that they would understand."""
+    if "cll" in (model.measure, parameters["measure"]):
+        return 5
+    return 3 if parameters["max_candidates"] is None else 4
 
 
 def read(path: str | os.PathLike[str]) -> tuple[Model, dict[str, Any]]:
@@ -122,6 +99,7 @@ def _model(
     network: dict[str, Any],
     classes: list[Any],
     float_classes: bool = False,
+    reading: dict[str, Any] | None = None,
     **rest: Any,
 ) -> tuple[Model, dict[str, Any]]:
     """A field that an older format lacks takes its default."""
@@ -129,19 +107,19 @@ def _model(
         tuple(np.array(table, dtype=np.int64) for table in network[key])
         for key in ("states", "counts")
     )
-    graph, r = search.check_graph(network["graph"]), tuple(network["cardinalities"])
+    graph = search.check_graph(network["graph"])
+    r = tuple(network["cardinalities"])
     fitted = Network(graph, r, network["pseudocount"], states, counts)
     if "tables" in network:
-        tables = [
-            t and tuning.Table(t[0], tuning.Smoothing(*t[1]), t[2]) for t in network["tables"]
-        ]
-        fitted = tuning.TunedNetwork(
+        tables = [t and tuned.Table(t[0], tuned.Smoothing(*t[1]), t[2]) for t in network["tables"]]
+        fitted = tuned.TunedNetwork(
             **vars(fitted), ordered=network["ordered"], tables=tuple(tables)
         )
     model = Model(
         variables=[Variable(**{**v, "values": tuple(v["values"])}) for v in variables],
         network=fitted,
         classes=_floats(classes) if float_classes else classes,
+        reading=None if reading is None else Reading(**reading),
         **rest,
     )
     if r != (*(len(variable.states) for variable in model.variables), len(model.classes)):

@@ -28,7 +28,8 @@ class Rules:
     def narrowed(self, information: Floats, k: int) -> "Rules":
         """A feature's candidates are the k features that tell most about it given the class, the
         class, and its required parents. Of equally informative ones, the first wins."""
-        c, candidates = len(information), []
+        c = len(information)
+        candidates = []
         for child, own in enumerate(information.round(12)):
             ranked = [i for i in np.argsort(-own, kind="stable").tolist() if i != child]
             required = [parent for parent, of in self.required if of == child]
@@ -80,7 +81,8 @@ class Rules:
 
 def _is_ancestor(graph: search.Graph, node: int, of: int) -> bool:
     """A node counts as its own ancestor."""
-    seen, newest = {of}, {of}
+    seen = {of}
+    newest = {of}
     while newest := {parent for child in newest for parent in graph[child]} - seen:
         seen |= newest
     return node in seen
@@ -106,7 +108,8 @@ def _by_bic(
     graph: search.Graph, data: NDArray[np.int64], r: Sequence[int], rules: Rules
 ) -> search.Graph:
     """Hill climbing by BIC, per row: for each node H(X | parents) + parameters x log(N) / 2N."""
-    columns, price = np.ascontiguousarray(data.T), math.log(len(data)) / (2 * len(data))
+    columns = np.ascontiguousarray(data.T)
+    price = math.log(len(data)) / (2 * len(data))
 
     @cache
     def entropy(nodes: frozenset[int]) -> float:

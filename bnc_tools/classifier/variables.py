@@ -18,6 +18,7 @@ from bnc_tools.tables.notes import warn
 from bnc_tools.tables.values import UNKNOWN
 
 Values = NDArray[Any]  # a column: floats with NaN for a gap, or str objects with None
+MAX_FAMILY_CELLS = 2**19  # half of what an export or summing out can hold
 GAP = -2  # beside UNKNOWN, the code of a value that has no state
 
 
@@ -49,8 +50,11 @@ class Variable:
         """How many of its first states have an order."""
         return 0 if self.kind == "text" else len(self.values) + (self.kind == "bins")
 
-    def places(self, items: list[Any], gap_words: Collection[str] = ()) -> NDArray[np.int64]:
-        """Each item's state, or GAP or UNKNOWN. A gap word is a gap unless it is a state."""
+    def places(
+        self, items: list[Any], gap_words: Collection[str] = (), nearest: bool = False
+    ) -> NDArray[np.int64]:
+        """Each item's state, or GAP or UNKNOWN. A gap word is a gap unless it is a state.
+        With `nearest`, a new number goes by the nearest known one, or the lower of two."""
         if self.kind == "text":
             found = np.array(values.match(items, self.values), dtype=np.int64)
         else:
@@ -62,6 +66,9 @@ class Variable:
         for i in np.flatnonzero(found == UNKNOWN):
             if _is_gap(items[i]) or values.text(items[i]) in (*gap_words, "''"):
                 found[i] = GAP
+            elif nearest and self.kind == "numbers" and self.values and np.isfinite(x[i]):
+                halves = np.divide(self.values, 2)
+                found[i] = np.searchsorted(halves[:-1] + halves[1:], x[i])
         return found
 
     def codes(self, places: NDArray[np.int64], sum_out_gaps: bool = False) -> NDArray[np.int64]:
@@ -97,7 +104,9 @@ def of_table(
             return np.arange(len(y))
         return np.unique([y, *indexes], axis=1, return_index=True)[1]
 
-    used, codes, left_out = [], [], {}
+    used = []
+    codes = []
+    left_out = {}
     for name, column in columns.items():
         typed, unit = _typed(column)
         if stray := _stray_text(typed):
@@ -120,10 +129,11 @@ def refined(
     used: list[Variable], table: dict[str, Any], graph: search.Graph, n_classes: int, n_bins: int
 ) -> dict[int, tuple[Variable, NDArray[np.int64]]]:
     """For each variable of bins, one with finer bins, and its codes. They stay coarse enough
-    for no family to grow past half the cells that an export or summing out can hold."""
+    for no family to grow past MAX_FAMILY_CELLS."""
     columns = {i: read(table[v.name], v.name) for i, v in enumerate(used) if v.kind == "bins"}
     numbers = {i: _typed(column)[0][column.index] for i, column in columns.items()}
-    r, wanted = [*(len(v.states) for v in used), n_classes], dict.fromkeys(columns, n_bins)
+    r = [*(len(v.states) for v in used), n_classes]
+    wanted = dict.fromkeys(columns, n_bins)
 
     def finer_bins(i: int) -> Variable:
         x = numbers[i][~np.isnan(numbers[i])]
@@ -133,7 +143,7 @@ def refined(
 
     found = {i: finer_bins(i) for i in columns}
     for family in ([*parents, node] for node, parents in enumerate(graph)):
-        while math.prod(r[i] for i in family) > 2**19:
+        while math.prod(r[i] for i in family) > MAX_FAMILY_CELLS:
             if not (reducible := [i for i in family if wanted.get(i, 1) > 1]):
                 break
             wanted[i := max(reducible, key=r.__getitem__)] -= 1
@@ -157,8 +167,9 @@ def _typed(column: frames.Column) -> tuple[Values, str]:
     present = [item for item in items if item is not None]
     if not column.is_categorical:
         if all(map(values.is_numeral if column.is_typeless else values.is_number, present)):
-            return _floats(items, ""), ""
-        if all(map(values.is_duration, present)):
+            if not values.are_too_long(present):
+                return _floats(items, ""), ""
+        elif all(map(values.is_duration, present)):
             return _floats(items, "s"), "s"
     spelling = values.spellings(map(values.text, present))
     return np.array([v if v is None else spelling[values.text(v)] for v in items], object), ""
@@ -172,7 +183,8 @@ def _gaps(column: Values) -> NDArray[np.bool_]:
 def _variable(name: str, column: Values, unit: str, y: Any, max_states: int) -> Variable:
     """Numbers stay states if they are few, and repeat. Otherwise they are binned."""
     gaps = _gaps(column)
-    known, has_gaps = column[~gaps], bool(gaps.any())
+    known = column[~gaps]
+    has_gaps = bool(gaps.any())
     seen = tuple(sorted(set(known.tolist())))
     if column.dtype == object:
         return Variable(name, "text", seen, has_gaps, unit)
@@ -195,7 +207,8 @@ def _may_be_id(column: Values, unit: str) -> bool:
 def _why_useless(name: str, column: Values, unit: str) -> str | None:
     """Why a column should be left out, if it should."""
     known = column[~_gaps(column)]
-    seen, n = set(known.tolist()), len(known)
+    seen = set(known.tolist())
+    n = len(known)
     if not seen or (len(seen) == 1 and n == len(column)):
         return "constant" if seen else "empty"
     if n < 5 or len(seen) <= 0.9 * n or not _may_be_id(known, unit):
@@ -204,8 +217,11 @@ def _why_useless(name: str, column: Values, unit: str) -> str | None:
         return "an ID: nearly every value differs"
     span = np.ptp(known) + 1  # twice the rows leaves room for a sample of the rows
     counts_rows = len(seen) == n and span <= (2 * n if n > 16 else n)
-    named_id = re.search(r"(?i:(^|[\W_])id)$|[a-z]I[dD]$", name)
-    return "an ID or a row number" if counts_rows or named_id else None
+    return "an ID or a row number" if counts_rows or is_named_like_an_id(name) else None
+
+
+def is_named_like_an_id(name: str) -> bool:
+    return bool(re.search(r"(?i:(^|[\W_])id)$|[a-z]I[dD]$", name))
 
 
 def distinct(names: list[str]) -> list[str]:

@@ -1,5 +1,6 @@
 """The `bnc` command, with one line for each mistake. Imports all the other folders."""
 
+import errno
 import io
 import os
 import sys
@@ -7,7 +8,7 @@ import warnings
 from collections.abc import Sequence
 from typing import Any
 
-from bnc_tools.classifier.estimator import UnusedClassWarning
+from bnc_tools.classifier.target import UnusedClassWarning
 from bnc_tools.cli import arguments
 from bnc_tools.cli.terminal import note, silence
 
@@ -17,7 +18,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     for name in ("stdout", "stderr"):
         if getattr(sys, name) is None:  # it was closed
             setattr(sys, name, open(os.devnull, "w"))  # noqa: SIM115
-    args, said = arguments.parser().parse_args(argv), set()
+    args = arguments.parser().parse_args(argv)
+    said = set()
 
     def say_once(message: Warning | str, *_: Any, **__: Any) -> None:
         if str(message) not in said:
@@ -33,19 +35,26 @@ def main(argv: Sequence[str] | None = None) -> int:
             warnings.showwarning = say_once
             status = args.run(args)
         sys.stdout.flush()
-    except BrokenPipeError:  # as under `| head`
-        silence(sys.stdout)
-        return 141
     except KeyboardInterrupt:
         return 130
     except (ValueError, OSError, MemoryError) as error:
-        named = (
-            isinstance(error, OSError) and error.filename and f"{error.filename}: {error.strerror}"
-        )
-        note(f"error: {named or str(error) or 'out of memory'}")
+        if _is_closed_pipe(error):  # as under `| head`
+            silence(sys.stdout)
+            return 141
+        if isinstance(error, OSError) and error.filename:
+            note(f"error: {error.filename}: {error.strerror}")
+        else:
+            note(f"error: {str(error) or 'out of memory'}")
         try:
             sys.stdout.flush()
         except OSError:  # such as a full disk
             silence(sys.stdout)
         return 2
     return int(status or 0)
+
+
+def _is_closed_pipe(error: Exception) -> bool:
+    """Windows reports one as an invalid argument, which for a file would come with its name."""
+    if sys.platform == "win32" and isinstance(error, OSError) and error.errno == errno.EINVAL:
+        return error.filename is None
+    return isinstance(error, BrokenPipeError)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any, NoReturn
 
 import bnc_ref
-from bnc_tools.classifier import estimator, export
+from bnc_tools.classifier import export, parameters
 from bnc_tools.cli import commands, demo, evaluation, ports
 from bnc_tools.cli.terminal import note
 from bnc_tools.porting import cases, check
@@ -44,9 +44,11 @@ def parser() -> argparse.ArgumentParser:
     add("--header", dest="has_header", action="store_true", help="if the training file had none")
     _reading(add)
 
-    add = command("evaluate", evaluation.evaluate, "cross-validate on a table")
+    add = command("evaluate", evaluation.evaluate, "cross-validate on a table, or test on another")
     add("--measure", default="im_alpha", metavar="A,B", help="to compare (im_alpha): " + _MEASURES)
     add("--folds", type=int, default=5, metavar="K", help="(5)")
+    add("--test", metavar="FILE", help="instead of folds: learn from all rows, and test on these")
+    add("--jobs", type=int, default=1, metavar="N", help="processes to run the folds in (1)")
     add("--plot", metavar="FILE", help="also draw the result, as PNG, SVG or PDF; needs matplotlib")
     add("--json", action="store_true", help="print JSON")
     _learning(add)
@@ -86,7 +88,7 @@ def parser() -> argparse.ArgumentParser:
 
 
 _DECISIONS = "likeliest, im, balanced, or a CSV file of costs"
-_MEASURES = ", ".join(bnc_ref.measures.NAMES)
+_MEASURES = ", ".join(parameters.MEASURES)
 
 
 def _publish(name: str) -> None:
@@ -97,9 +99,10 @@ def _learning(add: Callable[..., Any]) -> None:
     add("--target", required=True, metavar="COL", help="the column to predict")
     _ordering(add)
     add("--ignore", action="append", default=[], metavar="A,B", help="columns to leave out")
+    add("--group", metavar="COL", help="rows with the same value there stay in one fold")
     add("--tune", action="store_true", help="fit better tables to the graph found")
     add("--decision", default="likeliest", metavar="RULE", help=_DECISIONS)
-    add("--search", choices=estimator.SEARCHES, default="hill_climb")
+    add("--search", choices=parameters.SEARCHES, default="hill_climb")
     arc = {"nargs": 2, "action": "append", "default": [], "metavar": ("PARENT", "CHILD")}
     add("--require", **arc, help="an arc that the graph must have; may be repeated")
     add("--forbid", **arc, help="an arc that it must not have; may be repeated")

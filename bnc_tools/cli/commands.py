@@ -7,24 +7,36 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
+from bnc_ref import measures
 from bnc_tools.classifier import decisions, estimator, inference, prediction, storage
-from bnc_tools.cli import inputs, report, sheets
+from bnc_tools.classifier.model import Model
+from bnc_tools.cli import doubts, inputs, intervals, new_rows, options, report, sheets
 from bnc_tools.cli.terminal import note, progress
-from bnc_tools.tables import files, labels, values
+from bnc_tools.tables import files, labels, values, writing
 
 
 def fit(args: Namespace) -> None:
-    output, raw = storage.writable(args.output), files.load(args.file)
+    output = writing.writable(args.output)
+    raw = files.load(args.file)
     if output.exists() and _is_the_table(output, args.file, raw):
         raise ValueError(f"-o {args.output} would overwrite the table")
-    X, y, order, reading = inputs.training_table(args, raw)
+    if output.exists() and os.path.exists(args.decision) and output.samefile(args.decision):
+        raise ValueError(f"-o {args.output} would overwrite the costs")
+    table = inputs.training_table(args, raw)
+    for sentence in table.doubts:
+        note(sentence)
+    classifier = options.classifier(args, args.measure, table.order)
+    classifier.set_params(decision=options.decision(args))
     with progress("learning"):
-        classifier = inputs.classifier(args, args.measure, order)
-        classifier.set_params(decision=inputs.decision(args.decision)).fit(X, y)
-    model = replace(estimator.fitted_model(classifier), reading=reading)
+        classifier.fit(table.X, table.y, table.groups)
+    model = replace(estimator.fitted_model(classifier), reading=table.reading)
     storage.write(args.output, model, classifier.get_params())
-    counts = ", ".join(f"{label!r}: {y.count(label)}" for label in model.classes)
-    note(f"saved {args.output}: {len(y)} rows, {len(classifier.arcs_)} arcs; classes {counts}")
+    counts = ", ".join(f"{label!r}: {table.y.count(label)}" for label in model.classes)
+    note(
+        f"saved {args.output}: {len(table.y)} rows, {len(classifier.arcs_)} arcs; classes {counts}"
+    )
 
 
 def _is_the_table(output: Path, path: str, raw: bytes) -> bool:
@@ -40,25 +52,40 @@ def _is_the_table(output: Path, path: str, raw: bytes) -> bool:
 def predict(args: Namespace) -> None:
     classifier = estimator.load(args.model)
     model = estimator.fitted_model(classifier)
-    decision = classifier.decision if args.decision is None else inputs.decision(args.decision)
+    decision = classifier.decision if args.decision is None else options.decision(args)
     decisions.storable(decision, model.classes)  # refuses a bad one before any work
-    table, X, used = inputs.table_to_predict(args, model)
-    kept = {name: table.cells[name] for name in map(table.find, inputs.words(*args.keep))}
+    table, X, used = new_rows.read(args, args.file, model, args.what_if)
+    names = sheets.class_names(model.classes)
+    kept = {name: _kept(table, name, model) for name in map(table.find, options.words(*args.keep))}
     with progress(f"predicting {len(table.lines)} rows"):  # the reader has found the gaps
         codes = prediction.encode(replace(model, reading=None), X, args.what_if)
         posterior = inference.posterior(model.network, codes, model.nodes)
         x = decisions.decide(model, posterior, decision)
-        columns: dict[str, Any] = {"predicted": [model.classes[i] for i in x]}
-        columns |= {
-            f"p({values.text(k)})": p for k, p in zip(model.classes, posterior.T, strict=True)
-        }
+        columns: dict[str, Any] = {"predicted": [names[model.classes[i]] for i in x]}
+        for name, probabilities in zip(names.values(), posterior.T, strict=True):
+            columns[f"p({name})"] = probabilities
         if args.why:
             cells = [table.cells.get(used.get(name, "")) for name in model.nodes[:-1]]
             changes = prediction.changes(model, codes, posterior, x)
             columns["why"] = _reasons(model.nodes, cells, changes)
     if twice := [name for name in kept if name in columns]:
         raise ValueError(f"--keep names {twice[0]!r}, which the output has already; rename it")
+    if others := int((x != decisions.decide(model, posterior, "likeliest")).sum()):
+        rule = f"the decision rule {decision!r}" if isinstance(decision, str) else "the costs"
+        note(f"in {others} of {len(x)} rows, {rule} chose a class that is not the likeliest")
     sheets.write(sys.stdout, kept | columns)
+
+
+def _kept(table: files.Table, name: str, model: Model) -> list[str]:
+    """A column's cells. The target's are spelled as the predictions are, and its gaps are empty."""
+    if table.matches(model.target) != [name]:
+        return table.cells[name]
+    try:
+        true = new_rows.true_labels(replace(table, note=lambda _: None), name, model)
+    except ValueError:  # the predictions do not need that column
+        return table.cells[name]
+    names = sheets.class_names(model.classes)
+    return ["" if label is None else names.get(label, values.text(label)) for label in true]
 
 
 def _reasons(names: list[str], cells: list[Any], changes: Any) -> list[str]:
@@ -79,19 +106,38 @@ def show(args: Namespace) -> None:
 
 def score(args: Namespace) -> None:
     table = inputs.read_table(args)
-    names = table.find(args.true), table.find(args.predicted)
-    true, predicted = table.labels(*names, levels=inputs.words(args.order))
-    true, predicted = (sheets.unescaped(x, inputs.words(args.order)) for x in (true, predicted))
-    predicted = sheets.unescaped(predicted, true)
+    names = [table.find(args.true), table.find(args.predicted)]
+    true, predicted = sheets.read_labels(table, names, options.words(args.order))
     rows = inputs.with_target(table, true, args.true)
     if lacking := [i for i in rows if predicted[i] is None]:
         raise ValueError(f"{args.file}: line {table.lines[lacking[0]]} has no prediction")
-    true, predicted = [true[i] for i in rows], [predicted[i] for i in rows]
-    classes, ordinal, confusion = labels.cross(true, predicted, inputs.class_order(args, true))
+    true = [true[i] for i in rows]
+    for sentence in doubts.of_stray_rows(table.select(names, rows), true):
+        note(sentence)
+    paired = labels.pair(true, [predicted[i] for i in rows], options.class_order(args, true))
+    classes, ordinal, y, x = paired
     if len(classes) < 2:
         raise ValueError(f"the only class is {classes[0]!r}; name the others with --order")
+
     alpha = len(classes) if args.alpha is None else args.alpha
-    result = report.summary(confusion, ordinal, alpha)
-    text = report.text({"value": result}, classes, ordinal, alpha)
-    facts = {"alpha": alpha, "rows": len(rows), **result}
-    report.show(args, f"{len(rows)} rows\n\n{text}", classes, ordinal, facts)
+    titles = {"predicted": "of the predictions", "largest_class": "largest class"}
+    results = {}
+    terms = {}
+    for name, answers in zip(titles, (x, np.full_like(y, np.bincount(y).argmax())), strict=True):
+        confusion = measures.confusion_matrix(y, answers, len(classes))
+        terms[name] = intervals.terms(y, answers, ordinal)
+        results[name] = report.summary(confusion, ordinal, alpha)
+        results[name]["im_interval"] = intervals.of_im(terms[name])
+    own, baseline = results.values()
+    gap = report.difference("predicted", "largest_class", results, terms)
+
+    im = f"{report.number(own['measures']['im'])} ({report.between(own['im_interval'])})"
+    parts = [
+        f"{len(rows)} rows",
+        f"IM, with its 95% interval, is {im}. Lower is better.\n{report.verdict(gap, titles)}",
+        f"value\n{report.matrix(own, classes)}",
+        report.all_measures({"value": own, "largest class": baseline}, ordinal, alpha),
+    ]
+    facts = {"alpha": alpha, "rows": len(rows), **own}
+    facts |= {"baselines": {"largest_class": baseline}, "differences": [gap]}
+    report.show(args, "\n\n".join(parts), classes, ordinal, facts)

@@ -5,19 +5,22 @@ from bnc_ref import datasets, measures
 from bnc_tools.classifier import export
 from bnc_tools.cli import report
 
-DATABASE, TRAINING_ROWS = 20, 1600
+DATABASE = 20
+TRAINING_ROWS = 1600
 
 
 def run() -> None:
     data = datasets.artificial(DATABASE)
-    train, test = data[:TRAINING_ROWS], data[TRAINING_ROWS:]
+    train = data[:TRAINING_ROWS]
+    test = data[TRAINING_ROWS:]
     sizes = datasets.TABLE_14[DATABASE][1]
     print(
         f"Database {DATABASE} of Table 14: 19 features, and 4 ordered classes of about "
         f"{'/'.join(map(str, sizes))}%.\n{len(train)} rows to learn from, starting at the empty "
         f"graph, and {len(test)} to test on.\nThis is one draw; docs/results.md has the averages.\n"
     )
-    names, results = [*(f"x{i}" for i in range(1, 20)), "class"], {}
+    names = [*(f"x{i}" for i in range(1, 20)), "class"]
+    results = {}
     for measure in ("acc", "im_alpha"):
         learned = bnc_ref.learn(train, measure=measure, start="empty")
         confusion = measures.confusion_matrix(test[:, -1], learned.network.predict(test[:, :-1]), 4)

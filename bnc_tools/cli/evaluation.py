@@ -1,99 +1,254 @@
-"""`bnc evaluate`: a cross-validated result beside two baselines, and how sure it is."""
+"""`bnc evaluate`: a result on held-out rows beside two baselines, and how sure it is."""
 
 import itertools
 from argparse import Namespace
-from typing import Any
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from bnc_ref import datasets, measures
-from bnc_tools.classifier import variables
-from bnc_tools.classifier.export import columns
-from bnc_tools.cli import inputs, plot, report
-from bnc_tools.cli.folds import BASELINES, HeldOut, cross_validate
+from bnc_tools.classifier import decisions, folds, parameters, size
+from bnc_tools.classifier.estimator import BNClassifier
+from bnc_tools.cli import (
+    evaluation_text,
+    inputs,
+    intervals,
+    new_rows,
+    options,
+    plot,
+    report,
+    trials,
+)
+from bnc_tools.cli.inputs import Target, TrainingTable
+from bnc_tools.cli.trials import BASELINES, Answers, Trial
 from bnc_tools.tables import labels
+
+Ints = NDArray[np.int64]
+
+
+class _HeldOut(NamedTuple):
+    """Every held-out row, and each learner's answer for it."""
+
+    classes: list[Any]
+    ordinal: bool
+    true: Ints
+    trial: Ints  # the fold of each row
+    groups: Ints | None
+    answers: dict[str, Answers]
+    warnings: list[str]
 
 
 def evaluate(args: Namespace) -> None:
-    if not (names := list(dict.fromkeys(inputs.words(args.measure)))):
-        raise ValueError("--measure names no measure")
-    for measure in names:
-        measures.bounds(measure, 2)  # checks the name before any work
-    if args.plot:
-        plot.check(args.plot, args.file)
-    X, y, order, _ = inputs.training_table(args)
-    classes, ordinal = labels.order(y, order)
-    true, m = labels.encode(y, classes), len(classes)
-    folds = datasets.stratified_folds(true, args.folds, seed=args.seed)
-    found = cross_validate(args, names, X, y, order, folds)
+    names = _check_options(args)
+    table = inputs.training_table(args)
+    classes, ordinal = labels.order(table.y, table.order)
+    order = classes if ordinal else "nominal"
+    classifiers = {name: options.classifier(args, name, order) for name in names}
+    decision = decisions.storable(options.decision(args), classes)
+    if args.test is None:
+        held_out = _cross_validate(args, table, classifiers, decision)
+    else:
+        held_out = _test(args, table, classifiers, decision)
 
-    results, draws = dict[str, Any](), _bootstrap(true, found, m, ordinal, args.seed)
-    for name, own in found.items():
-        result = report.summary(measures.confusion_matrix(true, own.predicted, m), ordinal, m)
-        result["im_interval"] = _interval(result["measures"]["im"], draws[name])
-        results[name] = result | _of_posteriors(own.posterior, true, folds)
-    for name in names:
-        results[name]["key_factors"] = _key_factors(found[name], args.folds)
-    differences = []
-    for a, b in itertools.combinations(found, 2):
-        if a in names:
-            gap = results[a]["measures"]["im"] - results[b]["measures"]["im"]
-            interval = _interval(gap, draws[a] - draws[b])
-            differences.append({"of": a, "minus": b, "im": gap, "im_interval": interval})
-    facts: dict[str, Any] = {"alpha": m, "rows": len(y), "folds": args.folds}
-    facts |= {"results": {name: results[name] for name in names}, "differences": differences}
-    facts |= {"baselines": {name: results[name] for name in BASELINES}}
-    facts["warnings"] = _neglected(facts["results"], classes, args.decision)
+    facts = _results(held_out, names)
+    facts |= {
+        "folds": args.folds if args.test is None else None,
+        "test": args.test,
+        "training_rows": None if args.test is None else len(table.y),
+        "group": args.group,
+        "groups": None if held_out.groups is None else len(np.unique(held_out.groups)),
+        "target": table.y.name,
+        "tuned": args.tune,
+        "decision": args.decision,
+        "settings": options.as_flags(args),
+        "warnings": held_out.warnings
+        + _neglected(facts["results"], held_out.classes, args.decision),
+    }
     try:  # the picture first, since a reader of the text may stop early
         if args.plot:
-            plot.draw(args.plot, names[0], facts, found[names[0]].posterior, true, classes)
+            posterior = held_out.answers[names[0]].posterior
+            plot.draw(args.plot, names[0], facts, posterior, held_out.true, held_out.classes)
     finally:
-        report.show(args, _text(facts, classes, ordinal), classes, ordinal, facts)
+        text = evaluation_text.text(facts, held_out.classes, held_out.ordinal)
+        report.show(args, text, held_out.classes, held_out.ordinal, facts)
 
 
-def _key_factors(own: HeldOut, n_folds: int) -> list[dict[str, Any]]:
-    found = [
-        {
-            "column": name,
-            "importance": sum(importance for importance, _ in by_fold) / n_folds,
-            "folds_used": len(by_fold),
-            "folds_mattered": sum(mattered for _, mattered in by_fold),
-        }
-        for name, by_fold in own.factors.items()
-    ]
-    return sorted(found, key=lambda factor: -factor["importance"])
+def _check_options(args: Namespace) -> list[str]:
+    """Before any work. Gives the measures."""
+    names = list(dict.fromkeys(options.words(args.measure)))
+    if not names:
+        raise ValueError("--measure names no measure")
+    for name in names:
+        parameters.check(options.classifier(args, name, None).get_params())
+    if args.jobs < 1:
+        raise ValueError(f"--jobs must be at least 1, not {args.jobs}")
+    if args.test is not None and args.folds != 5:
+        raise ValueError("--test takes the place of cross-validation, so it has no --folds")
+    if args.test == args.file == "-":
+        raise ValueError("standard input can hold only one of the two tables")
+    if args.plot:
+        plot.check(args.plot, [args.file, args.test, args.decision])
+    return names
 
 
-def _of_posteriors(posterior: Any, true: Any, folds: Any) -> dict[str, float | None]:
+def _cross_validate(
+    args: Namespace, table: TrainingTable, classifiers: dict[str, BNClassifier], decision: Any
+) -> _HeldOut:
+    classes, ordinal = labels.order(table.y, table.order)
+    true = labels.encode(table.y, classes)
+    groups = table.groups
+    if groups is None:
+        fold = datasets.stratified_folds(true, args.folds, seed=args.seed)
+    else:
+        n_groups = groups.max() + 1
+        if not 2 <= args.folds <= n_groups:
+            raise ValueError(_too_few_groups(args, n_groups))
+        fold = folds.draw(true, groups, args.folds, args.seed)
+        if any(len(np.unique(groups[fold != k])) < 2 for k in range(args.folds)):
+            raise ValueError(_too_few_groups(args, n_groups))
+
+    def trial(k: int) -> Trial:
+        test = fold == k
+        return Trial(
+            title=f"fold {k + 1}/{args.folds}",
+            classifiers=classifiers,
+            decision=decision,
+            classes=classes,
+            X={name: column[~test] for name, column in table.X.items()},
+            y=Target(table.y.name, [classes[i] for i in true[~test]]),
+            groups=None if groups is None else groups[~test],
+            asked={name: column[test] for name, column in table.X.items()},
+            true=[classes[i] for i in true[test]],
+        )
+
+    _warn_if_large(
+        classifiers, args.folds, len(true) - len(true) // args.folds, table, len(classes)
+    )
+    by_fold = trials.run(map(trial, range(args.folds)), args.jobs)
+    in_table_order = np.argsort(np.argsort(fold, kind="stable"))
+    answers = {
+        name: Answers(
+            np.vstack([own[name].posterior for own in by_fold])[in_table_order],
+            np.concatenate([own[name].predicted for own in by_fold])[in_table_order],
+            [factor for own in by_fold for factor in own[name].factors],
+        )
+        for name in by_fold[0]
+    }
+    answers["largest_class"].predicted[:] = np.bincount(true).argmax()
+    return _HeldOut(classes, ordinal, true, fold, groups, answers, table.doubts)
+
+
+def _too_few_groups(args: Namespace, n_groups: int) -> str:
+    return (
+        f"column {args.group!r} has {n_groups} groups, too few for --folds {args.folds}: each "
+        "of 2 or more folds needs a group, and the other folds need 2 groups to learn from"
+    )
+
+
+def _test(
+    args: Namespace, table: TrainingTable, classifiers: dict[str, BNClassifier], decision: Any
+) -> _HeldOut:
+    """Fit as `bnc fit` would, and read the test table as `bnc predict` would. Naive Bayes has the
+    same columns as any model, so that table is read, or refused, before the search."""
+    known, _ = labels.order(table.y, table.order)
+    required = {name for arc in args.require for name in arc}
+    like = replace(trials.naive_bayes(table.X, table.y, known, required), reading=table.reading)
+    new = new_rows.read(args, args.test, like)
+    y = new_rows.true_labels(new.table, new.table.find(table.y.name), like)
+    rows = inputs.with_target(new.table, y, table.y.name)
+    y = [y[i] for i in rows]
+    labels.read([*known, *y], f"the column {table.y.name!r} of both tables")  # all text, or numbers
+    classes, ordinal = labels.order([*known, *y], table.order)
+
+    groups = None
+    doubts = []
+    if args.group is not None:
+        name = new.table.find(args.group)
+        cells = new.table.select([name], rows)
+        groups = inputs.groups(cells, name)
+        if shared := set(cells.cells[name]) & table.group_names:
+            doubts.append(
+                f"{len(shared)} of the test table's groups are in the training table too."
+            )
+
+    asked = {name: column[rows] for name, column in new.X.items()}
+    _warn_if_large(classifiers, 1, len(table.y), table, len(known))
+    trial = Trial(
+        "learning", classifiers, decision, known, table.X, table.y, table.groups, asked, y
+    )
+    (found,) = trials.run([trial], n_jobs=1)
+    places = labels.encode(known, classes)
+    answers = {
+        name: Answers(
+            own.posterior @ np.eye(len(classes))[places], places[own.predicted], own.factors
+        )
+        for name, own in found.items()
+    }
+    true = labels.encode(y, classes)
+    return _HeldOut(classes, ordinal, true, np.zeros_like(true), groups, answers, doubts)
+
+
+def _warn_if_large(
+    classifiers: dict[str, BNClassifier], times: int, n_rows: int, table: TrainingTable, m: int
+) -> None:
+    fits = [parameters.check(classifier.get_params()) for classifier in classifiers.values()]
+    size.check(n_rows, len(table.X), m)
+    size.warn_if_large(fits * times, n_rows, len(table.X), m)
+
+
+def _results(held_out: _HeldOut, names: list[str]) -> dict[str, Any]:
+    classes, ordinal, true, trial, groups, answers, _ = held_out
+    m = len(classes)
+    terms = {k: intervals.terms(true, own.predicted, ordinal, groups) for k, own in answers.items()}
+    results = {}
+    for name, own in answers.items():
+        result = report.summary(measures.confusion_matrix(true, own.predicted, m), ordinal, m)
+        result["im_interval"] = intervals.of_im(terms[name], groups)
+        results[name] = result | _of_posteriors(own.posterior, true, trial)
+    for name in names:
+        results[name]["key_factors"] = _key_factors(answers[name], int(trial.max()) + 1)
+    pairs = [(a, b) for a, b in itertools.combinations(answers, 2) if a in names]
+    return {
+        "alpha": m,
+        "rows": len(true),
+        "results": {name: results[name] for name in names},
+        "differences": [report.difference(a, b, results, terms, groups) for a, b in pairs],
+        "baselines": {name: results[name] for name in BASELINES},
+    }
+
+
+def _key_factors(own: Answers, n_trials: int) -> list[dict[str, Any]]:
+    """By importance, but those that never mattered on held-out rows come last."""
+    found = []
+    for column in dict.fromkeys(factor.column for factor in own.factors):
+        uses = [factor for factor in own.factors if factor.column == column]
+        found.append(
+            {
+                "column": column,
+                "importance": sum(use.importance for use in uses) / n_trials,
+                "folds_used": len(uses),
+                "folds_mattered": sum(use.mattered for use in uses),
+            }
+        )
+    return sorted(found, key=lambda factor: (not factor["folds_mattered"], -factor["importance"]))
+
+
+def _of_posteriors(posterior: Any, true: Ints, trial: Ints) -> dict[str, float | None]:
     """AUC is the mean over the folds, since probabilities from two models do not rank together."""
-    parts = [folds == k for k in np.unique(folds)]
+    parts = [trial == k for k in np.unique(trial)]
     aucs = [measures.auc(true[rows], posterior[rows]) for rows in parts if np.ptp(true[rows])]
     log_loss = -np.log(posterior[range(len(true)), true].clip(1e-15)).mean()
     return {"log_loss": float(log_loss), "auc": float(np.mean(aucs)) if aucs else None}
-
-
-def _bootstrap(true: Any, found: dict[str, HeldOut], m: int, ordinal: bool, seed: int) -> Any:
-    """Each learner's IM on 1,000 resamplings of the rows, the same for all learners."""
-    cells = np.array([own.predicted * m + true for own in found.values()])
-    kinds, rows = np.unique(cells, axis=1, return_counts=True)
-    times = np.random.default_rng(seed).multinomial(len(true), rows / len(true), 1000)
-    matrices = ([np.bincount(kind, n, m * m).reshape(m, m) for n in times] for kind in kinds)
-    return dict(zip(found, (measures.im(own, ordinal=ordinal) for own in matrices), strict=True))
-
-
-def _interval(value: float, draws: Any) -> list[float]:
-    """For 95%. It is centred on the value, since resampling inflates mutual information."""
-    return list((value + np.quantile(draws - draws.mean(), [0.025, 0.975])).tolist())
 
 
 def _neglected(results: dict[str, Any], classes: list[Any], decision: str) -> list[str]:
     """A class is almost never predicted if that happens under a fifth as often as it is true."""
     found = []
     for measure, result in results.items():
-        confusion, by = (
-            np.array(result["confusion"]),
-            f"By {measure}, the" if len(results) > 1 else "The",
-        )
+        confusion = np.array(result["confusion"])
+        by = f"By {measure}, the" if len(results) > 1 else "The"
         for k in np.flatnonzero(5 * confusion.sum(axis=1) < confusion.sum(axis=0)):
             found.append(
                 f"{by} class {report.names(classes)[k]} is almost never predicted: "
@@ -102,44 +257,3 @@ def _neglected(results: dict[str, Any], classes: list[Any], decision: str) -> li
     if found and decision != "balanced":
         found.append("--decision balanced finds more such rows, at a cost in IM and precision.")
     return found
-
-
-def _text(facts: dict[str, Any], classes: list[Any], ordinal: bool) -> str:
-    titles = {name: f"by {name}" for name in facts["results"]} | BASELINES
-    results = {titles[name]: own for name, own in (facts["results"] | facts["baselines"]).items()}
-
-    def between(interval: list[float]) -> str:
-        return " to ".join(map(report.number, interval))
-
-    table = [["", "IM", "95% interval", "accuracy", "log loss", "AUC"]]
-    for title, own in results.items():
-        others = map(report.number, (own["measures"]["acc"], own["log_loss"], own["auc"]))
-        table.append(
-            [title, report.number(own["measures"]["im"]), between(own["im_interval"]), *others]
-        )
-    verdicts = []
-    for gap in facts["differences"]:
-        low, high = gap["im_interval"]
-        word = (
-            "better than" if high < 0 else "worse than" if low > 0 else "not clearly different from"
-        )
-        verdicts.append(
-            f"IM {titles[gap['of']]} is {word} {titles[gap['minus']]}: "
-            f"{report.number(gap['im'])} ({between(gap['im_interval'])})."
-        )
-    head = f"{facts['rows']} rows, {facts['folds']}-fold cross-validation. Lower IM is better."
-    parts = [head, "\n".join(verdicts), "\n".join(facts["warnings"]), columns(table)]
-    for name, own in facts["results"].items():
-        rows = [
-            [
-                *variables.distinct([f["column"]]),
-                f"{f['importance']:.4f}",
-                f"{f['folds_mattered']} of {facts['folds']}",
-            ]
-            for f in own["key_factors"][:10]
-        ]
-        factors = columns([["key factor", "nats", "folds where it mattered"], *rows], "<", "  ")
-        parts += [f"{titles[name]}\n{report.matrix(own, classes)}", factors if rows else ""]
-    return "\n\n".join(
-        filter(None, [*parts, report.all_measures(results, ordinal, facts["alpha"])])
-    )

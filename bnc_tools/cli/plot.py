@@ -1,16 +1,19 @@
 """The picture of `bnc evaluate --plot`. It alone needs matplotlib."""
 
+import io
 import os
+import textwrap
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from bnc_tools.classifier import storage, variables
-from bnc_tools.cli import report
+from bnc_tools.classifier import variables
+from bnc_tools.cli import evaluation_text, report
+from bnc_tools.tables import writing
 
 
-def check(path: str, table: str) -> None:
+def check(path: str, inputs: list[str | None]) -> None:
     """Whether `draw` can succeed, before any work."""
     try:
         from matplotlib.backend_bases import FigureCanvasBase
@@ -18,25 +21,37 @@ def check(path: str, table: str) -> None:
         raise ValueError("--plot needs matplotlib: pip install matplotlib") from None
     if Path(path).suffix[1:].lower() not in FigureCanvasBase.get_supported_filetypes():
         raise ValueError(f"--plot {path} must end in .png, .svg, .pdf or the like")
-    if storage.writable(path).exists() and os.path.exists(table) and os.path.samefile(path, table):
-        raise ValueError(f"--plot {path} would overwrite the table")
+    if writing.writable(path).exists():
+        for name in filter(None, inputs):
+            if os.path.exists(name) and os.path.samefile(path, name):
+                raise ValueError(f"--plot {path} would overwrite the table {name}")
 
 
 def draw(path: str, measure: str, facts: Any, posterior: Any, true: Any, classes: Any) -> None:
     from matplotlib import rc_context
+
+    style: Any = {"text.parse_math": False, "axes.spines.top": False, "axes.spines.right": False}
+    picture = io.BytesIO()
+    with rc_context(style):
+        figure = _figure(measure, facts, posterior, true, classes)
+        figure.savefig(picture, format=Path(path).suffix[1:].lower(), dpi=110)
+    writing.write(path, picture.getvalue())
+
+
+def _figure(measure: str, facts: Any, posterior: Any, true: Any, classes: Any) -> Any:
     from matplotlib.figure import Figure
 
-    result, names = facts["results"][measure], [name[:24] for name in report.names(classes)]
-    with rc_context(
-        {"text.parse_math": False, "axes.spines.top": False, "axes.spines.right": False}
-    ):
-        figure = Figure(figsize=(14, 4.6), layout="constrained")
-        left, middle, right = figure.subplots(1, 3)
-        _matrix(left, np.array(result["confusion"]), names)
-        _rarest_class(middle, result, posterior, true, names)
-        _key_factors(right, result["key_factors"][:10], facts["folds"])
-        figure.suptitle(f"Learned by {measure}: {facts['rows']} rows, {facts['folds']} folds")
-        figure.savefig(path, dpi=110)
+    result = facts["results"][measure]
+    names = [name[:24] for name in report.names(classes)]
+    figure = Figure(figsize=(14, 5.2), layout="constrained")
+    left, middle, right = figure.subplots(1, 3)
+    _matrix(left, np.array(result["confusion"]), names)
+    _rarest_class(middle, result, posterior, true, names)
+    _key_factors(right, result["key_factors"][:10], facts["folds"])
+    tested, model = evaluation_text.heading(facts)
+    lines = [f"Learned by {measure}: {tested}", model]
+    figure.suptitle("\n".join(textwrap.shorten(line, 150, placeholder="...") for line in lines))
+    return figure
 
 
 def _matrix(axes: Any, confusion: Any, names: list[str]) -> None:
@@ -45,8 +60,9 @@ def _matrix(axes: Any, confusion: Any, names: list[str]) -> None:
     if len(names) <= 12:
         for (x, y), n in np.ndenumerate(confusion):
             axes.text(y, x, n, ha="center", va="center", color="w" if share[x, y] > 0.6 else "k")
-    ticks = range(0, len(names), len(names) // 30 + 1)
-    axes.set_xticks(ticks, [names[i] for i in ticks], rotation=30, ha="right")
+    ticks = range(0, len(names), (len(names) - 1) // 13 + 1)
+    fit_level = len(ticks) * max(map(len, names)) <= 24
+    axes.set_xticks(ticks, [names[i] for i in ticks], rotation=0 if fit_level else 90)
     axes.set_yticks(ticks, [names[i] for i in ticks])
     axes.set(xlabel="true", ylabel="predicted", title="Rows, shaded by share of the true class")
 
@@ -57,7 +73,8 @@ def _rarest_class(axes: Any, result: Any, posterior: Any, true: Any, names: list
     order = np.argsort(-posterior[:, k])
     ends = np.flatnonzero(np.diff(posterior[order, k], append=-1))  # equal rows go in together
     found = (true[order] == k).cumsum()[ends]
-    recall, precision = np.append(0, found / sizes[k]), (found / (ends + 1))[[0, *range(len(ends))]]
+    recall = np.append(0, found / sizes[k])
+    precision = (found / (ends + 1))[[0, *range(len(ends))]]
     axes.step(recall, precision, where="pre", label="any threshold on its probability")
     axes.axhline(sizes[k] / len(true), color="grey", linestyle=":", label="guessing")
     label = (
@@ -69,15 +86,18 @@ def _rarest_class(axes: Any, result: Any, posterior: Any, true: Any, names: list
     axes.legend()
 
 
-def _key_factors(axes: Any, factors: list[Any], n_folds: int) -> None:
+def _key_factors(axes: Any, factors: list[Any], n_folds: int | None) -> None:
     names = [name[:24] for name in variables.distinct([factor["column"] for factor in factors])]
-    shades = [(0.12, 0.47, 0.71, (1 + 4 * f["folds_mattered"] / n_folds) / 5) for f in factors]
+    shades = [
+        (0.12, 0.47, 0.71, (1 + 4 * f["folds_mattered"] / (n_folds or 1)) / 5) for f in factors
+    ]
     bars = axes.barh(range(len(names)), [f["importance"] for f in factors], color=shades or None)
-    axes.bar_label(bars, [f"{f['folds_mattered']} of {n_folds}" for f in factors], padding=3)
+    axes.bar_label(bars, [evaluation_text.mattered(f, n_folds) for f in factors], padding=3)
     axes.set_yticks(range(len(names)), names)
     axes.invert_yaxis()
-    axes.margins(x=0.15)
+    axes.margins(x=0.2)
+    axes.locator_params(axis="x", nbins=3)
     axes.set(
         xlabel="information about the class, nats",
-        title="Key factors, and folds where they mattered",
+        title=f"Key factors; {evaluation_text.where_it_mattered(n_folds)}",
     )

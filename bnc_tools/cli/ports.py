@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from bnc_tools.classifier import variables
-from bnc_tools.cli import inputs
+from bnc_tools.cli import inputs, options
 from bnc_tools.cli.terminal import progress
 from bnc_tools.porting import oracle
 from bnc_tools.porting import report as reports
@@ -25,13 +25,12 @@ def check(args: argparse.Namespace) -> int:
     for name in ("SIGTERM", "SIGHUP"):  # leave as for Ctrl-C, so that the port is ended too
         if hasattr(signal, name):
             signal.signal(getattr(signal, name), signal.default_int_handler)
-    options = {
-        k: vars(args)[k] for k in ("random", "seed", "timeout", "sizes", "replay", "minutes")
-    }
-    options |= {"ops": args.op and inputs.words(*args.op), "data": _codes(args)}
+    names = ("random", "seed", "timeout", "sizes", "replay", "minutes")
+    given = {name: vars(args)[name] for name in names}
+    given |= {"ops": args.op and options.words(*args.op), "data": _codes(args)}
     try:
         with progress("checking"):
-            report = check_port(args.port, **options)
+            report = check_port(args.port, **given)
     except PortError as error:
         report = error.report
     if args.json:
@@ -54,6 +53,6 @@ def _codes(args: argparse.Namespace) -> Any:
         raise ValueError("--data and --target go together")
     if args.file is None:
         return None
-    X, y, order, _ = inputs.training_table(args)
-    y_codes = labels.encode(y, labels.order(y, order)[0])
-    return np.column_stack([*variables.of_table(X, y_codes)[1], y_codes])
+    table = inputs.training_table(args)
+    y = labels.encode(table.y, labels.order(table.y, table.order)[0])
+    return np.column_stack([*variables.of_table(table.X, y)[1], y])

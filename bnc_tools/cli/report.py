@@ -8,6 +8,7 @@ from typing import Any
 from bnc_ref import measures
 from bnc_tools.classifier.export import columns
 from bnc_tools.classifier.variables import distinct
+from bnc_tools.cli import intervals
 from bnc_tools.cli.terminal import note
 from bnc_tools.tables import labels, values
 
@@ -31,6 +32,29 @@ def summary(confusion: Any, ordinal: bool, alpha: float) -> dict[str, Any]:
         "precision": shares(confusion.sum(axis=1)),
         "measures": found if ordinal else found | dict.fromkeys(_ORDINAL_ONLY),
     }
+
+
+def difference(
+    a: str, b: str, results: dict[str, Any], terms: dict[str, intervals.Terms], groups: Any = None
+) -> dict[str, Any]:
+    return {
+        "of": a,
+        "minus": b,
+        "im": results[a]["measures"]["im"] - results[b]["measures"]["im"],
+        "im_interval": intervals.of_difference(terms[a], terms[b], groups),
+    }
+
+
+def verdict(gap: dict[str, Any], titles: dict[str, str]) -> str:
+    """A `difference` in words."""
+    low, high = gap["im_interval"]
+    word = "better than" if high < 0 else "worse than" if low > 0 else "not clearly different from"
+    figures = f"{number(gap['im'])} ({between(gap['im_interval'])})"
+    return f"IM {titles[gap['of']]} is {word} {titles[gap['minus']]}: {figures}."
+
+
+def between(interval: list[float]) -> str:
+    return " to ".join(map(number, interval))
 
 
 def text(results: dict[str, Any], classes: Sequence[Any], ordinal: bool, alpha: float) -> str:

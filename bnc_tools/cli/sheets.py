@@ -1,11 +1,16 @@
-"""CSV in which the user's text stays text, in a spreadsheet and on a terminal."""
+"""CSV in which the user's text stays text, in a spreadsheet and on a terminal.
+
+What `write` writes is read back as it was: the columns p(LABEL) name every class, so `read_labels`
+need not guess whether a cell is a gap, a number or an escaped formula.
+"""
 
 import re
 from collections.abc import Sequence
 from functools import cache
 from typing import Any, TextIO
 
-from bnc_tools.tables import values
+from bnc_tools.classifier.variables import distinct
+from bnc_tools.tables import files, values
 
 _CONTROL = re.compile(r"[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")  # all but tabs and line ends
 
@@ -17,7 +22,7 @@ def write(out: TextIO, columns: dict[str, Any]) -> None:
     @cache
     def cell(text: str) -> str:
         safe = as_text(text.replace("\r", "\\r") if on_terminal else text)
-        quoted = re.search(r'[",\r\n]', safe) or _CONTROL.search(text)
+        quoted = re.search(r'[",;|\t\r\n]', safe) or _CONTROL.search(text)
         return '"' + safe.replace('"', '""') + '"' if quoted else safe
 
     print(",".join(map(cell, columns)), file=out)
@@ -37,8 +42,40 @@ def as_text(text: str) -> str:
     return f"'{text}" if runs else text
 
 
-def unescaped(labels: list[Any], known: Sequence[Any]) -> list[Any]:
+def class_names(classes: Sequence[Any]) -> dict[Any, str]:
+    """Each class's text. If a reader would take two for one, they are in Python's quoted form."""
+    names = list(map(values.text, classes))
+    as_read = {_as_read(as_text(name)) for name in names}
+    if len(as_read - {""}) < len(names):
+        names = distinct(names)
+    return dict(zip(classes, names, strict=True))
+
+
+def _as_read(cell: str) -> str:
+    return re.sub(r"\r\n?", "\n", cell).strip()
+
+
+def read_labels(table: files.Table, names: Sequence[str], order: list[str]) -> list[list[Any]]:
+    """These columns of labels, with None for a gap. The last is the predictions."""
+    listed = [name[2:-1] for name in table.cells if re.fullmatch(r"p\(.+\)", name, re.DOTALL)]
+    own = {_as_read(as_text(label)): label for label in listed}
+    if len(own) < 2 or not set(table.cells[names[-1]]) <= set(own):  # `write` did not write it
+        found = [_unescaped(column, order) for column in table.labels(*names, levels=order)]
+        return [_unescaped(column, found[0]) for column in found]
+    if _are_numbers(listed):
+        table = table.select(names, range(len(table.lines)))
+        table.marks.update({name: "." for name in names if _are_numbers(table.cells[name])})
+        return table.labels(*names, levels=order)
+    columns = [table.text(name, [*own, *order]) for name in names]
+    return [[own.get(cell, cell) for cell in column] for column in columns]
+
+
+def _are_numbers(cells: list[str]) -> bool:
+    """Whether each is a gap, or a number as `write` spells it."""
+    return all(values.is_numeral(x) and values.text(float(x)) == x for x in set(cells) - {""})
+
+
+def _unescaped(labels: list[Any], known: Sequence[Any]) -> list[Any]:
     """The known labels that `write` has changed, as they were."""
-    plain = [label for label in set(known) if isinstance(label, str)]
-    before = {as_text(label): label for label in plain}
+    before = {as_text(label): label for label in set(known) if isinstance(label, str)}
     return [before.get(label, label) for label in labels]

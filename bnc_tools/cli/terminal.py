@@ -12,7 +12,8 @@ from typing import TextIO
 from bnc_tools.classifier.progress import LOGGER
 
 _ERASE_LINE = "\r\x1b[K"
-_NO_WRAP, _WRAP = "\x1b[?7l", "\x1b[?7h"  # only the last of several lines could be erased
+_NO_WRAP = "\x1b[?7l"
+_WRAP = "\x1b[?7h"  # only the last of several lines could be erased
 
 
 def note(message: str) -> None:
@@ -46,10 +47,13 @@ class _Latest(logging.Handler):
 @contextmanager
 def progress(stage: str) -> Iterator[None]:
     """The time so far, the stage, and a fit's last report, on a line that is erased at the end."""
-    if not sys.stderr.isatty():
+    if not stage or not sys.stderr.isatty():
         yield
         return
-    done, start, latest, level = threading.Event(), time.monotonic(), _Latest(), LOGGER.level
+    done = threading.Event()
+    start = time.monotonic()
+    latest = _Latest()
+    level = LOGGER.level
 
     def tick() -> None:
         while not done.wait(0.1):

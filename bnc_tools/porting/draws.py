@@ -70,10 +70,10 @@ def table(draw: Draw, shape: Shape, style: Style) -> Table:
             source, copy = draw.below(n - 1), draw.below(n - 1)
             data[:, copy] = data[:, source]
             r[copy] = r[source]
-    if n > 1 and draw.chance(0.15):  # a constant column
-        i = draw.below(n - 1)
-        r[i] = draw.pick(1, r[i])
-        data[:, i] = draw.below(r[i])
+    if n > 1 and draw.chance(0.2):  # constant columns, whose arcs weigh nothing
+        for i in draw.codes(n - 1, draw.size(1, n // 2)):
+            r[i] = draw.pick(1, r[i])
+            data[:, i] = draw.below(r[i])
     if n > 1 and not small and draw.chance(0.1):  # a column like an ID
         i = draw.below(n - 1)
         r[i] = min(n_rows, 60_000)
@@ -209,7 +209,7 @@ def fields(draw: Draw, table: Table, shape: Shape, style: Style) -> Json:
         "max_parents": draw.pick(None, None, 2, 3, *([None] if style == "rugged" else [0, 1])),
         "k": draw.size(2, min(n_rows, 4 if small else 100)),
         "seed": draw.below(2**32),
-        "ants": draw.size(1, 3 if small else 7),
+        "ants": draw.size(1, 3 if small else 12),
         "iterations": draw.size(1, 4) if small else draw.size(3, 25),
         "patience": draw.size(1, 2 if small else 6),
         "y_true": data[:, -1],
@@ -222,8 +222,6 @@ def labels_and_matrix(draw: Draw, y: Any, m: int) -> Json:
     y_true = np.append(y, [0, m - 1])  # two classes always occur
     n_rows = len(y_true)
     right = draw.uniforms(n_rows) < draw.pick(0, 0.5, 0.99)
-    levels = draw.pick(2, 5, 1000, 2**40)  # few levels make ties
-    proba = draw.codes(levels, (n_rows, m)) + (y_true[:, None] == np.arange(m)) * (levels // 3)
     cells = draw.codes(draw.pick(3, 100, 10**6), (m, m), draw.pick(1, 4))
     cells *= draw.uniforms((m, m)) < draw.pick(0.1, 0.6, 1)
     cells += np.diag(draw.codes(draw.pick(1, 100, 10**7), m))
@@ -231,6 +229,19 @@ def labels_and_matrix(draw: Draw, y: Any, m: int) -> Json:
     return {
         "y_true": y_true,
         "y_pred": np.where(right, y_true, draw.codes(m, n_rows, draw.pick(1, 4))),
-        "proba": proba / draw.pick(levels, levels, 1, 2**40) - draw.pick(0, 0, 1),
+        "proba": _scores(draw, y_true, m),
         "confusion": cells * draw.pick(1, 1, 0.1, 10**8),
     }
+
+
+def _scores(draw: Draw, y: Any, m: int) -> Any:
+    """For AUC: a few levels with many ties, any numbers, or posteriors that crowd at 0 and 1."""
+    is_true = y[:, None] == np.arange(m)
+    if draw.chance(0.5):
+        levels = draw.pick(2, 5, 1000, 2**40)
+        scores = draw.codes(levels, is_true.shape) + is_true * (levels // 3)
+        return scores / draw.pick(levels, levels, 1, 2**40) - draw.pick(0, 0, 1)
+    weights = (1 + draw.uniforms(is_true.shape) + is_true / 3) / 2
+    for _ in range(draw.pick(2, 6, 7, 8)):
+        weights = weights * weights
+    return weights / weights.sum(axis=1, keepdims=True)

@@ -293,6 +293,18 @@ def _steps(size: int, draw: Draw) -> Json:
     return _pairs(k, [(i % k, i // k) for i in range(size)], [*start, []])
 
 
+def _zeros_taken_back(size: int, draw: Draw) -> Json:
+    """Each feature is 1 in two rows, of different folds and classes, so it gives both a zero factor
+    for their own class. Each step drops one, and the last feature then tells those rows' class."""
+    flags = np.vstack([np.repeat(np.eye(size, dtype=int), 2, axis=0), np.zeros((24, size), int)])
+    row = np.arange(len(flags))
+    y = np.where(row < 2 * size, (row + row // 2) % 2, row // 2 % 2)
+    sign = np.where(row < len(row) - 4, y, 1 - y)
+    start = search.naive_bayes(size + 2)
+    data = np.column_stack([flags, sign, y])
+    return problem(data, row % 2, start=start, measure="acc", max_parents=0)
+
+
 def _reversals(size: int, draw: Draw) -> Json:
     """Each pair starts with its arc the wrong way round."""
     start = [[size + i] if i < size else [2 * size] for i in range(2 * size)]
@@ -367,6 +379,7 @@ LADDERS = [
     Ladder("candidates", _candidates, (12, 306, 1122, 4556, 66_306), ("hill_climb",)),
     Ladder("candidates", _families, (16, 1024, 7396), ("hill_climb",)),
     Ladder("steps", _steps, (3, 17, 35, 131), ("hill_climb",)),
+    Ladder("steps", _zeros_taken_back, (3, 35, 67), ("hill_climb",)),
     Ladder("reversals", _reversals, (3, 9, 27), ("hill_climb",)),
     Ladder("alphas", _alphas, (3, 9, 35, 67), ("algorithm_1",)),
     Ladder("starts", _starts, (3, 9, 35, 67), ("algorithm_1",)),

@@ -42,7 +42,7 @@ REGIONS = [
     Region("confusion_matrix", 0.1, 0.05, variables=(1, 1)),
     Region("measures", 0.1, 0.05, rows=(8, 8), variables=(1, 1)),
     Region("class_measures", 0.1, 0.05, rows=(8, 8), variables=(1, 1)),
-    Region("auc", 0.3, 0.1, variables=(1, 1)),
+    Region("auc", 0.5, 0.05, variables=(1, 1)),
     Region("family_counts", 0.5, 0.1),
     Region("posterior", 0.8, 0.15),
     Region("cv_confusion", 2.5, 0.3),
@@ -57,6 +57,8 @@ REGIONS = [
     Region("stratified_folds", 0.1, 0.05, variables=(1, 1)),
     Region("tan", 0.3, 0.1),
     Region("abc_miner", 2, 0.3, rows=(30, 30_000), variables=(3, 60)),
+    Region("abc_miner", 4, 0.3, rows=(30, 500), variables=(6, 16), classes=(2, 6), states=(2, 4)),
+    Region("cv_confusion", 3, 1, rows=(30_000, 120_000), variables=(3, 20), classes=(2, 6)),
 ]
 _PER_ROW = ("data", "folds", "queries", "y_true", "y_pred", "proba", "confusion")
 
@@ -202,7 +204,7 @@ def _cases(
         if "start" in request and draw.chance(0.15):  # from where the first search ended
             request = _request(op, request | {"start": fields["start"]})
         yield generated(f"a sibling of {name}", request)
-    if "data" in request and draw.chance(0.1):
+    if region.style != "rugged" and draw.chance(0.15 if op in protocol.SEARCHES else 0.4):
         yield generated(f"a spoilt sibling of {name}", _spoilt(draw, request))
         yield first
     for follower in _followers(draw, op, shape):
@@ -292,8 +294,15 @@ def _with_rows_changed(draw: Draw, values: Any) -> Any:
 
 
 def _spoilt(draw: Draw, request: Json) -> Json:
-    """With one code just out of range. The port must refuse it, and be none the worse for that."""
-    data = request["data"].copy()
-    i = draw.below(data.shape[1])
-    data[-1 - draw.below(len(data)) // 2, i] = request["cardinalities"][i]
-    return request | {"data": data}
+    """With one number out of range, late in a list, so that the port is well into its work. It
+    must refuse the request, and be none the worse for that."""
+    names = [name for name in request if name in _PER_ROW and name != "proba"]
+    if not names:
+        return request | {"graph": [*request["graph"], [-1]]}
+    name = draw.pick(*names)
+    values = np.array(request[name])
+    if values.size:
+        place = values.size - 1 - draw.below(values.size) // 2
+        too_high = request["cardinalities"][place % values.shape[1]] if name == "data" else -1
+        values.flat[place] = draw.pick(-1, too_high)
+    return request | {name: values}

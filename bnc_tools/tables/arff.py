@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from bnc_tools.tables.delimited import MAX_FIELD, Row, check_width, ragged
 
@@ -19,7 +20,15 @@ _NUMERIC = ("numeric", "real", "integer")
 class _Header:
     numeric: dict[str, bool] = field(default_factory=dict)  # by name
     nominal: dict[int, dict[str, None]] = field(default_factory=dict)  # values, by position
-    gaps: tuple[str, ...] = ("?",)
+    dates: dict[str, str] = field(default_factory=dict)  # each one's pattern, by name
+    is_keel: bool = False
+
+
+class Arff(NamedTuple):
+    names: list[str]
+    rows: list[Row]  # with "" for a gap
+    is_numeric: dict[str, bool]  # as each column is declared
+    dates: list[str]
 
 
 def is_arff(text: str) -> bool:
@@ -28,8 +37,7 @@ def is_arff(text: str) -> bool:
     return start[:1] in ("%", "@") and bool(declared)
 
 
-def parse(text: str) -> tuple[list[str], list[Row], dict[str, bool]]:
-    """(column names, rows with "" for a gap, whether each column is declared numeric)"""
+def parse(text: str) -> Arff:
     header = _Header()
     rows: list[Row] | None = None
     for number, whole in enumerate(re.split(r"\r\n|\r|\n", text), 1):
@@ -44,8 +52,8 @@ def parse(text: str) -> tuple[list[str], list[Row], dict[str, bool]]:
             elif line.lower() == "@data":
                 check_width(len(header.numeric))
                 rows = []
-            elif re.match(r"@(in|out)puts?\b", line, re.IGNORECASE):  # KEEL's
-                header.gaps = ("?", "<null>")
+            elif re.match(r"@(in|out)puts?\b", line, re.IGNORECASE):
+                header.is_keel = True
             else:
                 _declare(line, header)
         except ValueError as error:
@@ -54,13 +62,24 @@ def parse(text: str) -> tuple[list[str], list[Row], dict[str, bool]]:
             raise ValueError(ragged(rows[-1], len(header.numeric)))
     if rows is None:
         raise ValueError("the ARFF file has no @data line")
-    return list(header.numeric), rows, header.numeric
+    return Arff(list(header.numeric), rows, header.numeric, list(header.dates))
+
+
+def date_key(cell: str) -> tuple[str, ...]:
+    """What two spellings of a date share: Weka needs no leading zeros, and no month in full.
+
+    >>> date_key("3 April 2001") == date_key("03 APR 2001")
+    True
+    """
+    parts = re.findall(r"\d+|[^\W\d]+|\S", cell.lower())
+    return tuple(part.lstrip("0") if part.isdigit() else part[:3] for part in parts)
 
 
 def _declare(line: str, header: _Header) -> None:
     if not (match := _ATTRIBUTE.fullmatch(line)):
         raise ValueError(f"is no @attribute or @data: {line!r:.50}")
-    name, kind = _unquote(match[1]), match[2]
+    name = _unquote(match[1])
+    kind = match[2]
     if name in header.numeric:
         raise ValueError(f"names the column {name!r} twice")
     if kind[0] + kind[-1] == "{}":
@@ -68,6 +87,8 @@ def _declare(line: str, header: _Header) -> None:
         header.nominal[len(header.numeric)] = dict.fromkeys(map(_unquote, words))
     elif not kind.lower().startswith((*_NUMERIC, "string", "date")):
         raise ValueError(f"has the type {kind!r:.50}, which is not supported")
+    elif kind.lower().startswith("date"):
+        header.dates[name] = _unquote(kind[4:].strip()) or "yyyy-MM-dd'T'HH:mm:ss"
     header.numeric[name] = kind.lower().startswith(_NUMERIC)
 
 
@@ -89,7 +110,8 @@ def _cells(line: str, header: _Header) -> list[str]:
 def _checked(words: list[str], header: _Header) -> list[str]:
     cells = []
     for i, (word, numeric) in enumerate(zip(words, header.numeric.values(), strict=True)):
-        cell = "" if word in header.gaps else _unquote(word)
+        may_be_null = header.is_keel or numeric or word not in header.nominal.get(i, [word])
+        cell = "" if word == "?" or (word == "<null>" and may_be_null) else _unquote(word)
         if numeric and cell.lstrip("+-") in ("NaN", EMPTY):
             cell = ""
         if cell and cell not in header.nominal.get(i, (cell,)):
@@ -101,21 +123,36 @@ def _checked(words: list[str], header: _Header) -> list[str]:
 
 
 def _sparse(line: str, header: _Header) -> list[str]:
-    """What is not listed is 0, or the first declared value."""
-    width, tokens = len(header.numeric), _TOKEN.findall(line[1:-1])
+    """The words of every column."""
+    width = len(header.numeric)
+    tokens = _TOKEN.findall(line[1:-1])
     if len(tokens) % 2 or not all(index.isdecimal() for index in tokens[::2]):
         raise ValueError("is a sparse row that is not all pairs of an index and a value")
-    words = [repr(next(iter(header.nominal.get(i, "0")), "")) for i in range(width)]
-    for index, word in zip(map(int, tokens[::2]), tokens[1::2], strict=True):
-        if index >= width:
-            raise ValueError(f"has the index {index}, but there are {width} attributes")
-        words[index] = word
-    return words
+    listed = dict(zip(map(int, tokens[::2]), tokens[1::2], strict=True))
+    if 2 * len(listed) < len(tokens):
+        raise ValueError("is a sparse row that has an index twice")
+    if max(listed, default=0) >= width:
+        raise ValueError(f"has the index {max(listed)}, but there are {width} attributes")
+    return [listed.get(i) or repr(_zero(i, name, header)) for i, name in enumerate(header.numeric)]
+
+
+def _zero(i: int, name: str, header: _Header) -> str:
+    """What a sparse row leaves out is 0, the first declared value, the first moment of 1970, or a
+    string of its own."""
+    if name in header.dates:
+        parts = {"yy": "70", "y": "1970", "MMM": "Jan", "MMMM": "Jan", "M": "01", "d": "01"}
+
+        def zero(field: re.Match[str]) -> str:
+            return field[1] or parts.get(field[0], parts.get(field[0][0], "00"))
+
+        return re.sub(r"'([^']+)'|([A-Za-z])\2*", zero, header.dates[name])
+    return "0" if header.numeric[name] else next(iter(header.nominal.get(i, [])), "")
 
 
 def _fields(line: str) -> list[str]:
     """Split at each comma or tab alone. Nothing, if a quote is out of place."""
-    fields, position = [], 0
+    fields = []
+    position = 0
     while match := _FIELD.match(line, position):
         fields.append(match[1].strip())
         if not match[2]:

@@ -30,7 +30,8 @@ def parse(
     A column that is left out has the name ""."""
     csv.field_size_limit(MAX_FIELD)  # its default, which other libraries raise
     if declared := re.match(r'"?sep=(.)"?[^\w\r\n]*?(?=[\r\n])', text):  # Excel's
-        separator, text = separator or declared[1], text[declared.end() :]
+        separator = separator or declared[1]
+        text = text[declared.end() :]
     if skip:  # blanked, so that lines keep their numbers
         text = "".join("\n" if i < skip else s for i, s in enumerate(io.StringIO(text, None)))
     separator = separator or _separator(text)
@@ -95,7 +96,8 @@ def _rows(text: str, separator: str, keep_blank: bool = False) -> Iterator[Row]:
     lines: Iterator[str] = io.StringIO(text.rstrip("\r\n"), newline=None)
     if separator != "\t":
         lines = (line.rstrip(" \t\n") + "\n" for line in lines)
-    reader, line = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True), 1
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+    line = 1
     begun = False
     try:
         for cells in reader:
@@ -118,7 +120,8 @@ def _usual_width(rows: list[Row]) -> int:
 
 def _separator(text: str) -> str:
     """The one that splits the most of the first lines into the same number of fields."""
-    fits, samples = dict[str, int](), dict[str, list[Row]]()
+    fits = dict[str, int]()
+    samples = dict[str, list[Row]]()
     short_header = text.lstrip().startswith('"')  # R's has no name for the row names
     for name, separator in SEPARATORS.items():
         rows = samples[name] = []

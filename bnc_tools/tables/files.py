@@ -45,6 +45,8 @@ class Dialect:
     encoding: str | None = None
     missing: Sequence[str] | None = None
     skip: int | None = None
+    also_missing: Sequence[str] = ()  # beside the usual spellings of a gap
+    likely_encoding: str | None = None  # in place of Windows-1252, for a file that is not UTF-8
 
 
 @dataclass
@@ -58,6 +60,7 @@ class Table:
     row_names: list[str]  # columns that have no name, and are no features
     gaps: Counter[str] = field(default_factory=Counter)
     marks: dict[str, str] = field(default_factory=dict)  # the decimal mark of each column read
+    dates: Collection[str] = ()  # the columns that ARFF declares so
 
     def matches(self, name: str) -> list[str]:
         """The column of that name, or else those that differ from it in nothing but case."""
@@ -81,11 +84,17 @@ class Table:
 
     def text(self, name: str, levels: Collection[str] = ()) -> Values:
         """Cells among the `levels` are no gaps, however they are spelled."""
-        known, first = self._known(name), dict[str, str]()
-        if twins := [cell for cell in known if first.setdefault(cell.lower(), cell) != cell]:
+        known = {cell: cell for cell in self._known(name)}
+        if name in self.dates:  # 3/4/2001 and 03/04/2001 are one date, spelled as first seen
+            spelling = {arff.date_key(cell): cell for cell in reversed([*levels, *known])}
+            known = {cell: spelling[arff.date_key(cell)] for cell in known}
+        first: dict[str, str] = {}
+        if twins := [
+            cell for cell in known.values() if first.setdefault(cell.lower(), cell) != cell
+        ]:
             other = first[twins[0].lower()]
             self.note(f"{self._where(name, twins[0])}, which is kept apart from {other!r}")
-        return self._column(name, {cell: cell for cell in (*known, *levels) if cell}, None, object)
+        return self._column(name, known | {cell: cell for cell in levels if cell}, None, object)
 
     def numbers(self, name: str) -> Values:
         """For a column that should hold numbers. Text in it is an error, but for booleans."""
@@ -107,6 +116,8 @@ class Table:
 
     def typed(self, name: str) -> Values:
         """Numbers if all of it is numbers, and otherwise text."""
+        if values.are_too_long(self._known(name, _GAP_AMONG_NUMBERS)):
+            return self.text(name)
         if name in self.declared_numeric:
             return self.numbers(name) if self.declared_numeric[name] else self.text(name)
         numbers, odd = self._parse(name, self._known(name, _GAP_AMONG_NUMBERS))
@@ -133,6 +144,7 @@ class Table:
         known = {name: self._known(name, _GAP_SIGN) for name in names}
         cells = [*levels, *(cell for own in known.values() for cell in own)]
         plain = all(re.fullmatch(r"[-+.,\d]+", c) and not numerals.is_code(c) for c in cells)
+        plain = plain and not values.are_too_long(cells)
         if plain and all(self.declared_numeric.get(name, True) for name in names):
             parsed = {name: self._parse(name, known[name]) for name in names}
             if all(numbers and not odd for numbers, odd in parsed.values()):
@@ -148,7 +160,7 @@ class Table:
 
     def _known(self, name: str, also_gaps: re.Pattern[str] | None = None) -> list[str]:
         """The column's distinct cells that are no gap, as first seen."""
-        cells = dict.fromkeys(self.cells[name])
+        cells = [c for c in dict.fromkeys(self.cells[name]) if c not in self.dialect.also_missing]
         if self.dialect.missing is not None or self.declared_numeric:
             return [cell for cell in cells if cell and cell not in (self.dialect.missing or ())]
         return [c for c in cells if c not in MISSING and not (also_gaps and also_gaps.fullmatch(c))]
@@ -160,7 +172,8 @@ class Table:
     def _numeric_column(
         self, name: str, numbers: dict[str, float], gap: Any, dtype: type
     ) -> Values:
-        first, joined = dict[float, str](), "".join(numbers)
+        first = dict[float, str]()
+        joined = "".join(numbers)
         if units := [unit for unit in numerals.UNITS if unit in joined]:
             self.note(f"column {name!r} is read as numbers, without its {' and '.join(units)}")
         if twins := [c for c, x in numbers.items() if x and first.setdefault(x, c) != c]:
@@ -174,16 +187,16 @@ class Table:
 
     def _parse(self, name: str, cells: list[str]) -> tuple[dict[str, float], list[str]]:
         """The cells that are numbers, and the others."""
-        if (
-            mark := self.dialect.decimal
-            or self.marks.get(name)
-            or "." * bool(self.declared_numeric)
-        ):
+        mark = self.dialect.decimal or self.marks.get(name)
+        if self.declared_numeric and not mark:  # ARFF has no thousands and no units
+            numbers = {cell: float(cell) for cell in cells if values.is_numeral(cell)}
+        elif mark:
             numbers = numerals.parse(cells, mark)
-            if not self.dialect.decimal and not self.declared_numeric:
+            if not self.dialect.decimal:
                 self._note_thousands(name, numbers, mark)
         else:
-            point, comma = numerals.parse(cells, "."), numerals.parse(cells, ",")
+            point = numerals.parse(cells, ".")
+            comma = numerals.parse(cells, ",")
             if len(point) != len(comma):
                 mark = "." if len(point) > len(comma) else ","
             elif len(point) == len(cells) and point != comma:
@@ -204,7 +217,8 @@ class Table:
 
     def _decimal_mark(self, name: str, cell: str) -> str:
         """For 1,234 or 1.234. Only the other columns can tell, or for the point, the separator."""
-        marks, separator = self._marks_in_use, self.dialect.separator
+        marks = self._marks_in_use
+        separator = self.dialect.separator
         if "." in cell and "," not in marks and (marks or separator != ";"):
             return "."
         if len(marks) == 1 and not ("." in cell and separator == ","):
@@ -238,11 +252,14 @@ def read(
     path: str, dialect: Dialect, note: Callable[[str], None], raw: bytes | None = None
 ) -> Table:
     """A CSV, TSV or ARFF file. `raw` is its bytes, if they are loaded already."""
-    raw, row_names = load(path) if raw is None else raw, 0
+    raw = load(path) if raw is None else raw
+    row_names = 0
+    declared: dict[str, bool] = {}
+    dates: list[str] = []
     try:
-        text, declared = _decode(raw, dialect.encoding, note), dict[str, bool]()
+        text = _decode(raw, dialect, note)
         if arff.is_arff(text):
-            names, rows, declared = arff.parse(text)
+            names, rows, declared, dates = arff.parse(text)
         else:
             layout = dialect.separator, dialect.header, dialect.skip
             separator, names, rows, row_names = delimited.parse(text, *layout, note)
@@ -254,37 +271,49 @@ def read(
         raise kind(f"{path}: {error}") from None
     cells = {name: [row.cells[i] for row in rows] for i, name in enumerate(names) if name}
     return Table(
-        path, cells, [row.line for row in rows], dialect, declared, note, names[:row_names]
+        path,
+        cells,
+        [row.line for row in rows],
+        dialect,
+        declared,
+        note,
+        names[:row_names],
+        dates=dates,
     )
 
 
-def _decode(raw: bytes, encoding: str | None, note: Callable[[str], None]) -> str:
+def _decode(raw: bytes, dialect: Dialect, note: Callable[[str], None]) -> str:
     for start, what in _NOT_TEXT.items():
         if raw.startswith(start) and b"\0" in raw[: 2**16]:
             raise ValueError(f"this is {what}; save the table as CSV")
+    encoding = dialect.encoding or _encoding(raw, dialect.likely_encoding, note)
     try:
-        text = raw.decode(encoding or _encoding(raw, note))
+        text = raw.decode(encoding)
     except LookupError:
         raise ValueError(f"there is no encoding called {encoding!r}") from None
     except UnicodeDecodeError as error:
         line = raw.count(b"\n", 0, error.start) + 1
-        raise ValueError(f"line {line} is not {error.encoding} text; give --encoding") from None
+        advice = "give another --encoding" if dialect.encoding else "give --encoding"
+        raise ValueError(f"line {line} is not {encoding} text; {advice}") from None
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
         raise ValueError(f"line {line} holds a NUL byte, so this is no text table")
     return text.lstrip("\ufeff").rstrip("\x1a")
 
 
-def _encoding(raw: bytes, note: Callable[[str], None]) -> str:
+def _encoding(raw: bytes, likely: str | None, note: Callable[[str], None]) -> str:
     if raw.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
         return "utf-32"
     if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return "utf-16"
-    even, odd = raw[:400:2], raw[1:400:2]
+    even = raw[:400:2]
+    odd = raw[1:400:2]
     if even.count(0) > len(even) / 2 or odd.count(0) > len(odd) / 2:
         return "utf-16-be" if even.count(0) > odd.count(0) else "utf-16-le"
     wide = re.findall(r"[^\0-\x7f]", raw.decode("utf-8", "surrogateescape"))
     if 2 * sum("\udc80" <= c <= "\udcff" for c in wide) > len(wide):  # most of them are no UTF-8
-        note("the file is not UTF-8, and is read as Windows-1252; --encoding names another")
-        return "cp1252"
+        name = likely or "Windows-1252"
+        source = ", as the training file was" if likely else ""
+        note(f"the file is not UTF-8, and is read as {name}{source}; --encoding names another")
+        return name
     return "utf-8"

@@ -34,9 +34,11 @@ def read(X: Any) -> tuple[Sequence[Any], list[Any]]:
     if isinstance(X, list | tuple) and X and all(isinstance(row, Mapping) for row in X):
         X = {name: [row.get(name) for row in X] for name in dict.fromkeys(k for r in X for k in r)}
     if isinstance(X, Mapping):
-        labels, columns = list(X), list(X.values())
+        labels = list(X)
+        columns = list(X.values())
     elif hasattr(X, "iloc") and hasattr(X, "columns"):
-        labels, columns = list(X.columns), [X.iloc[:, i] for i in range(len(X.columns))]
+        labels = list(X.columns)
+        columns = [X.iloc[:, i] for i in range(len(X.columns))]
     elif labels := _field_names(X):
         columns = [X[label] for label in labels]
     else:

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bnc_tools.tables import frames, values
+from bnc_tools.tables.notes import warn
 from bnc_tools.tables.values import UNKNOWN
 
 MAX_CLASSES = 100
@@ -85,7 +86,8 @@ def _as_seen(declared: Any, seen: list[Any]) -> list[Any]:
     classes = [items[i] for i in index]
     if len(set(classes)) < len(classes):
         raise ValueError(f"the class order names a class twice: {classes}")
-    listed, exact = list(classes), set(seen) & set(classes)
+    listed = list(classes)
+    exact = set(seen) & set(classes)
     for label, place in zip(seen, values.match(seen, listed), strict=True):
         if place != UNKNOWN and (label in exact or listed[place] not in exact):
             classes[place] = label
@@ -110,26 +112,61 @@ def encode(labels: Sequence[Any], classes: Sequence[Any]) -> NDArray[np.int64]:
     return np.array([code[label] for label in labels], dtype=np.int64)
 
 
+class Paired(NamedTuple):
+    classes: list[Any]
+    ordinal: bool
+    true: NDArray[np.int64]
+    predicted: NDArray[np.int64]
+
+
 class Cross(NamedTuple):
     classes: list[Any]
     ordinal: bool
     confusion: NDArray[Any]  # rows are predicted
 
 
-def cross(y_true: Any, y_pred: Any, class_order: Any, weight: Any = None, more: Any = ()) -> Cross:
+def pair(y_true: Any, y_pred: Any, class_order: Any, more: Any = ()) -> Paired:
     """Predictions are spelled as the true labels are. `more` are classes that may not occur."""
-    (true, y), (predicted, x) = read(y_true), read(y_pred, "the prediction")
+    true, y = read(y_true)
+    predicted, x = read(y_pred, "the prediction")
     if len(x) != len(y) or not len(y):
         raise ValueError(f"there are {len(y)} true labels and {len(x)} predictions")
+    possible = read(more)[0]
+    if not frames.is_list(class_order):  # an order says what the classes are
+        _doubt_fractions(predicted, [*true, *possible])
+    others = _respelled([*predicted, *possible], sorted(set(true)), class_order)
+    _check_kind([*true, *others], "y with the predictions")
+    classes, ordinal = order([*true, *others], class_order, flat(y_true))
+    return Paired(classes, ordinal, encode(true, classes)[y], encode(others, classes)[x])
+
+
+def cross(y_true: Any, y_pred: Any, class_order: Any, weight: Any = None, more: Any = ()) -> Cross:
+    classes, ordinal, y, x = pair(y_true, y_pred, class_order, more)
     if weight is not None:
         weight = np.asarray(weight, dtype=float)
         if weight.shape != y.shape or not ((weight >= 0) & (weight < np.inf)).all():
             raise ValueError(f"sample_weight must be {len(y)} finite numbers, none negative")
-    others = _respelled([*predicted, *read(more)[0]], sorted(set(true)), class_order)
-    _check_kind([*true, *others], "y with the predictions")
-    classes, ordinal = order([*true, *others], class_order, flat(y_true))
-    m, rows, columns = len(classes), encode(others, classes)[x], encode(true, classes)[y]
-    return Cross(classes, ordinal, np.bincount(rows * m + columns, weight, m * m).reshape(m, m))
+    m = len(classes)
+    return Cross(classes, ordinal, np.bincount(x * m + y, weight, m * m).reshape(m, m))
+
+
+def _doubt_fractions(predicted: list[Any], true: list[Any]) -> None:
+    """Probabilities, or a regression's numbers, would each be scored as a class of their own."""
+
+    def fractions(labels: list[Any]) -> set[float]:
+        return {float(x) for x in set(labels) if values.is_numeral(x) and float(x) % 1}
+
+    said = fractions(predicted)
+    known = fractions(true)
+    are_swapped = not said and len(known) > len(set(predicted)) and all(0 < x < 1 for x in known)
+    if len(said - known) > len(known) or are_swapped:
+        which, example = (
+            ("true labels", min(known)) if are_swapped else ("predictions", min(said - known))
+        )
+        warn(
+            f"the {which} hold fractions such as {example:g}, and each counts as a class. "
+            "If they are probabilities or scores, give the classes instead"
+        )
 
 
 def _respelled(labels: list[Any], known: list[Any], class_order: Any) -> list[Any]:

@@ -137,6 +137,18 @@ def narrowed(x: NDArray[Any]) -> NDArray[np.float64]:
     return x
 
 
+def are_too_long(numerals: Sequence[Any]) -> bool:
+    """Whether these are whole numbers so long that floats would merge most of them.
+
+    >>> are_too_long([2**60, 2**60 + 1]), are_too_long([2**60, 2**61])
+    (True, False)
+    """
+    if not all(re.fullmatch(r"[-+]?\d{1,300}", str(item)) for item in numerals):
+        return False
+    whole = set(map(int, numerals))
+    return 0 < 2 * len(set(map(float, whole))) <= len(whole)
+
+
 def plain(item: Any) -> Any:
     """Python's own object, and None for each kind of gap."""
     if isinstance(item, np.datetime64):

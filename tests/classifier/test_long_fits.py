@@ -11,7 +11,7 @@ from sklearn.metrics import mutual_info_score
 import bnc_ref
 from bnc_ref import datasets, search
 from bnc_tools import BNClassifier, load
-from bnc_tools.classifier import forecast, structure
+from bnc_tools.classifier import parameters, size, structure
 
 ROWS = datasets.artificial(20)[:600, [2, 3, 6, 7, 8, 9, 10, 11, 12, 15, 18, 19]]
 X, Y, C = ROWS[:, :-1], ROWS[:, -1], 11
@@ -93,7 +93,7 @@ def test_a_slow_fit_says_so_before_any_search(shape, params, advice, monkeypatch
     rows = np.random.default_rng(0).integers([states] * n + [m], size=(n_rows, n + 1))
     for name in ("conditional_mi", "learn", "learn_abc_miner"):
         monkeypatch.delattr(bnc_ref, name)
-    said = rf"{n_rows} rows, {n} columns and {m} classes will take roughly \d+ (minute|hour)"
+    said = rf"{n_rows} rows, {n} columns and {m} classes may take minutes"
     with warnings.catch_warnings(), pytest.raises(UserWarning, match=f"{said}.*{advice}"):
         warnings.simplefilter("error")
         BNClassifier(**params).fit(rows[:, :-1], rows[:, -1])
@@ -101,24 +101,11 @@ def test_a_slow_fit_says_so_before_any_search(shape, params, advice, monkeypatch
 
 def test_no_option_is_advised_that_is_in_use_and_a_quick_fit_says_nothing():
     with pytest.warns(UserWarning, match="Only fewer rows, columns or classes"):
-        forecast.warn_if_slow([forecast.Job(10**6, [3] * 401, 10, ["tan"], [2], 4, None)])
+        narrow = BNClassifier(start="tan", alpha=2, max_candidates=4)
+        size.warn_if_large([parameters.check(narrow.get_params())], 10**6, 400, 3)
     with warnings.catch_warnings():
         warnings.simplefilter("error")
         BNClassifier().fit(X, Y)
-
-
-@pytest.mark.parametrize(
-    ("seconds", "words"),
-    [
-        (0.2, "1 second"),
-        (61, "1 minute"),
-        (1000, "20 minutes"),
-        (9500, "3 hours"),
-        (4e7, "500 days"),
-    ],
-)
-def test_a_rough_time_has_one_digit(seconds, words):
-    assert forecast._in_words(seconds) == words
 
 
 def test_progress_tells_each_step_s_start_alpha_and_score(caplog):

@@ -17,6 +17,8 @@ import bnc_ref
 from bnc_ref import datasets
 from bnc_tools import BNClassifier, im_score, load
 from bnc_tools.classifier import tuning
+from bnc_tools.classifier.held_out import Coded, HeldOut
+from bnc_tools.classifier.tuned import Table, TunedNetwork
 from test_properties import close, exact_posterior, for_all, problems
 from tests.classifier.test_estimator import ORDER, fitted, patients, wide_model
 from tests.classifier.test_models import VERSION_1, in_pyagrum, peer_posterior
@@ -49,11 +51,9 @@ def test_a_tuned_table_is_its_formula_row_by_row(smoothing):
     """The child has 4 ordered states and a gap. Its parents are text, numbers and the class."""
     r, ordered, groups = [2, 6, 5, 3], [0, 6, 4, 3], [0, 3, 3, 4]
     rows = np.random.default_rng(0).integers(0, r, (40, 4))
-    table = tuning.Table(groups, smoothing, 0.6)
+    table = Table(groups, smoothing, 0.6)
     network = bnc_ref.fit(((), (), (0, 1, 3), ()), rows, cardinalities=r, pseudocount=1)
-    network = tuning.TunedNetwork(
-        **vars(network), ordered=ordered, tables=(None, None, table, None)
-    )
+    network = TunedNetwork(**vars(network), ordered=ordered, tables=(None, None, table, None))
     width, anywhere, classes, pseudocount, prior_rows = smoothing
 
     def near(a, b, n):
@@ -77,7 +77,9 @@ def test_held_out_posteriors_are_those_of_the_other_folds(problem):
     graph, rows, _, options = problem
     options["pseudocount"] += 0.25
     data = np.array(rows)
-    posterior, y = tuning.held_out(bnc_ref.fit(graph, rows, **options), data, seed=0)
+    r = options["cardinalities"]
+    held_out = HeldOut(Coded(data, r, [0] * len(r), None, options["pseudocount"]), seed=1)
+    posterior, y = held_out.posterior(graph), held_out.y
     folds = datasets.stratified_folds(data[:, -1], min(5, len(rows)), seed=1)
     for row, found, label in zip(np.argsort(data[:, -1], kind="stable"), posterior, y, strict=True):
         others = data[folds != folds[row]].tolist()

@@ -16,7 +16,7 @@ import pytest
 
 from bnc_ref import datasets, measures
 from bnc_tools import load
-from bnc_tools.classifier import forecast
+from bnc_tools.classifier import size
 from test_properties import close
 from tests.classifier.test_estimator import ORDER, fitted, patients
 from tests.conftest import ROOT
@@ -222,11 +222,10 @@ def test_the_options_that_shorten_a_fit_reach_the_model(bnc):
     assert bnc("evaluate", *FIT[1:-2], "--measure", "acc,im_alpha", "--alpha", 3)[0] == 0
 
 
-def test_an_evaluation_warns_once_of_the_time_of_all_its_fits(bnc, monkeypatch):
-    for each, total in [(20, "3 minutes"), (120, "20 minutes")]:
-        monkeypatch.setattr(forecast.Job, "seconds", lambda _, each=each: each)
-        err = bnc("evaluate", *FIT[1:-2], "--measure", "acc,im")[2]
-        assert re.findall(r"will take roughly ([\w ]+)", err) == [total]
+def test_an_evaluation_warns_once_of_all_its_fits(bnc, monkeypatch):
+    monkeypatch.setattr(size, "_LARGE", 1)
+    err = bnc("evaluate", *FIT[1:-2], "--measure", "acc,im")[2]
+    assert err.count("may take minutes") == 1
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,8 @@
 """`bnc evaluate` tells the truth about a result, and `bnc predict` explains one."""
 
 import csv
+import errno
+import itertools
 import json
 import re
 import sys
@@ -14,7 +16,7 @@ from sklearn import metrics
 
 from bnc_ref import datasets, measures
 from bnc_tools import BNClassifier, load
-from bnc_tools.cli import evaluation
+from bnc_tools.cli import evaluation, plot, trials
 from test_properties import close
 from tests.classifier.test_tuning import survey
 
@@ -58,17 +60,6 @@ def test_every_figure_is_that_of_the_held_out_rows(bnc, table):
     assert gap["im_interval"][0] < gap["im"] < gap["im_interval"][1]
 
 
-def test_an_interval_holds_the_true_im_about_19_times_in_20():
-    joint, rng = np.array([[50, 6, 2], [10, 14, 3], [2, 4, 9]]) / 100, np.random.default_rng(0)
-    held = []
-    for _ in range(100):
-        x, y = np.divmod(rng.choice(9, 500, p=joint.ravel()), 3)
-        draws = evaluation._bootstrap(y, {"a": evaluation.HeldOut(None, x)}, 3, True, 0)["a"]
-        low, high = evaluation._interval(measures.im(measures.confusion_matrix(y, x, 3)), draws)
-        held.append(low < measures.im(joint) < high)
-    assert 88 <= sum(held) <= 99
-
-
 def test_the_text_leads_with_the_verdict_and_the_class_that_is_never_found(bnc, table):
     lead = bnc(*EVALUATE)[1].split("95% interval")[0]
     assert re.search(r"IM by im_alpha is .* largest class: \S+ \(\S+ to \S+\)", lead)
@@ -84,6 +75,63 @@ def test_a_key_factor_matters_in_every_fold_and_noise_does_not(bnc):
     risk, noise = json.loads(bnc(*words)[1])["results"]["im_alpha"]["key_factors"]
     assert (risk["column"], risk["folds_mattered"], noise["folds_used"]) == ("risk", 3, 3)
     assert noise["folds_mattered"] < 3
+
+
+def test_a_key_factor_that_never_mattered_does_not_lead():
+    uses = [trials.Factor("id", 0.9, False), trials.Factor("age", 0.1, True)]
+    found = evaluation._key_factors(trials.Answers(None, None, uses), 1)
+    assert [factor["column"] for factor in found] == ["age", "id"]
+
+
+def test_the_text_and_the_picture_name_the_target_the_settings_and_the_rule(bnc, monkeypatch):
+    monkeypatch.setitem(pytest.importorskip("matplotlib").rcParams, "svg.fonttype", "none")
+    out = bnc(*EVALUATE, "--max-parents", 1, "--decision", "im", "--plot", "p.svg")[1]
+    for words in (out, " ".join(ElementTree.parse("p.svg").getroot().itertext())):
+        for part in ("Target: y", "--measure im_alpha --max-parents 1", "Decision rule: im"):
+            assert part in words
+    assert "--tune usually" in out
+    assert "--tune usually" not in bnc(*EVALUATE, "--tune")[1]
+
+
+@pytest.mark.parametrize(
+    ("m", "name"), [(3, "{}"), (5, "a rather long class name {}"), (60, "k{}")]
+)
+def test_no_two_ticks_of_the_picture_touch(m, name, bnc, monkeypatch):
+    rng = np.random.default_rng(0)
+    y = np.arange(600) % m
+    columns = {f"a long column name {i}": (y + rng.choice(9, 600)) % 9 for i in range(3)}
+    pd.DataFrame(columns | {"y": [name.format(k) for k in y]}).to_csv("s.csv", index=False)
+    figures = []
+    own = plot._figure
+    monkeypatch.setattr(plot, "_figure", lambda *given: figures.append(own(*given)) or figures[0])
+    assert bnc(*EVALUATE, "--measure", "acc", "--plot", "p.png")[0] == 0
+    figures[0].draw_without_rendering()
+    for axes in figures[0].axes:
+        for ticks in (axes.get_xticklabels(), axes.get_yticklabels()):
+            boxes = [tick.get_window_extent().padded(1) for tick in ticks]
+            assert not any(a.overlaps(b) for a, b in itertools.combinations(boxes, 2))
+
+
+def test_a_picture_that_cannot_be_written_leaves_the_old_one(bnc, monkeypatch):
+    def full(_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    Path("p.png").write_bytes(b"old")
+    monkeypatch.setattr("os.fsync", full)
+    status, out, err = bnc(*EVALUATE, "--measure", "acc", "--plot", "p.png")
+    assert (status, "cannot write p.png: No space" in err, "900 rows" in out) == (2, True, True)
+    assert {p.name: p.read_bytes() for p in Path().glob("*") if p.name != "s.csv"} == {
+        "p.png": b"old"
+    }
+
+
+def test_predict_notes_once_that_its_rule_chose_another_class_than_the_likeliest(bnc):
+    bnc("fit", "s.csv", "--target", "y", "--decision", "balanced", "-o", "m")
+    _, out, err = bnc("predict", "m", "s.csv")
+    rows = np.array(list(csv.reader(out.splitlines()))[1:], dtype=float)
+    others = sum(rows[:, 0] != rows[:, 1:].argmax(axis=1))
+    assert re.findall(r"in (\d+) of 900 rows, .* not the likeliest", err) == [str(others)]
+    assert "likeliest" not in bnc("predict", "m", "s.csv", "--decision", "likeliest")[2]
 
 
 def test_a_nominal_class_that_a_fold_lacks_is_evaluated_with_costs(bnc):

@@ -108,6 +108,17 @@ def test_in_arff_an_empty_string_is_a_value_and_keel_s_gap_is_keel_s_alone(read)
     assert towns == ["Zürich", "''", None, "<null>", "O'Neil"]
 
 
+def test_keel_s_gap_needs_no_other_sign_of_keel_where_it_can_be_nothing_else(read):
+    found = read(ARFF + "Bern,<null>,<null>")[0]
+    assert (found["dose"], found["y"]) == ([1.5, None], ["a", None])
+
+
+def test_what_a_sparse_row_leaves_out_is_as_weka_3_6_reads_it(read):
+    header = '@relation r\n@attribute s string\n@attribute d date "d MMM yyyy"\n@data\n'
+    found = read(header + "{0 0, 1 '1 January 1970'}\n{}\n")[0]
+    assert found == {"s": ["0", "''"], "d": ["1 January 1970"] * 2}
+
+
 def test_an_unclear_number_goes_by_the_rest_of_the_file_or_by_the_user(read):
     assert read("a;b\n1.234;0,5\n2.000;1\n")[0]["a"] == [1234, 2000]
     assert read("a;b\n1.234;0.5\n2.000;1\n")[0]["a"] == [1.234, 2]
@@ -166,6 +177,9 @@ def test_what_is_merged_or_guessed_gets_a_note(read):
         (ARFF + "Bern,1\n", "line 9 has 2 fields"),
         (ARFF + "Bern,1,c\n", "line 9 holds 'c', which attribute 3 does not declare"),
         (ARFF + "Bern,much,a\n", "line 9 holds 'much' in column 'dose', which is not a number"),
+        (ARFF + "Bern,'1,500',a\n", "line 9 holds '1,500' in column 'dose', which is not a number"),
+        (ARFF + "Bern,$5,a\n", "line 9 holds '.5' in column 'dose', which is not a number"),
+        (ARFF + "{1 1, 1 2}\n", "line 9 is a sparse row that has an index twice"),
         (ARFF + "{0 Bern,1}\n", "line 9 is a sparse row that is not all pairs"),
         ('tags,w\n"1,2",1.250\n', "line 2 holds '1.250'.*--decimal"),
         ("Trial, 2020\na,b,c\nx,1,2\nx,1,2\n", "line 2 has 3 fields.*--skip"),

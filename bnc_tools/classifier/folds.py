@@ -1,0 +1,55 @@
+"""Folds that keep each group of rows together."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bnc_ref import datasets
+from bnc_tools.tables import frames, labels, values
+
+Ints = NDArray[np.int64]
+
+
+def read_groups(groups: Any, n_rows: int) -> Ints:
+    """A number for each row's group, from 0 in the order of first appearance."""
+    if frames.is_list(groups):
+        groups = labels.flat(groups)
+    if (
+        not frames.is_list(groups)
+        or len(groups) != n_rows
+        or len(getattr(groups, "shape", [0])) > 1
+    ):
+        raise ValueError(f"groups must be one label for each of the {n_rows} rows")
+    column = frames.column(groups, "groups", exact=True)
+    number: dict[str, int] = {}
+    found = []
+    for row, place in enumerate(column.index.tolist()):
+        if (label := column.items[place]) is None:
+            raise ValueError(f"groups has no label (None or NaN) in row {row}")
+        found.append(number.setdefault(values.look(label), len(number)))
+    if len(number) < 2:
+        raise ValueError("cross-validation needs at least 2 groups, but all rows are of one")
+    return np.array(found)
+
+
+def draw(y: Ints, groups: Ints | None, k: int, seed: int) -> Ints:
+    """A fold for each row: k stratified folds, or fewer if there are fewer rows or groups.
+
+    Groups are dealt out from the largest to the smallest, those of one size in random order. Each
+    goes to the fold that has the least of its classes so far, and of those, to the smallest.
+    """
+    if groups is None:
+        return datasets.stratified_folds(y, min(k, len(y)), seed=seed)
+    n_groups = int(groups.max()) + 1
+    m = int(y.max()) + 1
+    counts = np.bincount(groups * m + y, minlength=n_groups * m).reshape(n_groups, m)
+    shares = counts / counts.sum(axis=0).clip(1)  # of each class's rows
+    luck = np.random.PCG64(seed).random_raw(n_groups)
+    held = np.zeros((min(k, n_groups), m))
+    fold = np.zeros(n_groups, dtype=np.int64)
+    for group in np.lexsort((luck, -counts.sum(axis=1))):
+        crowding = (held @ shares[group]).round(9)
+        fold[group] = np.lexsort((held.sum(axis=1), crowding))[0]
+        held[fold[group]] += counts[group]
+    return fold[groups]

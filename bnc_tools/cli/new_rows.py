@@ -1,0 +1,189 @@
+"""A table that a model is asked about, read with the help of what the model remembers.
+
+One rule holds for every remembered option: it is a help, and never an order. The file is read
+with the options, and if that does not fit the model, without some of them. The best fit counts.
+"""
+
+import itertools
+import math
+from argparse import Namespace
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from bnc_tools.classifier import prediction
+from bnc_tools.classifier.model import Model
+from bnc_tools.cli import options
+from bnc_tools.cli.terminal import note, progress
+from bnc_tools.tables import delimited, files, values
+from bnc_tools.tables.reading import Reading
+
+_FLAGS = {"skip": "--skip {}", "encoding": "--encoding {}", "header": "--no-header"}
+
+
+class NewRows(NamedTuple):
+    table: files.Table  # all of it
+    X: dict[str, Any]  # the model's columns
+    used: dict[str, str]  # for each variable that the table has, its name there
+
+
+class _Attempt(NamedTuple):
+    remembered: dict[str, Any]  # the options that were used
+    outcome: NewRows | ValueError
+    n_columns: int  # of the model's, that were found; -1 if the reading failed before that
+    n_unknown: float  # distinct values that the model does not know; infinite for an error
+    notes: list[str]
+
+    @property
+    def flags(self) -> str:
+        used = [
+            flag.format(self.remembered[k]) for k, flag in _FLAGS.items() if k in self.remembered
+        ]
+        return " and ".join(used)
+
+
+def read(args: Namespace, path: str, model: Model, what_if: bool = False) -> NewRows:
+    """An option that is given now overrides the remembered one."""
+    raw = files.load(path)
+    given = options.dialect(args)
+    reading = model.reading or Reading()
+    layout = {k: vars(reading)[k] for k in ("header", "separator", "skip", "encoding")}
+    layout = {
+        name: value for name, value in layout.items() if value is not None and name not in given
+    }
+    has_header = given.get("header", reading.header) is not False
+    dialect = files.Dialect(
+        **given,
+        also_missing=() if "missing" in given else reading.missing or (),
+        likely_encoding=reading.encoding,
+    )
+
+    attempts: list[_Attempt] = []
+    for remembered in _choices(layout, has_header):
+        was_read = any(a.n_columns > 0 and a.n_unknown < math.inf for a in attempts)
+        if was_read and "skip" in remembered and not has_header:
+            break  # a title and a row look alike, and no row may be lost
+        attempts.append(_attempt(path, raw, dialect, remembered, model, what_if))
+        last = attempts[-1]
+        can_fit_better = last.n_unknown and (last.n_unknown == math.inf or layout.keys() & _FLAGS)
+        if last.n_columns == len(model.variables) and not can_fit_better:
+            break
+
+    best = max(attempts, key=lambda attempt: (attempt.n_columns, -attempt.n_unknown))
+    if isinstance(best.outcome, ValueError):
+        afresh = next(attempt for attempt in attempts if not attempt.remembered)
+        if what_if and isinstance(afresh.outcome, delimited.NoRows):
+            return NewRows(files.Table(path, {}, [1], files.Dialect(), {}, note, []), {}, {})
+        raise _error(best, afresh)
+    if best.flags:
+        note(f"read as the training file was, with {best.flags}")
+    for message in best.notes:
+        note(message)
+    return best.outcome._replace(table=replace(best.outcome.table, note=note))
+
+
+def _choices(layout: dict[str, Any], has_header: bool) -> list[dict[str, Any]]:
+    """Every subset of the options, the largest first. Two options come last, since they can do
+    harm unseen: an encoding, and lines to skip where no header shows where the table begins."""
+    subsets = [
+        {name: layout[name] for name in names}
+        for size in range(len(layout), -1, -1)
+        for names in itertools.combinations(layout, size)
+    ]
+    return sorted(subsets, key=lambda s: ("skip" in s and not has_header, "encoding" in s))
+
+
+def _attempt(
+    path: str,
+    raw: bytes,
+    dialect: files.Dialect,
+    remembered: dict[str, Any],
+    model: Model,
+    what_if: bool,
+) -> _Attempt:
+    notes: list[str] = []
+    used = None
+    try:
+        with progress(f"reading {path}"):
+            table = files.read(path, replace(dialect, **remembered), notes.append, raw)
+            used = _find_columns(table, model, what_if)
+            X = _model_columns(table, used, model, what_if)
+    except ValueError as error:
+        return _Attempt(remembered, error, -1 if used is None else len(used), math.inf, notes)
+    n_unknown = sum(
+        values.match(set(X[variable.name]) - {None}, variable.values).count(values.UNKNOWN)
+        for variable in model.variables
+        if variable.kind == "text" and variable.name in used
+    )
+    return _Attempt(remembered, NewRows(table, X, used), len(used), n_unknown, notes)
+
+
+def _error(best: _Attempt, afresh: _Attempt) -> ValueError:
+    """It names the remembered options, if the file fails in another way without them."""
+    if best.flags and str(best.outcome) != str(afresh.outcome):
+        message = f"read as the training file was, with {best.flags}: {best.outcome}"
+        if isinstance(afresh.outcome, ValueError):
+            message += f". Read without that: {afresh.outcome}"
+        return ValueError(message)
+    return ValueError(afresh.outcome if afresh.n_columns == best.n_columns else best.outcome)
+
+
+def _find_columns(table: files.Table, model: Model, what_if: bool) -> dict[str, str]:
+    """The table's name for each variable of the model."""
+    if not table.dialect.header:  # by position, with the target's column or without it
+        if len(table.cells) == len(model.columns):
+            table.cells = dict(zip(model.columns, table.cells.values(), strict=True))
+        elif not all(name.isdigit() for name in [*model.columns, model.target]):
+            raise ValueError(
+                f"{table.path} has {len(table.cells)} columns, but without a header it must have "
+                f"the model's {len(model.columns)}, in their order"
+            )
+    found = dict(zip(prediction.find_columns(model, [*table.cells]), table.cells, strict=True))
+    return {
+        name: found[name] if name in found else table.find(name)
+        for name in model.nodes[:-1]
+        if not what_if or name in found or table.matches(name)
+    }
+
+
+def _model_columns(
+    table: files.Table, used: dict[str, str], model: Model, what_if: bool
+) -> dict[str, Any]:
+    others = [name for name in table.cells if name not in used.values()]
+    found = prediction.find_columns(model, others)
+    if what_if and (stray := [k for k, name in zip(others, found, strict=True) if not name]):
+        table.note(f"the model has no column(s) {', '.join(map(repr, sorted(stray)))}")
+    marks = _marks(table, model)
+    table = table.select(list(used.values()), range(len(table.lines)))
+    numeric = [v.name for v in model.variables if v.kind != "text" and not v.unit]
+    table.adopt({used[name]: marks[name] for name in numeric if name in used and name in marks})
+    X = dict.fromkeys(model.columns, np.full(len(table.lines), np.nan))
+    for variable in model.variables:
+        if variable.name in numeric and variable.name in used:
+            X[variable.name] = table.numbers(used[variable.name])
+        elif variable.name in used:
+            levels = variable.values if variable.kind == "text" else ()
+            X[variable.name] = table.text(used[variable.name], levels)
+    table.note_gaps()
+    return X
+
+
+def _marks(table: files.Table, model: Model) -> dict[str, str]:
+    """The remembered decimal marks, unless the file comes from another program."""
+    if model.reading is None or table.dialect.separator != model.reading.separator:
+        return {}
+    return model.reading.marks
+
+
+def true_labels(table: files.Table, name: str, model: Model) -> list[Any]:
+    """The target's column as `bnc fit` would read it, with the model's classes as it has them."""
+    if isinstance(model.classes[0], str):
+        found = table.text(name, model.classes).tolist()
+    else:
+        marks = _marks(table, model)
+        table.adopt({name: marks[model.target]} if model.target in marks else {})
+        (found,) = table.labels(name)
+    distinct = list(set(found))
+    places = dict(zip(distinct, values.match(distinct, model.classes), strict=True))
+    return [x if places[x] == values.UNKNOWN else model.classes[places[x]] for x in found]
