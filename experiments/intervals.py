@@ -40,7 +40,8 @@ def simulate(world: World, draws: int, seed: int = 0) -> Rates:
     joint = world.joint()
     constant = np.zeros_like(joint)
     constant[0] = joint.sum(axis=0)
-    im, im_of_constant = measures.im([joint, constant], ordinal=world.ordinal)
+    im = measures.im(joint, ordinal=world.ordinal)
+    im_of_constant = measures.im(constant, ordinal=world.ordinal)
     rng = np.random.default_rng([seed, world.n_classes, world.n_rows, world.ordinal, world.uneven])
     groups = np.arange(world.n_rows) // world.visits if world.visits > 1 else None
     found = []
@@ -52,7 +53,7 @@ def simulate(world: World, draws: int, seed: int = 0) -> Rates:
         low, high = intervals.of_im(own, groups)
         least, most = intervals.of_difference(own, baseline, groups)
         found.append([low <= im <= high, least <= im - im_of_constant <= most, most < 0])
-    return Rates(*np.mean(found, axis=0))
+    return Rates(*np.array(found).mean(axis=0))
 
 
 def row(n_classes: int, n_rows: int, visits: int, draws: int) -> list[str]:
@@ -60,7 +61,7 @@ def row(n_classes: int, n_rows: int, visits: int, draws: int) -> list[str]:
     ones, noise can truly beat class 0, so its gains are counted for nominal classes alone."""
     kinds = list(itertools.product([False, True], repeat=2))
     rates = {
-        signal: [simulate(World(n_classes, n_rows, signal, *kind, visits), draws) for kind in kinds]
+        signal: [simulate(World(n_classes, n_rows, signal, a, b, visits), draws) for a, b in kinds]
         for signal in SIGNALS
     }
     held = [min(min(r.im_held, r.difference_held) for r in rates[signal]) for signal in SIGNALS]

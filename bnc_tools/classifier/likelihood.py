@@ -47,6 +47,8 @@ def learn(
 class Climb:
     """A graph, each of its factors' held-out logs, and their Eq. 2 as the `score`."""
 
+    log_joint: Logs
+
     def __init__(self, held_out: HeldOut, rules: Rules, tune: bool, start: search.Graph) -> None:
         data, r, _, _, a = held_out.coded
         self.held_out = held_out
@@ -93,7 +95,7 @@ class Climb:
     def _choose_setting(self) -> None:
         """The best smoothing and power for the graph as it is."""
         options = [_Setting(s, w) for s in tuning.SMOOTHINGS for w in tuning.COMMON_POWERS]
-        scores = []
+        scores: list[float] = []
         for smoothing in tuning.SMOOTHINGS if self.tune else []:
             sums = np.zeros((len(tuning.COMMON_POWERS), *self.prior.shape), np.float32)
             for node, parents in enumerate(self.graph):
@@ -101,7 +103,7 @@ class Climb:
             scores += map(self.held_out.cll, sums)
         self.setting = options[np.argmax(scores or [0])]  # plain counts read none
         self.factors = [self._logs(node, parents) for node, parents in enumerate(self.graph)]
-        self.log_joint: Logs = np.sum(self.factors, axis=0)
+        self.log_joint = np.sum(self.factors, axis=0)
         self.score = self.held_out.cll(self.log_joint)
 
     # Moves

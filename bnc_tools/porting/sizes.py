@@ -38,8 +38,10 @@ def work(op: Op, shape: Shape) -> float:
     rows, n, m = shape.rows, shape.variables, shape.classes
     if op in ("measures", "class_measures"):
         return 2000 + m * m
-    if op in ("confusion_matrix", "stratified_folds", "auc"):
-        return 2000 + rows * m + (10 * m * m if op == "auc" else m * m)
+    if op in ("confusion_matrix", "stratified_folds"):
+        return 2000 + rows / 2 + m * m
+    if op == "auc":
+        return 2000 + rows * m + 10 * m * m
     if op == "neighbors":
         return 2000 + 2 * n**3
     reading = 3000 + rows * n / 2

@@ -39,7 +39,7 @@ class Region(NamedTuple):
 
 # The climbs get most of the work, since a mistake there shows only if it changes a winner.
 REGIONS = [
-    Region("confusion_matrix", 0.1, 0.05, variables=(1, 1)),
+    Region("confusion_matrix", 0.4, 0.02, rows=(8, 5000), variables=(1, 1)),
     Region("measures", 0.1, 0.05, rows=(8, 8), variables=(1, 1)),
     Region("class_measures", 0.1, 0.05, rows=(8, 8), variables=(1, 1)),
     Region("auc", 0.5, 0.05, variables=(1, 1)),
