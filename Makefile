@@ -1,7 +1,7 @@
 # Each target makes the virtual environment that it needs. The project itself runs from this folder.
 PYTHON ?= python3
 
-.PHONY: demo spec test lint mistakes reproduce table24 benchmark defaults
+.PHONY: demo spec test lint mistakes reproduce table24 benchmark defaults intervals
 
 demo: .venv-demo/ready
 	.venv-demo/bin/python -m bnc_tools demo
@@ -20,7 +20,7 @@ lint: .venv/ready
 mistakes: .venv/ready
 	.venv/bin/python -m tests.porting.hunt $(ARGS)
 
-reproduce benchmark defaults: .venv/ready
+reproduce benchmark defaults intervals: .venv/ready
 	.venv/bin/python -m experiments.$@ $(ARGS)
 
 table24: .venv/ready

@@ -14,7 +14,7 @@ import numpy as np
 
 import bnc_ref
 from bnc_ref import measures, search
-from experiments import benchmark_tools, data, release, tricks
+from experiments import benchmark_tools, benchmark_wide, data, release, tricks
 from experiments.workloads import alone, sample, seconds
 
 WEKA = (
@@ -110,6 +110,9 @@ def main() -> None:
         "tricks": tricks.gains,
         **{part.__name__: part for part in (public, growth, width, prediction, memory)},
         **{part.__name__: part for part in benchmark_tools.PARTS},
+        "wide": benchmark_wide.wide,
+        "tuning": benchmark_wide.tuning_memory,
+        "letters": lambda: benchmark_wide.letters(args.letters),
         "release": release.side_by_side,
     }
     parser = argparse.ArgumentParser(description=__doc__)

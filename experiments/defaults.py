@@ -1,14 +1,14 @@
-"""The estimator beside a forest and logistic regression: its defaults, and tuned."""
+"""The estimator beside a forest, gradient boosting and logistic regression."""
 
 import argparse
 import json
 import warnings
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from joblib import Parallel, delayed
-from sklearn.ensemble import RandomForestClassifier
+from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
@@ -22,32 +22,53 @@ from bnc_tools.tables import files, labels
 from experiments import data
 from experiments.tables import markdown
 
-IM = ["defaults", "tuned", "tuned, im", "forest", "forest, im"]
-LOG_LOSS = ["defaults", "tuned", "forest", "logistic"]
-RECALL = ["tuned, balanced", "defaults, balanced", "balanced forest"]
+NETWORKS: dict[str, dict[str, Any]] = {
+    "defaults": {},
+    "tuned": {"tune": True},
+    "cll": {"measure": "cll", "tune": True},
+}
+IM = ["defaults", "tuned, im", "cll, im", "forest", "forest, im", "boosting"]
+LOG_LOSS = ["defaults", "tuned", "cll", "forest", "boosting", "logistic"]
+RECALL = ["cll, balanced", "tuned, balanced", "balanced forest"]
 
 
-def tables() -> Iterator[tuple[str, dict[str, Any], Any]]:
-    """The 14 ordinal sets, and then the authors' three own problems."""
+class DataSet(NamedTuple):
+    name: str
+    X: dict[str, Any]
+    y: Any
+    is_ordinal_set: bool  # and not one of the authors' three own problems
+
+
+class Fold(NamedTuple):
+    """By learner. A name such as "cll, im" has a decision rule after the comma."""
+
+    confusion: dict[str, Any]
+    log_loss: dict[str, float]  # the sum, with probabilities clipped at 0.001
+
+
+def data_sets() -> Iterator[DataSet]:
     folder = data.folder("ordinal")
     for name, entry in json.loads((folder / "index.json").read_text("utf-8")).items():
         table = files.read(str(folder / f"{name}.csv"), files.Dialect(), lambda _: None)
         y = labels.encode(table.text("class").tolist(), entry["class_order"])
-        yield name, {name: table.typed(name) for name in table.cells if name != "class"}, y
+        X = {column: table.typed(column) for column in table.cells if column != "class"}
+        yield DataSet(name, X, y, is_ordinal_set=True)
     for own in data.load(*data.OWN_PROBLEMS):
-        yield own.name, {f"v{i}": x for i, x in enumerate(own.rows.T[:-1])}, own.rows[:, -1]
+        X = {f"v{i}": x for i, x in enumerate(own.rows.T[:-1])}
+        yield DataSet(own.name, X, own.rows[:, -1], is_ordinal_set=False)
 
 
-def one_fold(X: dict[str, Any], y: Any, test: Any) -> dict[str, Any]:
-    """By learner, its confusion matrix; and by "log loss of" a learner, that, clipped at 0.001."""
+def one_fold(X: dict[str, Any], y: Any, test: Any) -> Fold:
     warnings.simplefilter("ignore", UserWarning)  # values unseen in training
-    m, found, posteriors = y.max() + 1, {}, {}
+    m = y.max() + 1
+    predicted = {}
+    posteriors = {}
     known, asked = ({name: X[name][rows] for name in X} for rows in (~test, test))
-    for name, tune in (("defaults", False), ("tuned", True)):
-        model = BNClassifier(class_order=range(m), tune=tune).fit(known, y[~test])
+    for name, parameters in NETWORKS.items():
+        model = BNClassifier(class_order=range(m), **parameters).fit(known, y[~test])
         posteriors[name] = model.predict_proba(asked)
         for rule in ("im", "balanced"):
-            found[f"{name}, {rule}"] = model.set_params(decision=rule).predict(asked)
+            predicted[f"{name}, {rule}"] = model.set_params(decision=rule).predict(asked)
 
     hot = np.column_stack(
         [c[:, None] == sorted({*c}, key=str) if c.dtype == object else c for c in X.values()]
@@ -55,6 +76,7 @@ def one_fold(X: dict[str, Any], y: Any, test: Any) -> dict[str, Any]:
     forest = RandomForestClassifier(200, random_state=0, oob_score=True)
     rivals = {
         "forest": forest,
+        "boosting": HistGradientBoostingClassifier(random_state=0),
         "logistic": make_pipeline(
             SimpleImputer(), StandardScaler(), LogisticRegression(max_iter=1000)
         ),
@@ -66,13 +88,17 @@ def one_fold(X: dict[str, Any], y: Any, test: Any) -> dict[str, Any]:
     for name, rival in rivals.items():
         posteriors[name] = rival.fit(hot[~test], y[~test]).predict_proba(hot[test]) @ widen
     costs = decisions.im_costs(forest.oob_decision_function_ @ widen, y[~test], ordinal=True)
-    found["forest, im"] = (posteriors["forest"] @ costs.T).argmin(axis=1)
-    found |= {name: p.argmax(axis=1) for name, p in posteriors.items()}
-    losses = {
-        k: -np.log(p[range(len(p)), y[test]].clip(1e-3)).mean() for k, p in posteriors.items()
-    }
-    matrices = {name: measures.confusion_matrix(y[test], x, m) for name, x in found.items()}
-    return matrices | {f"log loss of {name}": loss for name, loss in losses.items()}
+    predicted["forest, im"] = (posteriors["forest"] @ costs.T).argmin(axis=1)
+    predicted |= {name: p.argmax(axis=1) for name, p in posteriors.items()}
+    return Fold(
+        {name: measures.confusion_matrix(y[test], x, m) for name, x in predicted.items()},
+        {k: -np.log(p[range(len(p)), y[test]].clip(1e-3)).sum() for k, p in posteriors.items()},
+    )
+
+
+def pooled(folds: list[Fold], learners: list[str]) -> Any:
+    """Each learner's matrix of these folds together."""
+    return np.array([sum(fold.confusion[name] for fold in folds) for name in learners])
 
 
 def show(title: str, header: list[str], rows: dict[str, Any]) -> None:
@@ -84,25 +110,32 @@ def show(title: str, header: list[str], rows: dict[str, Any]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--repeats", type=int, default=3, help="of 5-fold cross-validation (3)")
-    repeats, sets = parser.parse_args().repeats, list(tables())
+    repeats = parser.parse_args().repeats
+    sets = list(data_sets())
     jobs = [
-        delayed(one_fold)(X, y, datasets.stratified_folds(y, 5, seed=repeat) == k)
-        for _, X, y in sets
+        delayed(one_fold)(own.X, own.y, datasets.stratified_folds(own.y, 5, seed=repeat) == k)
+        for own in sets
         for repeat in range(repeats)
         for k in range(5)
     ]
     done = iter(list(tqdm(Parallel(-1, return_as="generator")(jobs), total=len(jobs))))
-    im, loss, recall = {}, {}, {}
-    for number, (name, _, y) in enumerate(sets):
-        folds = [next(done) for _ in range(5 * repeats)]
-        if number < len(sets) - 3:
-            im[name] = [np.mean([measures.im(fold[k]) for fold in folds]) for k in IM]
-            loss[name] = [np.mean([fold[f"log loss of {k}"] for fold in folds]) for k in LOG_LOSS]
+    im = {}  # by data set, for each repeat and learner
+    loss = {}
+    recall = {}
+    for name, _, y, is_ordinal_set in sets:
+        by_repeat = [[next(done) for _ in range(5)] for _ in range(repeats)]
+        folds = [fold for repeat in by_repeat for fold in repeat]
+        if is_ordinal_set:
+            im[name] = np.array([measures.im(pooled(repeat, IM)) for repeat in by_repeat])
+            loss[name] = [sum(f.log_loss[k] for f in folds) / len(y) / repeats for k in LOG_LOSS]
         sizes = np.bincount(y)
-        if sizes[rare := np.where(sizes >= 15, sizes, np.inf).argmin()] < 0.05 * len(y):
-            recalls = measures.recall([sum(fold[k] for fold in folds) for k in RECALL])
+        rare = np.where(sizes >= 15, sizes, np.inf).argmin()
+        if sizes[rare] < 0.05 * len(y):
+            recalls = measures.recall(pooled(folds, RECALL))
             recall[name] = [*recalls[:, rare], *recalls.mean(axis=1)]
-    show("IM, nats", IM, im)
+    show("IM, nats", IM, {name: own.mean(axis=0) for name, own in im.items()})
+    means = np.mean(list(im.values()), axis=0)
+    show("Mean IM of each repeat", IM, {f"seed {i}": row for i, row in enumerate(means)})
     show("Log loss", LOG_LOSS, loss)
     show("Recall", [f"{of}: {k}" for of in ("rare", "mean") for k in RECALL], recall)
 

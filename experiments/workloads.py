@@ -32,6 +32,19 @@ def sample(n_rows: int, n_variables: int = 20) -> Any:
     return np.column_stack([features[:, : n_variables - 1], blocks[0][:, -1]])
 
 
+def informative(n_rows: int, n_columns: int) -> tuple[Any, Any]:
+    """Four classes. Each column of three states follows the class in a tenth of the rows, and the
+    column before it in another fifth."""
+    rng = np.random.default_rng(0)
+    y = rng.integers(4, size=n_rows)
+    X = rng.integers(3, size=(n_rows, n_columns))
+    for i in range(n_columns):
+        luck = rng.random(n_rows)
+        X[:, i] = np.where(luck < 0.1, rng.permutation([0, 1, 2, i % 3])[y], X[:, i])
+        X[:, i] = np.where(luck > 0.8, X[:, i - 1], X[:, i])
+    return X, y
+
+
 def letters() -> Any:
     """The shape of UCI's letter data: 20,000 rows of 26 classes and 16 features of 16 states.
     Each class comes in 20 fonts, so that, as there, the search finds many arcs worth adding."""
