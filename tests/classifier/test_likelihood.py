@@ -1,0 +1,160 @@
+"""measure="cll": the climb by Eq. 2 of held-out rows."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.metrics import log_loss
+
+import bnc_ref
+from bnc_ref import search
+from bnc_tools import BNClassifier, load
+from bnc_tools.classifier import likelihood, structure
+from bnc_tools.classifier.held_out import Coded, HeldOut
+from bnc_tools.classifier.tuned import Table, TunedNetwork, grid_for
+from test_properties import close
+from tests.classifier.test_models import in_pyagrum, peer_posterior
+
+
+def measurements(n, seed):
+    """The class shows in the difference of a and b, and of c and d, and hardly in any one alone."""
+    rng = np.random.default_rng(seed)
+    y = rng.choice(3, n)
+    a, c, e = rng.normal(0, 3, (3, n))
+    noise = rng.normal(0, 0.7, (2, n))
+    return pd.DataFrame({"a": a, "b": a + y + noise[0], "c": c, "d": c - y + noise[1], "e": e}), y
+
+
+X, Y = measurements(900, 0)
+
+
+def between_features(model):
+    return {"".join(sorted(arc)) for arc in model.arcs_ if "class" not in arc}
+
+
+@pytest.fixture(scope="module")
+def model():
+    return BNClassifier("cll", tune=True).fit(X, Y)
+
+
+def test_it_finds_the_true_pairs_and_beats_naive_bayes_on_new_rows(model):
+    new, y = measurements(3000, 1)
+    assert {"ab", "cd"} <= between_features(model)
+    assert {child for parent, child in model.arcs_ if parent == "class"} == set(X)
+    bayes = BNClassifier("cll", tune=True, max_parents=0).fit(X, Y)
+    assert log_loss(y, model.predict_proba(new)) < log_loss(y, bayes.predict_proba(new)) - 0.3
+
+
+@pytest.mark.parametrize("tune", [False, True])
+def test_on_noise_it_adds_next_to_no_arc(tune):
+    rows = np.random.default_rng(0).choice(3, (1000, 7))
+    assert len(BNClassifier("cll", tune=tune).fit(rows[:, :-1], rows[:, -1]).arcs_) <= 6 + 1
+
+
+@pytest.mark.parametrize("tune", [False, True])
+def test_its_score_is_eq_2_under_the_model_s_tables_and_no_move_from_its_end_gains(tune):
+    r = [8] * 5 + [3]
+    data = np.column_stack([X.rank(pct=True).mul(7.99).astype(int), Y])
+    held_out = HeldOut(Coded(data, r, r, None, 0.5), seed=0)
+    climb = likelihood.Climb(
+        held_out, structure.Rules("abcdey", [], [], None), tune, search.naive_bayes(6)
+    )
+    while climb.take_a_round():
+        pass
+
+    def eq_2(graph):
+        total = 0
+        for k in range(5):
+            network = bnc_ref.fit(
+                graph, data[held_out.folds != k], cardinalities=r, pseudocount=0.5
+            )
+            if tune:
+                grids = [grid_for((*parents, node), r, r) for node, parents in enumerate(graph)]
+                tables = [grid and Table(grid.groups, *climb.setting) for grid in grids]
+                network = TunedNetwork(**vars(network), ordered=r, tables=tables)
+            total += bnc_ref.cll(network, data[held_out.folds == k])
+        return total
+
+    assert climb.steps >= 2
+    assert climb.score == close(eq_2(climb.graph), 0.01)
+    neighbors = [g for move, g in search.neighbors(climb.graph) if 5 not in move[1:]]
+    assert max(map(eq_2, neighbors)) < climb.score + likelihood.LEAST_GAIN
+
+
+@pytest.mark.parametrize("tune", [False, True])
+def test_it_obeys_the_arcs_and_the_limits(tune):
+    def fitted(**params):
+        return BNClassifier("cll", tune=tune, **params).fit(X, Y)
+
+    required = [("e", "a"), ("c", "class")]
+    forbidden = [("a", "b"), ("b", "a"), ("class", "e")]
+    arcs = set(fitted(required=required, forbidden=forbidden).arcs_)
+    assert set(required) <= arcs
+    assert arcs.isdisjoint(forbidden)
+    assert between_features(fitted(max_parents=0)) == set()
+    assert between_features(fitted(max_candidates=0)) == set()
+    assert between_features(fitted(max_candidates=1, start=["tan", "empty"])) - {
+        "ae",
+        "be",
+        "ce",
+        "de",
+    } == {"ab", "cd"}
+    children = [child for parent, child in fitted(max_parents=1).arcs_ if parent != "class"]
+    assert len(children) == len(set(children)) > 0
+
+
+def test_it_is_one_network_that_pyagrum_sums_out_alike_and_that_saves_as_format_5(model, tmp_path):
+    network = in_pyagrum(model, tmp_path)
+    queries = X[:20].mask(np.random.default_rng(0).random((20, 5)) < 0.4)
+    for i, ours in enumerate(model.predict_proba(queries, what_if=True)):
+        known = [v for v in model._fitted.variables if not pd.isna(queries[v.name][i])]
+        evidence = {v.name: int(v.places([queries[v.name][i]])[0]) for v in known}
+        assert ours == close(peer_posterior(network, evidence), 1e-9)
+    model.save(tmp_path / "m.json")
+    assert json.loads((tmp_path / "m.json").read_text())["version"] == 5
+    assert np.array_equal(load(tmp_path / "m.json").predict_proba(X), model.predict_proba(X))
+
+
+def test_no_table_grows_too_large_to_export():
+    rng = np.random.default_rng(0)
+    a = rng.choice(600, 6000)
+    y = rng.choice(2, 6000)
+    towns = {"a": a.astype(str).astype(object), "b": (a + y).astype(str).astype(object)}
+    model = BNClassifier("cll", start="tan").fit(towns, y)
+    assert between_features(model) == set()
+    assert "<TABLE>" in model.export("xmlbif")
+
+
+def test_a_new_number_goes_by_the_nearest_known_one_in_such_a_model_alone(tmp_path):
+    x, y = [[1], [7], [8]] * 8, [0, 1, 2] * 8
+    BNClassifier("cll").fit(x, y).save(tmp_path / "m.json")
+    nearest = load(tmp_path / "m.json").predict_proba([[-5], [3.9], [4.1], [7.5], [7.6], [1e300]])
+    assert nearest == close(load(tmp_path / "m.json").predict_proba([[1], [1], [7], [7], [8], [8]]))
+    with pytest.warns(UserWarning, match="summed out"):
+        assert BNClassifier().fit(x, y).predict_proba([[7.5]])[0] == close([1 / 3] * 3)
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize("tune", [False, True])
+@pytest.mark.parametrize("table", [[[1]] * 2, [[1], [2]], [["a", None], ["b", 1.5]] * 3])
+def test_it_takes_tiny_and_constant_tables(table, tune):
+    model = BNClassifier("cll", tune=tune, decision="im").fit(table, [0, 1] * (len(table) // 2))
+    assert model.predict_proba(table).sum(axis=1) == close(1)
+
+
+@pytest.mark.parametrize(
+    ("params", "cause"), [({"alpha": 2}, "alpha is for"), ({"search": "abc_miner"}, "ABC-Miner")]
+)
+def test_options_of_other_measures_are_refused(params, cause):
+    with pytest.raises(ValueError, match=cause):
+        BNClassifier("cll", **params).fit(X, Y)
+
+
+def test_evaluate_sets_it_beside_the_paper_s_method(bnc):
+    X[:300].assign(y=Y[:300]).to_csv(Path("t.csv"), index=False)
+    words = ["evaluate", "t.csv", "--target", "y", "--folds", 2, "--tune", "--alpha", 2]
+    out = bnc(*words, "--measure", "im_alpha,cll")[1]
+    assert "IM by im_alpha is" in out
+    assert " by cll: " in out
