@@ -90,7 +90,8 @@ def im_costs(posterior: Floats, y: Ints, ordinal: bool) -> Floats:
         for _ in range(20):
             confusion = eye[x].T @ truth + 0.5 * eye + 0.05
             cost = severity - np.log(confusion / confusion.sum(axis=1, keepdims=True))
-            x, before = (posterior @ cost.T).argmin(axis=1), x
+            before = x
+            x = (posterior @ cost.T).argmin(axis=1)
             if (x == before).all():
                 break
         found.append((measures.im(eye[x].T @ truth, ordinal=ordinal), cost))

@@ -134,7 +134,8 @@ def score(args: Namespace) -> None:
     im = f"{report.number(own['measures']['im'])} ({report.between(own['im_interval'])})"
     parts = [
         f"{len(rows)} rows",
-        f"IM, with its 95% interval, is {im}. Lower is better.\n{report.verdict(gap, titles)}",
+        "Lower IM is better. The rows are taken to be independent.\n"
+        f"IM, with its 95% interval, is {im}.\n{report.verdict(gap, titles)}",
         f"value\n{report.matrix(own, classes)}",
         report.all_measures({"value": own, "largest class": baseline}, ordinal, alpha),
     ]

@@ -163,7 +163,7 @@ def _test(
     classes, ordinal = labels.order([*known, *y], table.order)
 
     groups = None
-    doubts = []
+    doubts = list(table.doubts)
     if args.group is not None:
         name = new.table.find(args.group)
         cells = new.table.select([name], rows)

@@ -36,9 +36,10 @@ def text(facts: dict[str, Any], classes: list[Any], ordinal: bool) -> str:
         others = map(report.number, (own["measures"]["acc"], own["log_loss"], own["auc"]))
         table.append([title, im, report.between(own["im_interval"]), *others])
     verdicts = [report.verdict(gap, titles) for gap in facts["differences"]]
+    draws = "groups" if facts["groups"] else "rows"
     parts = [
         "\n".join(heading(facts)),
-        "\n".join(["Lower IM is better.", *verdicts]),
+        "\n".join([f"Lower IM is better. The {draws} are taken to be independent.", *verdicts]),
         "\n".join([*facts["warnings"], *([] if facts["tuned"] else [_UNTUNED])]),
         columns(table),
     ]

@@ -22,10 +22,12 @@ def write(out: TextIO, columns: dict[str, Any]) -> None:
     @cache
     def cell(text: str) -> str:
         safe = as_text(text.replace("\r", "\\r") if on_terminal else text)
-        quoted = re.search(r'[",;|\t\r\n]', safe) or _CONTROL.search(text)
+        quoted = re.search(r'[",\r\n]', safe) or _CONTROL.search(text)
         return '"' + safe.replace('"', '""') + '"' if quoted else safe
 
-    print(",".join(map(cell, columns)), file=out)
+    # With no other separator bare in the header, a reader cannot take one for the file's own.
+    names = [cell(name) for name in columns]
+    print(",".join(f'"{x}"' if re.match(r'[^"]*[;|\t]', x) else x for x in names), file=out)
     cells = [
         map(cell, map(values.text, column))
         if isinstance(column, list)

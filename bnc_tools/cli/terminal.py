@@ -12,8 +12,8 @@ from typing import TextIO
 from bnc_tools.classifier.progress import LOGGER
 
 _ERASE_LINE = "\r\x1b[K"
-_NO_WRAP = "\x1b[?7l"
-_WRAP = "\x1b[?7h"  # only the last of several lines could be erased
+_NO_WRAP = "\x1b[?7l"  # only the last of several lines could be erased
+_WRAP = "\x1b[?7h"
 
 
 def note(message: str) -> None:
