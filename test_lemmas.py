@@ -15,24 +15,13 @@ from hypothesis import strategies as st
 if __spec__ and __spec__.parent:
     from . import test_properties as shared
     from .bnc_ref import datasets, learn, measures, rmcv
+    from .measures import acc, cen, entropy, es, im, im_alpha, mae, mcc, mi
+    from .test_properties import close, for_all, lists, matrices
 else:
     import test_properties as shared
     from bnc_ref import datasets, learn, measures, rmcv
-
-close = shared.close
-for_all = shared.for_all
-lists = shared.lists
-matrices = shared.matrices
-
-acc = measures.acc
-cen = measures.cen
-entropy = measures.entropy
-es = measures.es
-im = measures.im
-im_alpha = measures.im_alpha
-mae = measures.mae
-mcc = measures.mcc
-mi = measures.mi
+    from measures import acc, cen, entropy, es, im, im_alpha, mae, mcc, mi
+    from test_properties import close, for_all, lists, matrices
 
 TABLE_9 = [[80, 20, 0], [0, 0, 0], [0, 0, 0]], [[59, 0, 0], [21, 20, 0], [0, 0, 0]]
 TABLE_17 = (

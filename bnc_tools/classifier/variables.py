@@ -146,7 +146,8 @@ def refined(
         while math.prod(r[i] for i in family) > MAX_FAMILY_CELLS:
             if not (reducible := [i for i in family if wanted.get(i, 1) > 1]):
                 break
-            wanted[i := max(reducible, key=r.__getitem__)] -= 1
+            i = max(reducible, key=r.__getitem__)
+            wanted[i] -= 1
             found[i] = finer_bins(i)
     return {i: (v, v.codes(v.places(columns[i].items))[columns[i].index]) for i, v in found.items()}
 

@@ -54,7 +54,7 @@ def predict(args: Namespace) -> None:
     model = estimator.fitted_model(classifier)
     decision = classifier.decision if args.decision is None else options.decision(args)
     decisions.storable(decision, model.classes)  # refuses a bad one before any work
-    table, X, used = new_rows.read(args, args.file, model, args.what_if)
+    table, X, used = new_rows.read(args.file, options.dialect(args), model, args.what_if)
     names = sheets.class_names(model.classes)
     kept = {name: _kept(table, name, model) for name in map(table.find, options.words(*args.keep))}
     with progress(f"predicting {len(table.lines)} rows"):  # the reader has found the gaps
@@ -112,12 +112,23 @@ def score(args: Namespace) -> None:
     if lacking := [i for i in rows if predicted[i] is None]:
         raise ValueError(f"{args.file}: line {table.lines[lacking[0]]} has no prediction")
     true = [true[i] for i in rows]
-    for sentence in doubts.of_stray_rows(table.select(names, rows), true):
+    table = table.select(list(table.cells), rows)
+    listed = sheets.listed_classes(table, names[1])
+    if listed:
+        stray = doubts.of_new_classes(table.lines, true, listed)
+    else:
+        stray = doubts.of_stray_rows(table.select(names, range(len(rows))), true)
+    for sentence in stray:
         note(sentence)
     paired = labels.pair(true, [predicted[i] for i in rows], options.class_order(args, true))
     classes, ordinal, y, x = paired
     if len(classes) < 2:
         raise ValueError(f"the only class is {classes[0]!r}; name the others with --order")
+
+    if ordinal and args.order is None and len(listed) > len(classes):
+        note(
+            "some of the model's classes are in no row; give --order, so that they keep their places"
+        )
 
     alpha = len(classes) if args.alpha is None else args.alpha
     titles = {"predicted": "of the predictions", "largest_class": "largest class"}

@@ -55,18 +55,31 @@ def _copies_beyond_chance(features: list[list[str]], target: list[str]) -> int:
 
 def of_stray_rows(table: files.Table, y: Sequence[Any]) -> list[str]:
     """A sentence for each row that looks like a second header or a total. It has a class of its
-    own, and so are most of its other cells: words that no other row has in that column."""
+    own, and says that it is a total, or is mostly words that no other row has in their column."""
     sizes = Counter(y)
-    lone = [row for row, label in enumerate(y) if sizes[label] == 1 and isinstance(label, str)]
+    lone = [row for row, label in enumerate(y) if sizes[label] == 1]
     if len(lone) > 3 or len(y) < len(sizes) + 2:
         return []
     found = []
     for row in lone:
         filled = [cells for cells in table.cells.values() if cells[row]]
         own = [c for c in filled if not values.is_numeral(c[row]) and c.count(c[row]) == 1]
-        if 2 * len(own) > len(filled) and (len(own) > 1 or row == 0):
+        is_total = any(cells[row].lower().rstrip("s:").endswith(("total", "sum")) for cells in own)
+        if is_total or (2 * len(own) > len(filled) and (len(own) > 1 or row == 0)):
             found.append(
                 f"line {table.lines[row]} may be no data, but a second header or a total: it alone "
                 f"has the class {y[row]!r:.50}. If so, delete that line"
             )
     return found
+
+
+def of_new_classes(lines: Sequence[int], y: Sequence[Any], classes: Sequence[Any]) -> list[str]:
+    """A sentence for each of the first few true labels that the model has never seen."""
+    seen = list(dict.fromkeys(y))
+    places = values.match(seen, classes)
+    new = [label for label, place in zip(seen, places, strict=True) if place == values.UNKNOWN]
+    return [
+        f"line {lines[y.index(label)]} has the class {label!r:.50}, which the model does not know. "
+        "If that line is no data, delete it"
+        for label in new[:3]
+    ]

@@ -12,6 +12,7 @@ from bnc_ref import datasets, measures
 from bnc_tools.classifier import decisions, folds, parameters, size
 from bnc_tools.classifier.estimator import BNClassifier
 from bnc_tools.cli import (
+    doubts,
     evaluation_text,
     inputs,
     intervals,
@@ -22,6 +23,7 @@ from bnc_tools.cli import (
     trials,
 )
 from bnc_tools.cli.inputs import Target, TrainingTable
+from bnc_tools.cli.terminal import note
 from bnc_tools.cli.trials import BASELINES, Answers, Trial
 from bnc_tools.tables import labels
 
@@ -155,21 +157,32 @@ def _test(
     known, _ = labels.order(table.y, table.order)
     required = {name for arc in args.require for name in arc}
     like = replace(trials.naive_bayes(table.X, table.y, known, required), reading=table.reading)
-    new = new_rows.read(args, args.test, like)
+    try:
+        new = new_rows.read(args.test, {}, like)
+    except ValueError:  # such as 1,234 in a file of another kind, which needs --decimal
+        if args.decimal is None or args.test == "-":
+            raise
+        new = new_rows.read(args.test, {"decimal": options.dialect(args)["decimal"]}, like)
     y = new_rows.true_labels(new.table, new.table.find(table.y.name), like)
     rows = inputs.with_target(new.table, y, table.y.name)
     y = [y[i] for i in rows]
-    labels.read([*known, *y], f"the column {table.y.name!r} of both tables")  # all text, or numbers
+    lines = [new.table.lines[i] for i in rows]
+    for sentence in doubts.of_new_classes(lines, y, known):
+        note(f"{args.test}: {sentence}")
+    if len({isinstance(label, str) for label in (*known, *y)}) > 1:
+        raise ValueError(
+            f"{args.test}: column {table.y.name!r} holds text, but the classes are numbers"
+        )
     classes, ordinal = labels.order([*known, *y], table.order)
 
     groups = None
-    doubts = list(table.doubts)
+    warnings = list(table.doubts)
     if args.group is not None:
         name = new.table.find(args.group)
         cells = new.table.select([name], rows)
         groups = inputs.groups(cells, name)
         if shared := set(cells.cells[name]) & table.group_names:
-            doubts.append(
+            warnings.append(
                 f"{len(shared)} of the test table's groups are in the training table too."
             )
 
@@ -187,7 +200,7 @@ def _test(
         for name, own in found.items()
     }
     true = labels.encode(y, classes)
-    return _HeldOut(classes, ordinal, true, np.zeros_like(true), groups, answers, doubts)
+    return _HeldOut(classes, ordinal, true, np.zeros_like(true), groups, answers, warnings)
 
 
 def _warn_if_large(

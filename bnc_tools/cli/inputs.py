@@ -49,6 +49,10 @@ def training_table(args: Namespace, raw: bytes | None = None) -> TrainingTable:
         raise ValueError(f"{args.file} has {len(names)} other columns; it needs 1 to {limit}")
     for arc in (*vars(args).get("require", ()), *vars(args).get("forbid", ())):
         arc[:] = map(whole.find, arc)
+        if idle := [name for name in arc if name in unused - {target}]:
+            raise ValueError(
+                f"an arc names {idle[0]!r}, which is a group or ignored, and no feature"
+            )
 
     (found,) = whole.labels(target, levels=options.words(args.order))
     rows = with_target(whole, found, target)
@@ -92,8 +96,12 @@ def with_target(table: files.Table, y: list[Any], name: str) -> list[int]:
 def groups(table: files.Table, name: str) -> NDArray[np.int64]:
     cells = table.text(name).tolist()
     if None in cells:
-        line = table.lines[cells.index(None)]
-        raise ValueError(f"{table.path}: line {line} has no group in column {name!r}; give it one")
+        row = cells.index(None)
+        advice = "give it one"
+        if spelling := table.cells[name][row]:
+            advice += f", or if {spelling!r} is a group, list just the true gaps in --missing"
+        line = table.lines[row]
+        raise ValueError(f"{table.path}: line {line} has no group in column {name!r}; {advice}")
     if len(set(cells)) < 2:
         raise ValueError(f"{table.path}: column {name!r} has 1 group, and there must be 2 or more")
     return folds.read_groups(cells, len(cells))

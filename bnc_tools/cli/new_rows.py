@@ -6,7 +6,6 @@ with the options, and if that does not fit the model, without some of them. The 
 
 import itertools
 import math
-from argparse import Namespace
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -14,9 +13,8 @@ import numpy as np
 
 from bnc_tools.classifier import prediction
 from bnc_tools.classifier.model import Model
-from bnc_tools.cli import options
 from bnc_tools.cli.terminal import note, progress
-from bnc_tools.tables import delimited, files, values
+from bnc_tools.tables import delimited, files, numerals, values
 from bnc_tools.tables.reading import Reading
 
 _FLAGS = {"skip": "--skip {}", "encoding": "--encoding {}", "header": "--no-header"}
@@ -36,6 +34,10 @@ class _Attempt(NamedTuple):
     notes: list[str]
 
     @property
+    def succeeded(self) -> bool:
+        return isinstance(self.outcome, NewRows)
+
+    @property
     def flags(self) -> str:
         used = [
             flag.format(self.remembered[k]) for k, flag in _FLAGS.items() if k in self.remembered
@@ -43,36 +45,36 @@ class _Attempt(NamedTuple):
         return " and ".join(used)
 
 
-def read(args: Namespace, path: str, model: Model, what_if: bool = False) -> NewRows:
-    """An option that is given now overrides the remembered one."""
+def read(path: str, given: dict[str, Any], model: Model, what_if: bool = False) -> NewRows:
+    """`given` are fields of a `files.Dialect`, and override the remembered ones."""
     raw = files.load(path)
-    given = options.dialect(args)
     reading = model.reading or Reading()
-    layout = {k: vars(reading)[k] for k in ("header", "separator", "skip", "encoding")}
-    layout = {
-        name: value for name, value in layout.items() if value is not None and name not in given
-    }
+    gaps = () if "missing" in given else reading.missing or ()
+    dialect = files.Dialect(**given, also_missing=gaps)
+    layout = {"header": reading.header, "separator": reading.separator, "skip": reading.skip}
+    layout = {k: value for k, value in layout.items() if value is not None and k not in given}
     has_header = given.get("header", reading.header) is not False
-    dialect = files.Dialect(
-        **given,
-        also_missing=() if "missing" in given else reading.missing or (),
-        likely_encoding=reading.encoding,
-    )
+    encodings: list[dict[str, Any]] = [{}]
+    if reading.encoding and "encoding" not in given:  # a wrong one can do harm unseen
+        encodings = [{"likely_encoding": reading.encoding}, {"encoding": reading.encoding}, {}]
 
-    attempts: list[_Attempt] = []
+    attempts: list[_Attempt] = []  # the best for each layout
     for remembered in _choices(layout, has_header):
-        was_read = any(a.n_columns > 0 and a.n_unknown < math.inf for a in attempts)
+        was_read = any(attempt.n_columns > 0 and attempt.succeeded for attempt in attempts)
         if was_read and "skip" in remembered and not has_header:
-            break  # a title and a row look alike, and no row may be lost
-        attempts.append(_attempt(path, raw, dialect, remembered, model, what_if))
-        last = attempts[-1]
-        can_fit_better = last.n_unknown and (last.n_unknown == math.inf or layout.keys() & _FLAGS)
-        if last.n_columns == len(model.variables) and not can_fit_better:
+            break
+        tries = []
+        for encoding in encodings:
+            tries.append(_attempt(path, raw, dialect, remembered | encoding, model, what_if))
+            if tries[-1].n_columns == len(model.variables) and not tries[-1].n_unknown:
+                break
+        attempts.append(max(tries, key=lambda attempt: (attempt.n_columns, -attempt.n_unknown)))
+        if attempts[-1].n_columns == len(model.variables) and attempts[-1].succeeded:
             break
 
-    best = max(attempts, key=lambda attempt: (attempt.n_columns, -attempt.n_unknown))
+    best = max(attempts, key=lambda attempt: (attempt.n_columns, attempt.succeeded))
     if isinstance(best.outcome, ValueError):
-        afresh = next(attempt for attempt in attempts if not attempt.remembered)
+        afresh = _attempt(path, raw, dialect, {}, model, what_if)
         if what_if and isinstance(afresh.outcome, delimited.NoRows):
             return NewRows(files.Table(path, {}, [1], files.Dialect(), {}, note, []), {}, {})
         raise _error(best, afresh)
@@ -84,14 +86,14 @@ def read(args: Namespace, path: str, model: Model, what_if: bool = False) -> New
 
 
 def _choices(layout: dict[str, Any], has_header: bool) -> list[dict[str, Any]]:
-    """Every subset of the options, the largest first. Two options come last, since they can do
-    harm unseen: an encoding, and lines to skip where no header shows where the table begins."""
+    """Every subset of the options, the largest first. Without a header, a title and a row look
+    alike, and no row may be lost. So there, lines are skipped only as a last resort."""
     subsets = [
         {name: layout[name] for name in names}
         for size in range(len(layout), -1, -1)
         for names in itertools.combinations(layout, size)
     ]
-    return sorted(subsets, key=lambda s: ("skip" in s and not has_header, "encoding" in s))
+    return sorted(subsets, key=lambda subset: "skip" in subset and not has_header)
 
 
 def _attempt(
@@ -184,6 +186,9 @@ def true_labels(table: files.Table, name: str, model: Model) -> list[Any]:
         marks = _marks(table, model)
         table.adopt({name: marks[model.target]} if model.target in marks else {})
         (found,) = table.labels(name)
+        words = [label for label in set(found) if isinstance(label, str)]  # one makes all text
+        numbers = numerals.parse(words, table.dialect.decimal or table.marks.get(name, "."))
+        found = [numbers.get(label, label) for label in found]
     distinct = list(set(found))
     places = dict(zip(distinct, values.match(distinct, model.classes), strict=True))
     return [x if places[x] == values.UNKNOWN else model.classes[places[x]] for x in found]

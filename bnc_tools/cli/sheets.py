@@ -57,18 +57,28 @@ def _as_read(cell: str) -> str:
     return re.sub(r"\r\n?", "\n", cell).strip()
 
 
+def listed_classes(table: files.Table, predicted: str) -> list[str]:
+    """The classes that the columns p(LABEL) name, if `write` seems to have written the table."""
+    listed = [name[2:-1] for name in table.cells if re.fullmatch(r"p\(.+\)", name, re.DOTALL)]
+    as_read = {_as_read(as_text(label)) for label in listed}
+    return listed if len(as_read) > 1 and set(table.cells[predicted]) <= as_read else []
+
+
 def read_labels(table: files.Table, names: Sequence[str], order: list[str]) -> list[list[Any]]:
     """These columns of labels, with None for a gap. The last is the predictions."""
-    listed = [name[2:-1] for name in table.cells if re.fullmatch(r"p\(.+\)", name, re.DOTALL)]
-    own = {_as_read(as_text(label)): label for label in listed}
-    if len(own) < 2 or not set(table.cells[names[-1]]) <= set(own):  # `write` did not write it
+    listed = listed_classes(table, names[-1])
+    if not listed:
         found = [_unescaped(column, order) for column in table.labels(*names, levels=order)]
         return [_unescaped(column, found[0]) for column in found]
+    own = {_as_read(as_text(label)): label for label in listed}
     if _are_numbers(listed):
         table = table.select(names, range(len(table.lines)))
         table.marks.update({name: "." for name in names if _are_numbers(table.cells[name])})
-        return table.labels(*names, levels=order)
-    columns = [table.text(name, [*own, *order]) for name in names]
+        columns = table.labels(*names, levels=order)
+    else:
+        columns = [table.text(name, [*own, *order]).tolist() for name in names]
+    others = [cell[1:] for cell in set(columns[0]) if isinstance(cell, str) and cell[0] == "'"]
+    own = {as_text(label): label for label in others if as_text(label) != label} | own
     return [[own.get(cell, cell) for cell in column] for column in columns]
 
 

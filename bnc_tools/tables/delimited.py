@@ -120,8 +120,8 @@ def _usual_width(rows: list[Row]) -> int:
 
 def _separator(text: str) -> str:
     """The one that splits the most of the first lines into the same number of fields."""
-    fits = dict[str, int]()
-    samples = dict[str, list[Row]]()
+    fits: dict[str, int] = {}
+    samples: dict[str, list[Row]] = {}
     short_header = text.lstrip().startswith('"')  # R's has no name for the row names
     for name, separator in SEPARATORS.items():
         rows = samples[name] = []

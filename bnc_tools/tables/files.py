@@ -172,7 +172,7 @@ class Table:
     def _numeric_column(
         self, name: str, numbers: dict[str, float], gap: Any, dtype: type
     ) -> Values:
-        first = dict[float, str]()
+        first: dict[float, str] = {}
         joined = "".join(numbers)
         if units := [unit for unit in numerals.UNITS if unit in joined]:
             self.note(f"column {name!r} is read as numbers, without its {' and '.join(units)}")

@@ -121,6 +121,48 @@ def test_one_remembered_option_can_go_while_another_stays(bnc):
     assert predicted(bnc, "x\n\u0105\n\u0142\n", encoding="cp1250")[0] == ["1", "0"]
 
 
+@pytest.mark.parametrize("remembered", ["utf-8", "utf-16"])
+def test_a_file_of_windows_1252_is_still_read_after_another_encoding(remembered, bnc):
+    fit(bnc, PLAIN, "--encoding", remembered, encoding=remembered)
+    assert predicted(bnc, "id,x\nJos\xe9,a\n", "--keep", "id", encoding="cp1252")[0] == ["Jos\xe9"]
+
+
+def test_a_first_row_with_a_new_value_is_not_taken_for_a_header(bnc):
+    fit(bnc, "x,1,a\n3,2,b\n" * 4, "--no-header", target=3)
+    assert len(predicted(bnc, "1,2,a\nx,1,a\n3,2,b\n")[0]) == 3
+
+
+@pytest.mark.parametrize(
+    ("training", "options", "encoding"),
+    [
+        ("x,y\n", ["--encoding", "latin-1"], "latin-1"),
+        ("by\nme\nx,y\n", ["--skip", 2], "utf-8"),
+        ("x,y\n", ["--missing=-99"], "utf-8"),
+    ],
+)
+def test_a_test_file_is_helped_by_the_options_and_not_bound(training, options, encoding, bnc):
+    Path("t").write_text(training + "\xfc,0\n\xf6,1\n" * 4, encoding)
+    Path("new").write_text("x;y\n\xfc;0\n\xf6;1\n\xfc;NA\n", "utf-8")
+    out = bnc("evaluate", "t", "--target", "y", "--test", "new", "--json", *options)[1]
+    assert json.loads(out)["results"]["im_alpha"]["confusion"] == [[1, 0], [0, 1]]
+
+
+@pytest.mark.parametrize(("a", "b", "new"), [("1,5", "2,5", "offen"), ("+a", "b", "+c")])
+def test_a_new_label_is_named_by_its_line_and_spoils_no_other(a, b, new, bnc):
+    fit(bnc, "x;y\n" + f"p;{a}\nq;{b}\n" * 4)
+    Path("new").write_text(f"x;y\np;{a}\nq;{b}\nq;{new}\n")
+    Path("p").write_text(bnc("predict", "m", "new", "--keep", "y")[1])
+    _, out, err = bnc("score", "p", "--true", "y", "--predicted", "predicted", "--json")
+    assert (json.loads(out)["measures"]["acc"], new in json.loads(out)["classes"]) == (2 / 3, True)
+    for notes in (err, bnc("evaluate", "t", "--target", "y", "--test", "new")[2]):
+        assert f"line 4 has the class {new!r}" in notes
+
+
+def test_score_says_when_a_class_of_the_model_loses_its_place(bnc):
+    Path("p").write_text("y,predicted,p(1),p(2),p(3)\n1,1,1,0,0\n3,1,1,0,0\n")
+    assert "give --order" in bnc("score", "p", "--true", "y", "--predicted", "predicted")[2]
+
+
 def test_an_error_names_the_remembered_option_that_led_to_it(bnc):
     fit(bnc, "by,me\n" + PLAIN, "--skip", 1)
     Path("new").write_text("z,w\na,1\nb,1\n")
@@ -135,6 +177,7 @@ def test_an_error_names_the_remembered_option_that_led_to_it(bnc):
     [
         ("id,q,y\n,Response,Response\n" + "1,a,no\n2,b,yes\n" * 4, 2),
         ("q,r,y\n" + "a,b,no\nb,a,yes\n" * 4 + "Total,All,Both\n", 10),
+        ("q,r,y\n" + "a,1,0\nb,2,1\n" * 4 + "Total,12,4\n", 10),
         ("q,r,y\n" + "a,b,no\nb,a,yes\n" * 4 + "a,a,rare\n", None),
     ],
 )

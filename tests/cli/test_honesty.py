@@ -125,6 +125,7 @@ def test_copies_are_told_of_but_not_those_that_few_states_give_by_chance(bnc):
         (9, ["--test", "t.csv", "--folds", 3], "has no --folds"),
         (9, ["--group", "y"], "both the target and the group"),
         (9, ["--group", "sparse"], "line 2 has no group in column 'sparse'"),
+        (9, ["--require", "patient_id", "pulse"], "'patient_id', which is a group"),
         (9, ["--group", "one"], "column 'one' has 1 group"),
     ],
 )
