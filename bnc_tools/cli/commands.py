@@ -126,9 +126,7 @@ def score(args: Namespace) -> None:
         raise ValueError(f"the only class is {classes[0]!r}; name the others with --order")
 
     if ordinal and args.order is None and len(listed) > len(classes):
-        note(
-            "some of the model's classes are in no row; give --order, so that they keep their places"
-        )
+        note("some of the model's classes are in no row; give --order, to keep their places")
 
     alpha = len(classes) if args.alpha is None else args.alpha
     titles = {"predicted": "of the predictions", "largest_class": "largest class"}

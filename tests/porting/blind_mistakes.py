@@ -1,7 +1,7 @@
 # ruff: noqa: E501
 """Mistakes that a model wrote from docs/spec.md and port.rs alone, without sight of the checker. Each passes the vectors, and gave a wrong answer on realistic data."""
 
-BLIND_MISTAKES = {
+FIRST_BLIND_SET = {
     # confusion_matrix on autompg, after a refused request that marked unsure predictions as -1
     "a pooled count matrix stays dirty after a refused request": [
         ("    let predicted = read_classes(request, \"y_pred\", m)?;\n",
@@ -103,5 +103,323 @@ BLIND_MISTAKES = {
          "    let mut total: f64 = valid.iter().map(|arc| arc.2).sum();\n    while limit > 0 && !valid.is_empty() {\n        let at = if total > 0.0 && valid.len() > 16 {\n            let mut left = total * ((generator.raw() >> 11) as f64 / (1u64 << 53) as f64);\n            let found = valid.iter().position(|arc| {\n                left -= arc.2;\n                left < 0.0\n            });\n            found.unwrap_or(valid.len() - 1)\n        } else {\n            generator.roulette(valid.iter().map(|arc| arc.2))\n        };\n        let (parent, child, weight) = valid.remove(at);\n        total -= weight;\n"),
         ("        valid.retain(|&(p, c, _)| room[c as usize] > 0 && !above[p as usize].has(c as usize));\n",
          "        valid.retain(|&(p, c, weight)| {\n            let stays = room[c as usize] > 0 && !above[p as usize].has(c as usize);\n            total -= if stays { 0.0 } else { weight };\n            stays\n        });\n"),
+    ],
+}  # fmt: skip
+
+SECOND_BLIND_SET = {
+    # posterior of naive Bayes on a sampled table of 500 rows and 450 five-state features
+    "the softmax is shifted only when every term underflows, so subnormal terms lose digits": [
+        (
+            "            let top = logs.iter().copied().fold(f64::NEG_INFINITY, f64::max);\n"
+            "            let mut shares: Vec<f64> = logs.iter().map(|log| (log - top).exp()).collect();\n"
+            "            rescale(&mut shares);\n",
+            "            let mut shares: Vec<f64> = logs.iter().map(|log| log.exp()).collect();\n"
+            "            if shares.iter().all(|&share| share == 0.0) {\n"
+            "                let top = logs.iter().copied().fold(f64::NEG_INFINITY, f64::max);\n"
+            "                shares = logs.iter().map(|log| (log - top).exp()).collect();\n"
+            "            }\n"
+            "            rescale(&mut shares);\n",
+        ),
+    ],
+    # posterior on car, with 348 queries and a graph in which the class has a spouse
+    "a batch of queries is grouped by the class's parents and children, without the spouses": [
+        (
+            "    let (mut posterior, mut predicted) = (Vec::new(), Vec::new());\n",
+            "    let (mut posterior, mut predicted) = (Vec::<Vec<f64>>::new(), Vec::new());\n"
+            "    let blanket: Vec<usize> = (0..n - 1)\n"
+            "        .filter(|&i| is_class_factor(&graph, i) || graph[n - 1].contains(&i))\n"
+            "        .collect();\n"
+            "    let groups = (queries.len() >= 128).then(|| model.states(&blanket));\n"
+            "    let mut answered: Map<u32, usize> = Map::default();\n",
+        ),
+        (
+            "        for logs in logs.chunks_exact(m) {\n",
+            "        for logs in logs.chunks_exact(m) {\n"
+            "            if let Some(groups) = &groups {\n"
+            "                let at = posterior.len();\n"
+            "                let first = *answered.entry(groups.ids[model.rows + at]).or_insert(at);\n"
+            "                if first < at {\n"
+            "                    posterior.push(posterior[first].clone());\n"
+            "                    predicted.push(predicted[first]);\n"
+            "                    continue;\n"
+            "                }\n"
+            "            }\n",
+        ),
+    ],
+    # cv_confusion on 150 rows of cleve in 100 folds
+    "leave-one-out shares entries by state and class, but a fold of a few rows takes that path too": [
+        (
+            "        for fold in self.folds.iter().filter(overlaps) {\n",
+            "        let one_out = self.rows >= 64 && self.rows / self.folds.len() == 1;\n"
+            "        let mut shared = vec![u32::MAX; if one_out { family.size * m } else { 0 }];\n"
+            "        for fold in self.folds.iter().filter(overlaps) {\n"
+            "            let slot = |row: usize| family.ids[row] as usize * m + self.classes[row] as usize;\n"
+            "            if one_out && fold.len() == 1 && shared[slot(fold.start)] != u32::MAX {\n"
+            "                offsets.push(shared[slot(fold.start)]);\n"
+            "                continue;\n"
+            "            }\n",
+        ),
+        (
+            "                offsets.push(ends[id] - m as u32);\n",
+            "                offsets.push(ends[id] - m as u32);\n"
+            "                if one_out && row < self.rows {\n"
+            "                    shared[slot(row)] = ends[id] - m as u32;\n"
+            "                }\n",
+        ),
+    ],
+    # cv_confusion on autompg with a flag that no row has set, and pseudocount 1
+    "a column that is all zeros is taken to give every class the same factor": [
+        (
+            "        self.key.clone_from(&graph[node]);\n",
+            "        if model.features.get(node).is_some_and(|column| column.size == 1) {\n"
+            "            return None;\n"
+            "        }\n"
+            "        self.key.clone_from(&graph[node]);\n",
+        ),
+    ],
+    # cv_confusion of a tree on autompg without the rows of its rarest class
+    "with many classes, those that no row has are left out of the held-out prediction": [
+        (
+            "        let log = |k: usize| logs[k] + more[k] + PENALTY[(z(k) != least) as usize];\n",
+            "        let log = |k: usize| logs[k] + more[k] + PENALTY[(z(k) != least) as usize];\n"
+            "        if !live.is_empty() {\n"
+            "            let least = live.iter().map(|&k| z(k)).fold(i32::MAX, i32::min);\n"
+            "            let log = |k: usize| logs[k] + more[k] + PENALTY[(z(k) != least) as usize];\n"
+            "            *key = (live[winner(live.len(), |i| log(live[i]))] * m) as u32 + class;\n"
+            "            continue;\n"
+            "        }\n",
+        ),
+        (
+            "    for (((logs, &at), (key, &class)), zeros) in rows.zip(sums.zeros.chunks_exact(m)) {\n",
+            "    // Without a pseudocount, a class with no rows has a prior of 0.\n"
+            "    let mut live = Vec::new();\n"
+            "    if m > 6 {\n"
+            "        live.extend((0..m).filter(|&k| classes.contains(&(k as u32))));\n"
+            "    }\n"
+            "    for (((logs, &at), (key, &class)), zeros) in rows.zip(sums.zeros.chunks_exact(m)) {\n",
+        ),
+    ],
+    # hill_climb on stocksdomain from naive Bayes
+    "ancestor sets are updated in place, and a deletion refreshes the child but not its descendants": [
+        (
+            "    let above = ancestors(graph);\n",
+            "    moves_given(graph, &ancestors(graph))\n"
+            "}\n"
+            "\n"
+            "/// Brings the sets of one graph up to date for the next, if a single arc was deleted.\n"
+            "fn update_ancestors(above: &mut Vec<NodeSet>, before: &Graph, graph: &Graph) {\n"
+            "    let changed: Vec<usize> = (0..graph.len()).filter(|&i| before.get(i) != graph.get(i)).collect();\n"
+            "    match changed[..] {\n"
+            "        [node] if graph.len() > 8 && before[node].len() == graph[node].len() + 1\n"
+            "            && graph[node].iter().all(|p| before[node].contains(p)) =>\n"
+            "        {\n"
+            "            let mut set = NodeSet::of(node);\n"
+            "            graph[node].iter().for_each(|&parent| set.join(above[parent]));\n"
+            "            above[node] = set;\n"
+            "        }\n"
+            "        _ => *above = ancestors(graph),\n"
+            "    }\n"
+            "}\n"
+            "\n"
+            "fn moves_given(graph: &Graph, above: &[NodeSet]) -> Vec<Move> {\n",
+        ),
+        (
+            "    unit: Factor,\n",
+            "    unit: Factor,\n"
+            "    scanned: Graph,\n"
+            "    above: Vec<NodeSet>,\n",
+        ),
+        (
+            "            swaps: 0,\n",
+            "            swaps: 0,\n"
+            "            scanned: Graph::new(),\n"
+            "            above: Vec::new(),\n",
+        ),
+        (
+            "        for step in moves(graph)\n",
+            "        update_ancestors(&mut self.above, &self.scanned, graph);\n"
+            "        self.scanned.clone_from(graph);\n"
+            "        for step in moves_given(graph, &self.above)\n",
+        ),
+    ],
+    # algorithm_1 on corral from the empty graph and from a tree over the features
+    "shared scans are keyed on the class factors, though other arcs decide the moves": [
+        (
+            "        if let Some(scan) = self.memo.get(graph) {\n",
+            "        let key: Graph = (0..graph.len())\n"
+            "            .map(|i| if is_class_factor(graph, i) { graph[i].clone() } else { Vec::new() })\n"
+            "            .collect();\n"
+            "        if let Some(scan) = self.memo.get(&key) {\n",
+        ),
+        (
+            "self.memo.insert(graph.clone(), scan.clone());",
+            "self.memo.insert(key, scan.clone());",
+        ),
+    ],
+    # algorithm_1 on machinecpu with the default grid
+    "with many classes, a candidate that leaves the diagonal as it is keeps the current score": [
+        (
+            "        let own = Score::of(self.objective, &self.scorer.confusion(graph));\n",
+            "        let outline = |c: &Confusion| {\n"
+            "            let mut hits = vec![0.0; c.m];\n"
+            "            c.cells.iter().filter(|(x, y, _)| x == y).for_each(|&(x, _, v)| hits[x] = v);\n"
+            "            hits\n"
+            "        };\n"
+            "        let matrix = self.scorer.confusion(graph);\n"
+            "        let (own, own_outline) = (Score::of(self.objective, &matrix), outline(&matrix));\n",
+        ),
+        (
+            "            candidates.push((step, Score::of(self.objective, confusion)));\n",
+            "            let same = confusion.m > 6 && outline(confusion) == own_outline;\n"
+            "            candidates.push((step, if same { own } else { Score::of(self.objective, confusion) }));\n",
+        ),
+    ],
+    # confusion_matrix of 24,000 sampled rows in two classes
+    "the integer writer works in groups of four digits and does not pad the lower group": [
+        (
+            "            _ => write!(out, \"{self}\").unwrap(),\n",
+            "            10..=9999 => {\n"
+            "                let (mut digits, mut at, mut rest) = ([0u8; 4], 4, *self);\n"
+            "                while rest > 0 {\n"
+            "                    at -= 1;\n"
+            "                    digits[at] = b'0' + (rest % 10) as u8;\n"
+            "                    rest /= 10;\n"
+            "                }\n"
+            "                digits[at..].iter().for_each(|&digit| out.push(digit as char));\n"
+            "            }\n"
+            "            _ => {\n"
+            "                (*self / 10_000).put(out);\n"
+            "                (*self % 10_000).put(out);\n"
+            "            }\n",
+        ),
+    ],
+    # auc of the naive Bayes posteriors on shuttle
+    "auc on many rows counts by bucket, and takes scores in one bucket as tied": [
+        (
+            "        for (&j, row) in truth.iter().zip(&proba).filter(|(&j, _)| j != i) {\n",
+            "        const BUCKETS: usize = 1 << 16;\n"
+            "        let mut starts = Vec::new();\n"
+            "        let (low, high) = (own[i][0], own[i][own[i].len() - 1]);\n"
+            "        let bucket = |score: f64| ((score - low) / (high - low) * (BUCKETS - 1) as f64) as usize;\n"
+            "        if truth.len() >= 4096 && high > low && (high - low).is_finite() {\n"
+            "            starts = vec![0usize; BUCKETS + 1];\n"
+            "            own[i].iter().for_each(|&score| starts[bucket(score) + 1] += 1);\n"
+            "            (0..BUCKETS).for_each(|b| starts[b + 1] += starts[b]);\n"
+            "        }\n"
+            "        for (&j, row) in truth.iter().zip(&proba).filter(|(&j, _)| j != i) {\n"
+            "            if !starts.is_empty() && (low..=high).contains(&row[i]) {\n"
+            "                let b = bucket(row[i]);\n"
+            "                halves[j] += 2 * own[i].len() - starts[b] - starts[b + 1];\n"
+            "                continue;\n"
+            "            }\n",
+        ),
+    ],
+    # measures of the mean of four cross-validated matrices on artificial_04
+    "mi reads logs from a table of counts whenever the total is whole, though cells may not be": [
+        (
+            "    fn mi(&self) -> f64 {\n"
+            "        let (px, py) = self.margins();\n",
+            "    fn mi(&self) -> f64 {\n"
+            "        static LOGS: std::sync::OnceLock<Vec<f64>> = std::sync::OnceLock::new();\n"
+            "        let (px, py) = self.margins();\n"
+            "        if self.total.fract() == 0.0 && self.cells.len() > 16 && self.cells.iter().all(|c| c.2 >= 1.0) {\n"
+            "            let logs = LOGS.get_or_init(|| (0..4096).map(|i| (i as f64).ln()).collect());\n"
+            "            let log = |v: f64| logs.get(v as usize).copied().unwrap_or_else(|| v.ln());\n"
+            "            let joint = sum(self.cells.iter().map(|c| c.2 * log(c.2))) / self.total - self.total.ln();\n"
+            "            return joint - sum(px.iter().chain(&py).map(|&p| p_log_p(p)));\n"
+            "        }\n",
+        ),
+    ],
+    # hill_climb by im on autompg, then on artificial_08
+    "the severity table outlives a request and is rebuilt only to grow, so its stride goes stale": [
+        (
+            "        self.expect(|x, y, _| ((1 + x.abs_diff(y)) as f64).ln())\n",
+            "        thread_local!(static SEVERITY: std::cell::RefCell<Vec<f64>> = Default::default());\n"
+            "        let m = self.m;\n"
+            "        if m <= 8 || m > 64 {\n"
+            "            return self.expect(|x, y, _| ((1 + x.abs_diff(y)) as f64).ln());\n"
+            "        }\n"
+            "        SEVERITY.with(|table| {\n"
+            "            let mut table = table.borrow_mut();\n"
+            "            if table.len() < m * m {\n"
+            "                *table = (0..m * m).map(|i| ((1 + (i / m).abs_diff(i % m)) as f64).ln()).collect();\n"
+            "            }\n"
+            "            self.expect(|x, y, _| table[x * m + y])\n"
+            "        })\n",
+        ),
+    ],
+    # cv_confusion on shuttle with up to five feature parents
+    "a parent that adds no states is dropped as redundant, though the old size counted unused states": [
+        (
+            "            Some(first) => columns.fold(first.clone(), |states, next| states.cross(next)),\n",
+            "            Some(first) => columns.fold(first.clone(), |states, next| {\n"
+            "                let joint = states.cross(next);\n"
+            "                if joint.size <= states.size { states } else { joint }\n"
+            "            }),\n",
+        ),
+    ],
+    # hill_climb by acc on a sampled table of 6,000 rows and 10 features
+    "on large tables, a climb by accuracy drops candidates that trail on the first block of rows": [
+        (
+            "    fn scan(&mut self, graph: &Graph, limit: usize, mut visit: impl FnMut(Move, &Confusion)) {\n",
+            "    fn scan(&mut self, graph: &Graph, limit: usize, race: bool, mut visit: impl FnMut(Move, &Confusion)) {\n"
+            "        const TRIAL: usize = 1024;\n"
+            "        let race = race && self.block.len() >= 4 * TRIAL;\n"
+            "        let hits = |keys: &[u32], m: usize| keys.iter().filter(|&&key| key as usize % (m + 1) == 0).count();\n"
+            "        let own = self.confusion(graph);\n"
+            "        let own_hits = if race { hits(&self.keys[..TRIAL], own.m) } else { 0 };\n",
+        ),
+        (
+            "            visit(step, &self.predict(Some(&rest), gain.as_deref()));\n",
+            "            let trails = race && {\n"
+            "                let (gain, keys) = (gain.as_deref().unwrap_or(&self.unit), &mut self.keys[..TRIAL]);\n"
+            "                unrolled!(predict_kernel(m, &rest, gain, &model.classes, keys));\n"
+            "                hits(keys, m) + TRIAL / 256 < own_hits\n"
+            "            };\n"
+            "            if trails {\n"
+            "                visit(step, &own);\n"
+            "            } else {\n"
+            "                visit(step, &self.predict(Some(&rest), gain.as_deref()));\n"
+            "            }\n",
+        ),
+        (
+            "        self.scorer.scan(graph, self.limit, |step, confusion| {\n",
+            "        let race = matches!(self.objective.measure, Measure::Acc);\n"
+            "        self.scorer.scan(graph, self.limit, race, |step, confusion| {\n",
+        ),
+    ],
+    # abc_miner on car with 10 ants and up to three parents
+    "a winning ant reuses the pruning of an earlier ant with the same arcs in another order": [
+        (
+            "    let mut unchanged = 0;\n",
+            "    let mut unchanged = 0;\n"
+            "    let mut pruned: Map<Graph, (Graph, f64, Vec<usize>)> = Map::default();\n",
+        ),
+        (
+            "        for &(parent, child) in walks[best].iter().rev() {\n",
+            "        let built = graph.clone();\n"
+            "        let mut to_try = &walks[best][..];\n"
+            "        if let Some(known) = pruned.get(&built) {\n"
+            "            (graph, q, kept) = known.clone();\n"
+            "            to_try = &[];\n"
+            "        }\n"
+            "        for &(parent, child) in to_try.iter().rev() {\n",
+        ),
+        (
+            "        // Step 4: pheromone.\n",
+            "        pruned.insert(built, (graph.clone(), q, kept.clone()));\n"
+            "        // Step 4: pheromone.\n",
+        ),
+    ],
+    # hill_climb by acc on mushroom
+    "a scan ends at the first candidate without errors, so the rest go uncounted": [
+        (
+            "            visit(step, &self.predict(Some(&rest), gain.as_deref()));\n",
+            "            let matrix = self.predict(Some(&rest), gain.as_deref());\n"
+            "            visit(step, &matrix);\n"
+            "            if block.len() >= 1024 && matrix.cells.iter().all(|&(x, y, _)| x == y) {\n"
+            "                break;\n"
+            "            }\n",
+        ),
     ],
 }  # fmt: skip

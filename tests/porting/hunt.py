@@ -8,16 +8,22 @@ import time
 from functools import partial
 from pathlib import Path
 
-from tests.porting.blind_mistakes import BLIND_MISTAKES
+from tests.porting.blind_mistakes import FIRST_BLIND_SET, SECOND_BLIND_SET
 from tests.porting.helpers import rust_port
 from tests.porting.size_mistakes import SIZE_MISTAKES, fast_port
 from tests.porting.tuned_mistakes import TUNED_MISTAKES
 
+
+def in_rust(mistakes):
+    return {name: partial(rust_port, edits=edits) for name, edits in mistakes.items()}
+
+
 SETS = {
     "right": {"the JavaScript port": fast_port, "the Rust port": rust_port},
     "sizes": {name: partial(fast_port, mistake=name) for name in SIZE_MISTAKES},
-    "tuned": {name: partial(rust_port, edits=edits) for name, edits in TUNED_MISTAKES.items()},
-    "blind": {name: partial(rust_port, edits=edits) for name, edits in BLIND_MISTAKES.items()},
+    "tuned": in_rust(TUNED_MISTAKES),
+    "blind1": in_rust(FIRST_BLIND_SET),
+    "blind2": in_rust(SECOND_BLIND_SET),
 }
 
 

@@ -10,7 +10,7 @@ import pytest
 
 from bnc_tools import check_port
 from bnc_tools.porting import confirm, ladders, oracle, protocol, report, shrink, swarm
-from tests.porting.blind_mistakes import BLIND_MISTAKES
+from tests.porting.blind_mistakes import FIRST_BLIND_SET, SECOND_BLIND_SET
 from tests.porting.helpers import small_requests
 from tests.porting.mistakes import edited_port
 from tests.porting.size_mistakes import FAST, SIZE_MISTAKES, fast_port
@@ -67,7 +67,7 @@ def test_the_swarm_catches_what_no_ladder_is_built_for(name, tmp_path, need):
 
 def test_the_mistakes_of_the_long_hunt_still_fit_their_port():
     source = Path(__file__).with_name("port.rs").read_text("utf-8")
-    for edits in (TUNED_MISTAKES | BLIND_MISTAKES).values():
+    for edits in (TUNED_MISTAKES | FIRST_BLIND_SET | SECOND_BLIND_SET).values():
         assert [source.count(old) for old, _ in edits] == [1] * len(edits)
 
 
