@@ -137,7 +137,9 @@ def graph(draw: Draw, n: int, style: Style) -> GraphLists:
         return as_lists(search.empty_graph(n) if is_empty else search.naive_bayes(n))
     order = draw.order(n - 1).tolist()
     order.insert(draw.pick(0, 0, draw.below(n), min(draw.below(5), n - 1)), n - 1)
-    children = draw.pick(0.3, 0.7, 1.0, 1.0)  # the share of later features below the class
+    children = draw.pick(
+        0, 0.3, 0.3, 0.7, 0.7, 1, 1, 1, 1
+    )  # the share of later features below the class
     most_parents = draw.pick(1, 1, 2, 3, draw.size(1, 12))
     reach = draw.pick(n, n, 2)  # a short reach makes long paths
     parents: GraphLists = [[] for _ in range(n)]
@@ -189,6 +191,9 @@ def fields(draw: Draw, table: Table, shape: Shape, style: Style) -> Json:
     strange = draw.uniforms(asked.shape) < draw.pick(0, 0.02, 0.3, 1)
     queries = np.where(strange, draw.codes(np.array(r), asked.shape), asked)[:, :-1]
     starts = [graph(draw, n, style) for _ in range(shape.starts)]
+    if len(starts) > 1 and draw.chance(0.3):  # two starts that predict alike, and move differently
+        c = n - 1
+        starts[0] = [own if c in (node, *own) else [] for node, own in enumerate(starts[1])]
     grid = [alpha(draw) for _ in range(shape.alphas or 0)]
     return {
         "data": data,
@@ -200,9 +205,7 @@ def fields(draw: Draw, table: Table, shape: Shape, style: Style) -> Json:
         "graphs": [graph(draw, n, style) for _ in range(draw.size(1, 5))],
         "start": starts[0],
         "starts": starts,
-        "measure": draw.pick(
-            *measures.NAMES, *["im", "im_alpha"] * (4 if style == "rugged" else 1)
-        ),
+        "measure": draw.pick(*measures.NAMES, *["im", "im_alpha", "acc"] * 3),
         "alpha": alpha(draw),
         "alphas": grid or None,
         "ordinal": draw.chance(0.7),
@@ -230,7 +233,7 @@ def labels_and_matrix(draw: Draw, y: Any, m: int) -> Json:
         "y_true": y_true,
         "y_pred": np.where(right, y_true, draw.codes(m, n_rows, draw.pick(1, 4))),
         "proba": _scores(draw, y_true, m),
-        "confusion": cells * draw.pick(1, 1, 0.1, 10**8),
+        "confusion": cells * draw.pick(1, 1, 0.1, 0.25, 0.5, 10**8),
     }
 
 

@@ -49,7 +49,7 @@ REGIONS = [
     Region("neighbors", 0.2, 0.1, rows=(8, 8)),
     Region("hill_climb", 8, 0.4, rows=(30, 30_000), variables=(3, 60)),
     Region("hill_climb", 3, 0.6, rows=(5000, 120_000), variables=(3, 9), states=(8, 200)),
-    Region("hill_climb", 22, 3, (1200, 6000), (14, 30), (3, 9), (3, 6), "rugged"),
+    Region("hill_climb", 19, 3, (1200, 6000), (14, 30), (3, 9), (3, 6), "rugged"),
     Region("hill_climb", 4, 12, (100, 300), (70, 110), (2, 4), (2, 3), "rugged"),
     Region("algorithm_1", 4, 0.4, rows=(30, 30_000), variables=(3, 60)),
     Region("algorithm_1", 14, 0.4, (100, 3000), (5, 20), (3, 20), (2, 6), "rugged"),
@@ -274,7 +274,9 @@ def _sibling(draw: Draw, request: Json, redraw: Callable[[], Json]) -> Json:
         else:
             value = redraw()[name]
         sibling = _request(request["op"], request | {name: value})
-        if protocol.dumps(sibling[name]) != protocol.dumps(request[name]):
+        before, after = request[name], sibling[name]
+        is_same = np.array_equal(before, after) if name in _PER_ROW else before == after
+        if not is_same:
             return sibling
     return request
 

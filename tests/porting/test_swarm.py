@@ -41,7 +41,7 @@ def test_a_seed_gives_the_same_cases_whatever_else_is_asked():
     assert (
         cases(3, ["posterior"]) == cases(3, list(protocol.OPERATIONS)) != cases(-3, ["posterior"])
     )
-    assert zlib.crc32(protocol.dumps(list(small_requests(50))).encode()) == 3778469618
+    assert zlib.crc32(protocol.dumps(list(small_requests(50))).encode()) == 1041978721
 
 
 def test_a_sibling_differs_in_one_field_and_results_become_inputs():
