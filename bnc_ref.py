@@ -373,21 +373,20 @@ def _search_and_fit(
 ) -> Learned:
     """Search once, or for IM_alpha let Algorithm 1 search once for each of the `alphas`.
     Then fit the graph found on all rows."""
-    tried = []
+    tried: list[tuple[float, Graph, float]] = []
 
     def plain_im(graphs: list[Graph]) -> list[float]:
-        return [float(measures.im(scorer.confusions([g])[0], ordinal=ordinal)) for g in graphs]
-
-    def search_and_record(alpha: float) -> search.Search:
-        found = search_by(alpha)
-        tried.append((alpha, found.graph, plain_im([found.graph])[0]))
-        return found
+        """Algorithm 1 asks once, with the graph of each alpha in rising order."""
+        confusions = [scorer.confusions([graph])[0] for graph in graphs]
+        ims = [float(measures.im(c, ordinal=ordinal)) for c in confusions]
+        tried.extend(zip(sorted(set(alphas or [])), graphs, ims, strict=True))
+        return ims
 
     if alphas is None:
         alpha = None
         found = search_by(1)  # no other measure reads alpha
     else:
-        alpha, found = search.algorithm_1(alphas, search_and_record, plain_im)
+        alpha, found = search.algorithm_1(alphas, search_by, plain_im)
 
     network = fit(
         found.graph,
@@ -834,19 +833,20 @@ class Scorer:
         happens from one alpha of Algorithm 1 to the next, is remembered.
         """
         graph = _check_graph(graph, self._n)
-        moves = tuple(moves)
+        moves = list(moves)
         try:
-            hash(moves)
-        except TypeError:
-            raise ValueError("after takes a list of search.Move, and a move is no list") from None
-        return self._steps.fetch(self._step, graph, moves).astype(np.int64)
+            key = (graph, *zip(*moves, strict=True))  # a third of the memory of the moves
+            hash(key)
+        except (TypeError, ValueError):
+            raise ValueError(f"after takes a list of search.Move, not {moves!r:.80}") from None
+        return self._steps.fetch(lambda *_: self._step(graph, moves), *key).astype(np.int64)
 
     def posterior(self, graph: Graph) -> Floats:
         """The graph's `cv_posterior`, in shape (N, M). The two agree within 1e-9."""
         log_joint = self._log_joint(_check_graph(graph, self._n))
         return _normalized((log_joint - log_joint.max(axis=0)) / _UNIT)
 
-    def _step(self, graph: Graph, moves: tuple[search.Move, ...]) -> Ints:
+    def _step(self, graph: Graph, moves: list[search.Move]) -> Ints:
         """The matrices of `after`, in as few bytes as they fit in."""
         legal = search._check_moves(graph, moves, "after takes")
         confusions = self._near(graph, [_swaps_of_move(graph, move) for move in legal])

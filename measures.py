@@ -329,8 +329,8 @@ def _dependence(p: Floats) -> Floats:
 
 def _severity(p: Floats) -> NDArray[np.int64]:
     """|x - y|."""
-    x, y = np.indices(p.shape[-2:])
-    return np.asarray(abs(x - y))
+    classes = np.arange(p.shape[-1], dtype=np.int64)
+    return abs(classes[:, None] - classes)
 
 
 class _Outcomes(NamedTuple):

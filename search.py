@@ -465,7 +465,12 @@ def _check_moves(graph: Graph, given: Iterable[Move], what: str) -> list[Move]:
 
     def checked(move: Move) -> Move:
         reason = "give a list of (kind, parent, child), with nodes of this graph"
-        if isinstance(move, tuple) and len(move) == 3 and move[1] in nodes and move[2] in nodes:
+        if (
+            isinstance(move, (tuple, list))
+            and len(move) == 3
+            and move[1] in nodes
+            and move[2] in nodes
+        ):
             if type(move) is not Move or type(move[1]) is not int or type(move[2]) is not int:
                 move = Move(move[0], int(move[1]), int(move[2]))
             reason = fault(*move)

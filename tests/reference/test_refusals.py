@@ -84,8 +84,8 @@ REFUSALS = {
     r"cycle .* nodes \[0, 1\]": lambda: bnc_ref.Scorer(ROWS, 2).confusions([((1,), (0,), ())]),
     "after takes moves .* not Move": lambda: after([search.Move("add", 0, 2)]),  # a cycle
     "after takes moves .* the graph has no such arc": lambda: after([("delete", 0, 1)]),
-    "after takes moves .* not 'add'": lambda: after(search.Move("add", 0, 1)),
-    "after takes a list of search.Move": lambda: after([["add", 0, 1]]),
+    "after takes a list of search.Move, not .'add', 0, 1.": lambda: after(search.Move("add", 0, 1)),
+    "after takes a list of search.Move": lambda: after([("add", [0], 1)]),
     "graph has 4 nodes": lambda: bnc_ref.Scorer(ROWS, 2).posterior(search.empty_graph(4)),
     "data has 2 columns, but there are 3": lambda: bnc_ref.fit(BAYES, ROWS).joint(EYE),
     "folds has 3 numbers": lambda: bnc_ref.cv_posterior(BAYES, ROWS, [0, 1, 0]),
