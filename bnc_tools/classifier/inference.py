@@ -250,11 +250,9 @@ def _sum_out(
             "give some of these values, or fit with a lower max_parents"
         )
     kind = np.arange(len(rows))
-    if (
-        hidden and len(rows) * cells > 2**15
-    ):  # rows that agree on the known nodes in reach share the work
-        reach = sorted(set().union(*families) - open_nodes) or hidden
-        first, kind = _distinct(codes[rows[:, None], reach])
+    if len(rows) * cells > 2**15:  # rows that agree on the known nodes in reach share the work
+        reach = sorted(set().union(*families) - open_nodes)
+        first, kind = _distinct(codes[rows[:, None], reach] if reach else np.zeros((len(rows), 1)))
         rows = rows[first]
     logs = np.zeros((len(rows), r[c]))
     size = 2**18 // cells + 1

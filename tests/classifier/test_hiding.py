@@ -48,6 +48,17 @@ def test_the_factors_that_it_looks_up_grow_linearly_with_the_columns(share_unkno
     assert count(150) < 13 * count(15)
 
 
+def test_a_root_of_many_states_is_summed_out_once_for_all_rows(monkeypatch):
+    town = np.arange(4000)
+    network = bnc_ref.fit(((), (0,)), np.column_stack([town, town % 50]), pseudocount=1)
+    sums = []
+    own = inference._log_sum
+    monkeypatch.setattr(inference, "_log_sum", lambda *a: sums.append(a[0].size) or own(*a))
+    ((_, without),) = inference.without_each(network, town[:200, None], "ty")
+    assert without == close(np.full((200, 50), 1 / 50))
+    assert sum(sums) < 2 * 4000 * 50
+
+
 def test_a_row_that_can_be_predicted_is_explained_as_far_as_it_can_be():
     rows = np.arange(2800)
     y = rows // 700 % 3
