@@ -755,13 +755,9 @@ class _Cells(NamedTuple):
         return self.values.nbytes + self.cell.nbytes + self.examples.nbytes
 
 
-class _Swap(NamedTuple):
-    """One factor in place of another. Of the `toggled` nodes, `node` loses those that are among
-    its `parents`, and gains the others."""
-
-    node: int
-    parents: tuple[int, ...]
-    toggled: tuple[int, ...]
+# One factor in place of another: (node, parents, toggled). Of the toggled nodes, the node loses
+# those that are among its parents, and gains the others. A step makes n^2 of these plain tuples.
+_Swap: TypeAlias = tuple[int, tuple[int, ...], tuple[int, ...]]
 
 
 class _Base(NamedTuple):
@@ -946,15 +942,15 @@ def _swaps_to_graph(base: Graph, graph: Graph) -> tuple[_Swap, ...]:
     swaps = []
     for node, (old, new) in enumerate(zip(base, graph, strict=True)):
         if old != new:
-            swaps.append(_Swap(node, old, tuple(set(old) ^ set(new))))
+            swaps.append((node, old, tuple(set(old) ^ set(new))))
     return tuple(swaps)
 
 
 def _swaps_of_move(graph: Graph, move: search.Move) -> tuple[_Swap, ...]:
     kind, parent, child = move
-    swap = _Swap(child, graph[child], (parent,))
+    swap = (child, graph[child], (parent,))
     if kind == "reverse":
-        return swap, _Swap(parent, graph[parent], (child,))
+        return swap, (parent, graph[parent], (child,))
     return (swap,)
 
 

@@ -106,9 +106,9 @@ def moves(graph: Graph, among: Iterable[tuple[int, int]] | None = None) -> list[
     if among is None:
         among = [(parent, child) for child in nodes for parent in nodes]
 
-    deletions = [Move("delete", p, c) for p, c in present]
-    reversals = [Move("reverse", p, c) for p, c in present if _can_reverse(graph, above, p, c)]
-    additions = [Move("add", p, c) for p, c in among if _can_add(graph, above, p, c)]
+    deletions = [_move("delete", p, c) for p, c in present]
+    reversals = [_move("reverse", p, c) for p, c in present if _can_reverse(graph, above, p, c)]
+    additions = [_move("add", p, c) for p, c in among if _can_add(graph, above, p, c)]
     return deletions + reversals + additions
 
 
@@ -168,7 +168,7 @@ def candidates(
     if neighborhood is not None:
         given = _check_moves(graph, neighborhood(graph), "neighborhood must give")
         return _worth_scoring(graph, given, max_parents)
-    if len(graph) > 100:  # such long lists are not worth the memory to remember them
+    if len(graph) > 250:  # such long lists are not worth the memory to remember them
         return _worth_scoring(graph, moves(graph), max_parents)
     return _remembered_candidates(graph, max_parents).copy()
 
@@ -199,6 +199,12 @@ def _is_full(parents: tuple[int, ...], c: int, max_parents: int | None) -> bool:
 def _remembered_candidates(graph: Graph, max_parents: int | None) -> list[Move]:
     """Algorithm 1's climbs pass through much the same graphs."""
     return _worth_scoring(graph, moves(graph), max_parents)
+
+
+@lru_cache(maxsize=2**18, typed=True)
+def _move(kind: str, parent: int, child: int) -> Move:
+    """Each step has much the same moves as the last, so the remembered lists share them."""
+    return Move(kind, parent, child)
 
 
 def _ancestors(graph: Graph) -> list[set[int]]:
