@@ -207,7 +207,6 @@ def _warn_if_large(
     classifiers: dict[str, BNClassifier], times: int, n_rows: int, table: TrainingTable, m: int
 ) -> None:
     fits = [parameters.check(classifier.get_params()) for classifier in classifiers.values()]
-    size.check(n_rows, len(table.X), m)
     size.warn_if_large(fits * times, n_rows, len(table.X), m)
 
 

@@ -95,9 +95,12 @@ def check_port(
 
 class PortError(AssertionError):
     def __init__(self, report: Report) -> None:
-        super().__init__(report)
+        super().__init__(str(report))
         self.report = report
         self.replay = report.replay
+
+    def __reduce__(self) -> tuple[type["PortError"], tuple[Report]]:
+        return PortError, (self.report,)
 
 
 class _Check:

@@ -3,7 +3,6 @@
 import json
 import time
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any
 
 from bnc_tools.porting import compare, confirm, protocol, sizes
@@ -80,7 +79,7 @@ def _if_it_holds(port: Port, smaller: Outcome, original: Outcome) -> Outcome:
     if smaller is original:
         return original
     confirm.start_afresh(port, smaller.case.op)
-    outcome = compare.literally(compare.attempt(port, replace(smaller.case, catches="")))
+    outcome = compare.literally(compare.attempt(port, smaller.case))
     return outcome if outcome.verdict == original.verdict else original
 
 

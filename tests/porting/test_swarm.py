@@ -1,6 +1,7 @@
 """The swarm, what fresh processes tell of a failure, and the options for a port's CI."""
 
 import json
+import pickle
 import re
 import shlex
 import zlib
@@ -131,6 +132,7 @@ def test_a_function_with_a_stale_cache_is_found_out_too():
         check_port(port, ops=["cv_confusion"])
     assert caught.value.report.to_json()["replay"] == caught.value.replay
     assert Path(caught.value.replay).is_file()
+    assert pickle.loads(pickle.dumps(caught.value)).args == (str(caught.value),)
 
 
 @pytest.mark.parametrize(
