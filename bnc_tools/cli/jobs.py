@@ -1,11 +1,16 @@
-"""Run tasks in several processes, none of which outlives the command."""
+"""Run tasks in several processes, none of which outlives the command.
+
+Each worker has a pipe of its own, and only the calling thread writes to it. The standard pools
+are not used, because they share a queue that a thread feeds: `ProcessPoolExecutor` can hang when
+its workers are ended early, and `Pool` hangs when one is killed.
+"""
 
 import multiprocessing
 import os
 import signal
 import threading
 from collections.abc import Callable, Generator, Sequence
-from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+from multiprocessing.connection import wait
 from typing import Any, TypeVar
 
 _Result = TypeVar("_Result")
@@ -14,29 +19,74 @@ _Result = TypeVar("_Result")
 def in_processes(
     work: Callable[[Any], _Result], tasks: Sequence[Any], n: int
 ) -> Generator[_Result, None, None]:
-    """The results, in the order of the tasks."""
-    others = set(multiprocessing.active_children())
+    """The results, in the order of the tasks. A task's error is raised in its turn."""
     context = multiprocessing.get_context("spawn")
-    pool = ProcessPoolExecutor(min(n, len(tasks)), context, initializer=_follow_parent)
+    workers = []
+    pipes = []
     try:
-        yield from pool.map(work, tasks)
-    except BrokenExecutor:
-        raise OSError(
-            "a worker process was killed, perhaps for memory; give fewer --jobs"
-        ) from None
+        for _ in range(min(n, len(tasks))):
+            ours, theirs = context.Pipe()
+            worker = context.Process(target=_serve, args=(work, theirs), daemon=True)
+            worker.start()
+            workers.append(worker)
+            pipes.append(ours)
+            theirs.close()  # so that the worker's death ends the pipe
+        for reply in _replies(tasks, pipes):
+            if isinstance(reply, Exception):
+                raise reply
+            yield reply
     finally:
-        for worker in set(multiprocessing.active_children()) - others:
-            worker.terminate()
-        pool.shutdown(cancel_futures=True)
+        for worker in workers:
+            worker.kill()
+        for worker in workers:
+            worker.join()
+        for pipe in pipes:
+            pipe.close()
 
 
-def _follow_parent() -> None:
-    """Ctrl-C is for the parent to handle. If the parent is killed, the worker ends itself."""
+def _replies(tasks: Sequence[Any], pipes: Sequence[Any]) -> Generator[Any, None, None]:
+    """Give each task to the next idle worker, and yield the replies in the order of the tasks."""
+    idle = list(pipes)
+    busy: dict[Any, int] = {}  # for a pipe, the number of its task
+    replies: dict[int, Any] = {}
+    n_sent = 0
+    for turn in range(len(tasks)):
+        try:
+            while turn not in replies:
+                while idle and n_sent < len(tasks):
+                    pipe = idle.pop()
+                    pipe.send(tasks[n_sent])
+                    busy[pipe] = n_sent
+                    n_sent += 1
+                ready: list[Any] = wait(list(busy))
+                for pipe in ready:
+                    replies[busy.pop(pipe)] = pipe.recv()
+                    idle.append(pipe)
+        except (EOFError, OSError):
+            raise OSError(
+                "a worker process was killed, perhaps for memory; give fewer --jobs"
+            ) from None
+        yield replies.pop(turn)
+
+
+def _serve(work: Callable[[Any], Any], pipe: Any) -> None:
+    """A worker's life. Ctrl-C is for the parent to handle."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    while True:
+        try:
+            task = pipe.recv()
+        except (EOFError, OSError):  # the parent is gone
+            return
+        try:
+            reply = work(task)
+        except Exception as error:
+            reply = error
+        pipe.send(reply)
 
-    def watch() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
 
-    threading.Thread(target=watch, daemon=True).start()
+def _end_with_parent() -> None:
+    """A parent that is killed cannot end its workers."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)

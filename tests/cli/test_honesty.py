@@ -1,12 +1,7 @@
 """Intervals that hold, rows that belong together, a test file, and folds in several processes."""
 
 import json
-import os
 import re
-import signal
-import subprocess
-import sys
-import time
 from pathlib import Path
 
 import numpy as np
@@ -19,8 +14,6 @@ from bnc_tools import BNClassifier, load
 from bnc_tools.cli import intervals
 from experiments.intervals import World, simulate
 from test_properties import close
-from tests.conftest import ROOT
-from tests.porting.test_check import alive
 
 
 @pytest.mark.parametrize(("m", "n"), [(2, 100), (8, 200), (26, 500)])
@@ -189,27 +182,3 @@ def test_jobs_change_neither_the_output_nor_the_notes(bnc):
     alone = bnc(*EVALUATE, "--measure", "acc,im")
     assert "left out 'constant'" in alone[2]
     assert bnc(*EVALUATE, "--measure", "acc,im", "--jobs", 2) == alone
-
-
-@pytest.mark.parametrize("how", ["ctrl-c", "kill"])
-def test_no_worker_outlives_the_command(how, tmp_path, need):
-    need("ps")
-    rows = np.random.default_rng(0).choice(3, (3000, 80))
-    np.savetxt(tmp_path / "t.csv", rows, "%d", ",")
-    words = ["evaluate", tmp_path / "t.csv", "--no-header", "--target", "80", "--jobs", "2"]
-    command = [sys.executable, "-m", "bnc_tools", *words]
-    with subprocess.Popen(command, cwd=ROOT, start_new_session=True) as run:
-        family = []
-        while len(family) < 4 and run.poll() is None:  # with multiprocessing's own helper
-            listing = ["ps", "-o", "pid=", "-s", str(run.pid)]
-            family = subprocess.run(listing, capture_output=True, text=True).stdout.split()
-        if how == "kill":
-            run.kill()
-        else:
-            os.killpg(run.pid, signal.SIGINT)
-        assert run.wait(60) == (130 if how == "ctrl-c" else -signal.SIGKILL)
-    for _ in range(600):
-        if not any(map(alive, family)):
-            break
-        time.sleep(0.1)
-    assert not any(map(alive, family))

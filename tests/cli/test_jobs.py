@@ -1,0 +1,70 @@
+"""Tasks in several processes: their order, their errors, and every way to end."""
+
+import multiprocessing
+import os
+import signal
+import subprocess
+import sys
+import time
+from contextlib import suppress
+
+import numpy as np
+import pytest
+
+from bnc_tools.cli.jobs import in_processes
+from tests.conftest import ROOT
+from tests.porting.test_check import alive
+
+
+def test_results_and_errors_come_in_the_order_of_the_tasks():
+    slow = "__import__('time').sleep(0.5) or 'first'"
+    results = in_processes(eval, [slow, "2", "3", "1 / 0", "5"], 2)
+    assert [next(results) for _ in range(3)] == ["first", 2, 3]
+    with pytest.raises(ZeroDivisionError):
+        next(results)
+
+
+def test_a_worker_that_dies_is_an_error_and_no_hang():
+    with pytest.raises(OSError, match="a worker process was killed"):
+        list(in_processes(os._exit, [1, 1, 1], 2))
+
+
+def test_stopping_early_ends_the_workers_though_large_tasks_wait():
+    others = set(multiprocessing.active_children())
+    larger_than_a_pipe = "__import__('time').sleep(600)  # " + "x" * 10**6
+    results = in_processes(eval, ["1"] + [larger_than_a_pipe] * 5, 2)
+    assert next(results) == 1
+    results.close()
+    assert set(multiprocessing.active_children()) <= others
+
+
+@pytest.mark.parametrize("how", ["ctrl-c", "kill"])
+def test_no_worker_outlives_the_command(how, tmp_path, need):
+    need("ps")
+    rows = np.random.default_rng(0).choice(3, (3000, 80))
+    np.savetxt(tmp_path / "t.csv", rows, "%d", ",")
+    words = ["evaluate", tmp_path / "t.csv", "--no-header", "--target", "80", "--jobs", "2"]
+    as_on_a_terminal = (  # tests that run in the background inherit a Ctrl-C that is ignored
+        "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)\n"
+        "from bnc_tools.cli import main; raise SystemExit(main())"
+    )
+    command = [sys.executable, "-c", as_on_a_terminal, *words]
+    run = subprocess.Popen(command, cwd=ROOT, start_new_session=True)
+    try:
+        family = []
+        while len(family) < 4 and run.poll() is None:  # with multiprocessing's own helper
+            listing = ["ps", "-o", "pid=", "-s", str(run.pid)]
+            family = subprocess.run(listing, capture_output=True, text=True).stdout.split()
+        if how == "kill":
+            run.kill()
+        else:
+            os.killpg(run.pid, signal.SIGINT)
+        assert run.wait(60) == (130 if how == "ctrl-c" else -signal.SIGKILL)
+        for _ in range(600):
+            if not any(map(alive, family)):
+                break
+            time.sleep(0.1)
+        assert not any(map(alive, family))
+    finally:
+        with suppress(ProcessLookupError):
+            os.killpg(run.pid, signal.SIGKILL)
