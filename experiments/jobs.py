@@ -1,9 +1,12 @@
 """Run trials through joblib, here or on a Dask cluster, and keep each result as it arrives."""
 
-import hashlib
+import argparse
 import json
-from collections.abc import Callable, Sequence
-from contextlib import ExitStack
+import os
+import re
+import uuid
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,51 +14,91 @@ from typing import Any
 from joblib import Parallel, delayed, parallel_config
 from tqdm import tqdm
 
-import bnc_ref
 from experiments.data import Database
+from experiments.fingerprint import fingerprint
 
 Outcome = dict[str, dict[str, Any]]  # by learner: its test confusion matrix, and more
 Trial = Callable[[Database, int, int], Outcome]  # (database, repeat, fold)
 Results = dict[str, list[Outcome]]  # by database, in the order of repeats and folds
 
+INTERRUPTED = "Interrupted. Finished jobs are kept; run it again to go on."
+
+_confirmed: set[str] = set()  # the keys for which this process is known to have the right code
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """The options of a command that runs trials: `Runner(args.out, args.jobs, args.scheduler)`."""
+    parser.add_argument("--quick", action="store_true", help="a few small databases, one repeat")
+    parser.add_argument(
+        "--out", metavar="FOLDER", type=Path, default=Path("results"), help="by default, results"
+    )
+    parser.add_argument("--jobs", type=int, default=-1, help="processes (one for each core)")
+    parser.add_argument("--scheduler", metavar="ADDRESS", help="of a Dask cluster to run on")
+
 
 @dataclass(frozen=True)
 class Runner:
+    """A job is one trial on one fold. Its file is named for the fingerprints of the trial and the
+    database, so a result is never taken for that of other code, settings or data."""
+
     folder: Path
     n_jobs: int = -1
     scheduler: str | None = None
 
     def run(self, trial: Trial, databases: Sequence[Database], repeats: int) -> Results:
         """Every fold of every repeat. A job whose file is there already is not run again."""
-        splits = [(repeat, fold) for repeat in range(repeats) for fold in range(5)]
-        files = {d.name: [self._file(trial, d, *split) for split in splits] for d in databases}
-        waiting = [
-            delayed(_named)(file, trial, d, *split)
-            for d in databases
-            for file, split in zip(files[d.name], splits, strict=True)
-            if not file.exists()
-        ]
-        total = len(databases) * len(splits)
-        with ExitStack() as stack:
-            if self.scheduler:
-                from dask.distributed import Client
+        if len({database.name for database in databases}) < len(databases):
+            raise ValueError("two databases have the same name")
+        name = re.sub(r"\W", "", getattr(trial, "__name__", type(trial).__name__))
+        key = _key(trial)
+        folder = self.folder / "jobs" / f"{name}-{key}"
+        folder.mkdir(parents=True, exist_ok=True)
 
-                stack.enter_context(Client(self.scheduler))  # type: ignore[no-untyped-call]
-                stack.enter_context(parallel_config(backend="dask"))
-            parallel = Parallel(self.n_jobs, batch_size=1, return_as="generator_unordered")
-            done = total - len(waiting)
-            for file, outcome in tqdm(parallel(waiting), trial.__name__, total, initial=done):
-                file.parent.mkdir(parents=True, exist_ok=True)
-                file.with_suffix(".part").write_text(json.dumps(outcome))
-                file.with_suffix(".part").replace(file)  # whole, or not there
+        files: dict[str, list[Path]] = {database.name: [] for database in databases}
+        waiting = []
+        for database in databases:
+            stem = f"{database.name}-{fingerprint(database)}"
+            for repeat in range(repeats):
+                for fold in range(5):
+                    file = folder / f"{stem}-{repeat}-{fold}.json"
+                    files[database.name].append(file)
+                    if not file.exists():
+                        waiting.append(delayed(_job)(file, key, trial, database, repeat, fold))
+
+        total = 5 * repeats * len(databases)
+        _confirmed.add(key)
+        with self._parallel() as parallel:
+            for file, outcome in tqdm(parallel(waiting), name, total, initial=total - len(waiting)):
+                part = file.with_suffix(f".{uuid.uuid4().hex}.part")
+                part.write_text(json.dumps(outcome))
+                os.replace(part, file)  # whole, or not there
         return {name: [json.loads(f.read_text()) for f in own] for name, own in files.items()}
 
-    def _file(self, trial: Trial, database: Database, repeat: int, fold: int) -> Path:
-        """Named for the release and the rows too, so that other data is never taken as done."""
-        digest = hashlib.sha256(database.rows.tobytes()).hexdigest()[:8]
-        name = f"{database.name}-{digest}-{repeat}-{fold}.json"
-        return self.folder / "jobs" / bnc_ref.__version__ / trial.__name__ / name
+    @contextmanager
+    def _parallel(self) -> Iterator[Any]:
+        options = {"batch_size": 1, "return_as": "generator_unordered"}
+        if self.scheduler:
+            from dask.distributed import Client
+
+            client = Client(self.scheduler)  # type: ignore[no-untyped-call]
+            with client, parallel_config(backend="dask"):
+                yield Parallel(self.n_jobs, **options)
+        else:
+            yield Parallel(self.n_jobs, **options)
 
 
-def _named(file: Path, trial: Trial, *arguments: Any) -> tuple[Path, Outcome]:
-    return file, trial(*arguments)
+def _key(trial: Trial) -> str:
+    return fingerprint((trial, Database))
+
+
+def _job(
+    file: Path, key: str, trial: Trial, database: Database, repeat: int, fold: int
+) -> tuple[Path, Outcome]:
+    """On a worker, which imports its own copy of the code."""
+    if key not in _confirmed and _key(trial) != key:
+        raise RuntimeError(
+            "a worker has other code, settings or library versions than this command. "
+            "Give the workers the same ones and restart them, or run with --jobs 1"
+        )
+    _confirmed.add(key)
+    return file, trial(database, repeat, fold)

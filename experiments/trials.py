@@ -1,12 +1,13 @@
 """One fold of each experiment on Bayesian networks: learn on the training rows, then test."""
 
 import itertools
+from collections.abc import Callable
 from typing import Any
 
 import bnc_ref
 from bnc_ref import measures, search
 from experiments.data import Database
-from experiments.jobs import Outcome
+from experiments.jobs import Outcome, Trial
 
 SEVEN = measures.NAMES[:7]
 STARTS = ("empty", "naive_bayes")
@@ -33,15 +34,31 @@ def defaults(database: Database, repeat: int, fold: int) -> Outcome:
 
 def hill_climbing(database: Database, repeat: int, fold: int) -> Outcome:
     """Sect. 6.1 and 6.2: `learn` with its defaults, by seven measures from two starts."""
-    (train, test), r, outcome = database.split(repeat, fold), database.cardinalities, {}
-    for start, measure in itertools.product(STARTS, SEVEN):
-        scored = _MoveCounter()
-        learned = bnc_ref.learn(
-            train, measure=measure, start=start, cardinalities=r, allowed=scored
-        )
-        found = {"alpha": learned.alpha, "neighbours": scored.count}
-        outcome[f"{start}/{measure}"] = _test(learned.network, test, database) | found
-    return outcome
+    train, test = database.split(repeat, fold)
+    return {
+        f"{start}/{measure}": _climb(train, test, database, measure=measure, start=start)
+        for start, measure in itertools.product(STARTS, SEVEN)
+    }
+
+
+def by_loss(name: str, loss: Callable[[Any], float]) -> Trial:
+    """The trial of `hill_climbing`, for one more learner: the one that minimises `loss`."""
+
+    def own_loss(database: Database, repeat: int, fold: int) -> Outcome:
+        train, test = database.split(repeat, fold)
+        return {
+            f"{start}/{name}": _climb(train, test, database, loss=loss, start=start)
+            for start in STARTS
+        }
+
+    return own_loss
+
+
+def _climb(train: Any, test: Any, database: Database, **settings: Any) -> dict[str, Any]:
+    scored = _MoveCounter()
+    learned = bnc_ref.learn(train, cardinalities=database.cardinalities, allowed=scored, **settings)
+    found = {"alpha": learned.alpha, "neighbours": scored.count}
+    return _test(learned.network, test, database) | found
 
 
 class _MoveCounter:
