@@ -281,6 +281,14 @@ def test_sect_6_2_swaps_recall_and_precision():
     assert measures.f_of_means(c) == close(measures.f_of_means(c.T))
 
 
+def test_table_34_s_mean_for_the_forest_is_not_the_mean_of_its_column():
+    forest = [
+        50.07, 85.70, 50.20, 75.71, 97.41, 82.30, 98.50, 76.34, 86.50,
+        62.44, 93.05, 99.25, 85.54, 100.00, 99.78, 90.28, 96.13,
+    ]  # fmt: skip
+    assert np.mean(forest) == close(84.07, 0.005)  # the table has 84.78
+
+
 def test_fig_1_reaches_90_percent_after_alpha_81():
     c = datasets.t_f_matrix(3, 3, 1)
     before, after = (measures.normalize_range("im_alpha", c, alpha=a) / acc(c) for a in (91, 92))

@@ -1,6 +1,7 @@
 """The data sets of the experiments: from BNC_DATA, or generated where it is unset."""
 
 import os
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -26,6 +27,19 @@ class Database:
         """(training rows, test rows) of the paper's CV5. Every learner gets the same ones."""
         held_out = datasets.stratified_folds(self.rows[:, -1], 5, seed=repeat) == fold
         return self.rows[~held_out], self.rows[held_out]
+
+
+def protocol(few: Collection[int] | None = None) -> tuple[list[Database], list[Database]]:
+    """The databases of Sect. 6.1 and of Sect. 6.2; without BNC_DATA, there are no real ones.
+
+    For a quick run, `few` has numbers of Table 14, and three small real databases are kept.
+    """
+    first = artificial()
+    second = real() if os.environ.get("BNC_DATA") else []
+    if few is not None:
+        first = [d for d in first if d.number in few]
+        second = [d for d in second if d.name in ("cleve", "corral", "glass2")]
+    return first, second
 
 
 def artificial() -> list[Database]:

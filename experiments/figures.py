@@ -1,4 +1,4 @@
-"""Fig. 1-6 from datasets.py, and the one picture of Sect. 6.1's results."""
+"""Fig. 1-6 from datasets.py, and the pictures of Sect. 6.1's results."""
 
 import textwrap
 from pathlib import Path
@@ -8,6 +8,8 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from bnc_ref import datasets, measures
+from experiments import trends
+from experiments.data import Database
 from experiments.tables import PRINTED, Study, from_start
 from experiments.trials import SEVEN
 
@@ -75,3 +77,29 @@ def minority(study: Study, path: Path) -> None:
     figure.axes[0].set_ylabel("accuracy outside the largest class, %")
     figure.legend(figure.axes[0].lines, SEVEN, loc="outside right center")
     figure.savefig(path, dpi=90)
+
+
+def fig_9(study: Study, path: Path) -> None:
+    """IM and accuracy along the three series of Table 14, ours and from the printed tables."""
+    figure = Figure(figsize=(12, 6.5), layout="constrained")
+    parts = trends.series(study)
+    panels = figure.subplots(2, len(parts), sharex="col", squeeze=False)
+    labels = {"im": "IM, bits; lower is better", "acc": "accuracy, %"}
+    for row, (quantity, label) in zip(panels, labels.items(), strict=True):
+        row[0].set_ylabel(label)
+        for axes, (name, part) in zip(row, parts.items(), strict=True):
+            x = [_place(name, database) for database in part.databases]
+            for learner in trends.THREE:
+                ours, printed = trends.ours_and_printed(part, quantity, learner)
+                axes.plot(x, ours, ".-", color=COLOURS[learner], label=f"by {learner}")
+                axes.plot(x, printed, ":", color=COLOURS[learner], label="the same, as printed")
+            axes.set_xticks(x)
+    for axes, name in zip(panels[-1], parts, strict=True):
+        axes.set_xlabel("database, by rising imbalance" if name == "imbalance" else name)
+    figure.legend(handles=list(panels[0, 0].lines), loc="outside upper center", ncols=3)
+    figure.savefig(path, dpi=90)
+
+
+def _place(series: str, database: Database) -> int:
+    places = {"classes": database.cardinalities[-1], "rows": len(database.rows)}
+    return places.get(series, database.number)

@@ -21,9 +21,11 @@ Outcome = dict[str, dict[str, Any]]  # by learner: its test confusion matrix, an
 Trial = Callable[[Database, int, int], Outcome]  # (database, repeat, fold)
 Results = dict[str, list[Outcome]]  # by database, in the order of repeats and folds
 
-INTERRUPTED = "Interrupted. Finished jobs are kept; run it again to go on."
-
 _confirmed: set[str] = set()  # the keys for which this process is known to have the right code
+
+
+class OtherCodeError(Exception):
+    """A worker would not compute what the command means."""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -34,6 +36,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--jobs", type=int, default=-1, help="processes (one for each core)")
     parser.add_argument("--scheduler", metavar="ADDRESS", help="of a Dask cluster to run on")
+
+
+@contextmanager
+def plain_errors(parser: argparse.ArgumentParser, *kinds: type[Exception]) -> Iterator[None]:
+    """End such a command with one line, and no traceback."""
+    mistakes: tuple[type[Exception], ...] = (OSError, OtherCodeError, *kinds)
+    try:
+        yield
+    except KeyboardInterrupt:
+        parser.exit(130, "\nInterrupted. Finished jobs are kept; run it again to go on.\n")
+    except mistakes as error:
+        parser.exit(2, f"error: {error}\n")
 
 
 @dataclass(frozen=True)
@@ -96,7 +110,7 @@ def _job(
 ) -> tuple[Path, Outcome]:
     """On a worker, which imports its own copy of the code."""
     if key not in _confirmed and _key(trial) != key:
-        raise RuntimeError(
+        raise OtherCodeError(
             "a worker has other code, settings or library versions than this command. "
             "Give the workers the same ones and restart them, or run with --jobs 1"
         )

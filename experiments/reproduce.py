@@ -1,44 +1,37 @@
 """Both papers' experiments. Writes tables.md and the pictures; run it again to resume."""
 
 import argparse
-import os
 import time
-from pathlib import Path
 
-from experiments import data, figures, rare, rivals, tables, trials
+from experiments import data, figures, jobs, rare, rivals, tables, trends, trials
 from experiments.jobs import Runner
 from experiments.tables import Study
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--quick", action="store_true", help="a few small databases, one repeat")
-    parser.add_argument("--out", type=Path, default=Path("results"), help="the folder (results)")
-    parser.add_argument("--jobs", type=int, default=-1, help="processes (one for each core)")
-    parser.add_argument("--scheduler", metavar="ADDRESS", help="of a Dask cluster to run on")
+    jobs.add_arguments(parser)
     args = parser.parse_args()
-    try:
+    with jobs.plain_errors(parser):
         reproduce(Runner(args.out, args.jobs, args.scheduler), args.quick)
-    except KeyboardInterrupt:
-        raise SystemExit("Interrupted. Finished jobs are kept; run it again to go on.") from None
 
 
 def reproduce(runner: Runner, quick: bool) -> None:
-    artificial, real = data.artificial(), data.real() if os.environ.get("BNC_DATA") else []
-    many, few = (1, 1) if quick else (10, 2)  # repeats: the paper's, and for the dearer learners
-    if quick:
-        artificial = [d for d in artificial if d.number in (9, 21)]
-        real = [d for d in real if d.name in ("cleve", "corral", "glass2")]
+    artificial, real = data.protocol((9, 21) if quick else None)
+    repeats = 1 if quick else 10  # as in the paper
+    few = 1 if quick else 2  # for the learners that cost more
     own = [d for d in real if d.name in data.OWN_PROBLEMS]
     uci = [d for d in real if d.name not in data.OWN_PROBLEMS]
     runner.folder.mkdir(parents=True, exist_ok=True)
     figures.section_5(runner.folder / "section_5.png")
 
     began = time.monotonic()
-    first = Study(artificial, runner.run(trials.hill_climbing, artificial, many))
+    first = Study(artificial, runner.run(trials.hill_climbing, artificial, repeats))
     print(f"Sect. 6.1 took {(time.monotonic() - began) / 60:.1f} minutes in this run.", flush=True)
     figures.minority(first, runner.folder / "minority.png")
+    figures.fig_9(first, runner.folder / "fig_9.png")
     parts = {"Sect. 6.1": tables.hill_climbing(first, "empty", tables.ARTIFICIAL_TABLES)}
+    parts["Sect. 6.1, Figs. 8 to 10"] = trends.artificial(first)
 
     def with_rivals(study: Study) -> Study:
         for trial in (rivals.rivals, rivals.estimator):
@@ -46,8 +39,9 @@ def reproduce(runner: Runner, quick: bool) -> None:
         return study
 
     if real:
-        second = Study(real, runner.run(trials.hill_climbing, real, many))
+        second = Study(real, runner.run(trials.hill_climbing, real, repeats))
         parts["Sect. 6.2"] = tables.hill_climbing(second, "naive_bayes", tables.REAL_TABLES)
+        parts["Sect. 6.2, Figs. 11 and 12"] = trends.real(second)
     parts["Sect. 6.3, artificial databases"] = tables.rivals(with_rivals(first), 33)
     if real:
         second = with_rivals(second)

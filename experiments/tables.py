@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -17,7 +17,9 @@ from experiments.trials import ABC_MEASURES, SEVEN, STARTS
 
 PRINTED = json.loads(Path(__file__).with_name("printed.json").read_text("utf-8"))
 RIVALS = ("DT-ord", "DT-cost", "NN", "RF", "SVM", "SVM-smt", "TAN")
-# Quantity: (what it is, its decimals)
+# A measure's name, another key of QUANTITIES, or a loss: a function of a confusion matrix
+Quantity = str | Callable[[Any], float]
+# A quantity of the printed tables: (what it is, its decimals)
 QUANTITIES = {
     "acc": ("accuracy, %", 2),
     "normalized": ("IM_α normalised by Eq. 19, × 100, at the α that Algorithm 1 chose", 2),
@@ -51,7 +53,7 @@ class Study:
     databases: Sequence[Database]
     results: Results
 
-    def means(self, quantity: str, learners: Sequence[str]) -> Any:
+    def means(self, quantity: Quantity, learners: Sequence[str]) -> Any:
         """Over the folds: a row for each database, and a column for each learner."""
         return np.array(
             [
@@ -63,8 +65,9 @@ class Study:
             ]
         )
 
-    def losses(self, quantity: str, learners: Sequence[str]) -> Any:
-        return self.means(quantity, learners) * (1 if quantity in ("im", "mae") else -1)
+    def losses(self, quantity: Quantity, learners: Sequence[str]) -> Any:
+        """The means, negated where higher is better."""
+        return sign(quantity) * self.means(quantity, learners)
 
     def joined(self, other: Results) -> "Study":
         """With more learners, on the folds that both have."""
@@ -73,22 +76,45 @@ class Study:
         }
         return Study(self.databases, both)
 
+    @property
+    def n_folds(self) -> int:
+        return len(self.results[self.databases[0].name])
+
     def __str__(self) -> str:
-        folds = len(self.results[self.databases[0].name])
-        return f"{len(self.databases)} databases, {folds} test folds each."
+        return f"{len(self.databases)} databases, {self.n_folds} test folds each."
 
 
-def _value(quantity: str, database: Database, fold: Outcome, learner: str) -> Any:
+def sign(quantity: Quantity) -> int:
+    """1 if lower is better, and -1 if higher is."""
+    if not isinstance(quantity, str) or quantity == "neighbours":
+        return 1
+    if quantity in ("auc", "minority", "normalized"):
+        return -1
+    worst, best = measures.bounds(quantity, 2)
+    return 1 if best < worst else -1
+
+
+def _value(quantity: Quantity, database: Database, fold: Outcome, learner: str) -> Any:
     c = np.array(fold[learner]["confusion"])
+    if not isinstance(quantity, str):
+        return quantity(c)
     if quantity in ("auc", "neighbours"):
         return fold[learner][quantity] / (100 if quantity == "neighbours" else 1)
     if quantity == "normalized":
-        alpha = fold[f"{learner.split('/')[0]}/im_alpha"]["alpha"]
-        return 100 * measures.normalize_range("im_alpha", c, alpha=alpha)
+        return 100 * measures.normalize_range("im_alpha", c, alpha=_alpha(fold, learner))
     if quantity == "minority":
         minor = np.arange(len(c)) != np.bincount(database.rows[:, -1]).argmax()
         return 100 * c.diagonal()[minor].sum() / c[:, minor].sum()
-    return measures.evaluate(quantity, c) * {"acc": 100, "im": 1 / math.log(2)}.get(quantity, 1)
+    value = measures.evaluate(quantity, c, alpha=_alpha(fold, learner))
+    if quantity in ("mi", "es", "im", "im_alpha"):
+        return value / math.log(2)  # bits, as printed
+    return 100 * value if quantity == "acc" else value
+
+
+def _alpha(fold: Outcome, learner: str) -> float:
+    """What Algorithm 1 chose on this fold, from the learner's start; 1 if it did not run."""
+    start, _, _ = learner.partition("/")
+    return float(fold.get(f"{start}/im_alpha", {}).get("alpha") or 1)
 
 
 def from_start(start: str) -> list[str]:
@@ -117,7 +143,7 @@ def hill_climbing(study: Study, start: str, tables: dict[int, str]) -> str:
         for s in STARTS
     }
     pairs = [("im_alpha", "im"), ("im_alpha", "acc"), ("im", "acc"), ("mcc", "cen")]
-    return "\n\n".join([*parts, _tests(rows, SEVEN, pairs)])
+    return "\n\n".join([*parts, tests(rows, SEVEN, pairs)])
 
 
 def rivals(study: Study, table: int) -> str:
@@ -132,7 +158,7 @@ def rivals(study: Study, table: int) -> str:
     return "\n\n".join([
         str(study), f"### Table {table}: accuracy, %",
         _beside(study, "acc", learners, names, PRINTED[str(table)]), markdown(["", *names], [im]),
-        _tests(rows, names, pairs),
+        tests(rows, names, pairs),
     ])  # fmt: skip
 
 
@@ -146,7 +172,7 @@ def ant_colonies(study: Study) -> str:
     return "\n\n".join([
         str(study), "### Accuracy, %: ABC-Miner by six measures, hill climbing and naive Bayes",
         _beside(study, "acc", learners, names, None),
-        _tests(four, names[:4], [], "The paper's four measures alone"), _tests(rows, names, pairs),
+        tests(four, names[:4], [], "The paper's four measures alone"), tests(rows, names, pairs),
     ])  # fmt: skip
 
 
@@ -168,7 +194,7 @@ def _beside(study: Study, quantity: str, learners: Any, names: Any, printed: Any
     return markdown(["", *names], [[name, *map(cell, *row)] for name, row in rows.items()])
 
 
-def _tests(rows: dict[str, Any], names: Any, pairs: Any, title: str = "Tests") -> str:
+def tests(rows: dict[str, Any], names: Any, pairs: Any, title: str = "Tests") -> str:
     ranks, nemenyi, wilcoxon = [], [], []
     for judged, losses in rows.items():
         p, wins = stats.friedman_p(losses), stats.nemenyi(losses)

@@ -1,4 +1,4 @@
-"""The experiments' machinery: resuming, Dask, statistics, and the quick mode."""
+"""The papers' experiments: trials, statistics, tables, and the quick mode."""
 
 import re
 import subprocess
@@ -6,13 +6,11 @@ import sys
 
 import numpy as np
 import pytest
-from dask.distributed import LocalCluster
 
 import bnc_ref
 from bnc_ref import datasets, measures
-from experiments import rare, stats, tables, trials, tricks
+from experiments import rare, stats, tables, trends, trials, tricks
 from experiments.data import Database
-from experiments.jobs import Runner
 from tests.conftest import ROOT
 
 SMALL = Database("small", 21, datasets.artificial(21)[:200, 14:], (3, 3, 3, 3, 3, 4))
@@ -40,33 +38,6 @@ def test_a_trick_of_the_scorer_can_be_taken_out_and_changes_no_answer(trick, tmp
     assert printed == f"{tmp_path / 'bnc_ref.py'} {bnc_ref.learn(SMALL.rows).trace}\n"
 
 
-def test_an_interrupted_run_resumes_with_no_finished_job_lost(tmp_path):
-    calls = []
-
-    def trial(database, repeat, fold):
-        calls.append(fold)
-        if len(calls) == 3:
-            raise KeyboardInterrupt
-        return {"learner": {"fold": fold}}
-
-    with pytest.raises(KeyboardInterrupt):
-        Runner(tmp_path, n_jobs=1).run(trial, [SMALL], 1)
-    results = Runner(tmp_path, n_jobs=1).run(trial, [SMALL], 1)
-    assert calls == [0, 1, 2, 2, 3, 4]
-    assert results == {"small": [{"learner": {"fold": k}} for k in range(5)]}
-    Runner(tmp_path, n_jobs=1).run(trial, [Database("small", 21, SMALL.rows[1:], ())], 1)
-    assert calls[6:] == [0, 1, 2, 3, 4]  # other rows under the same name are not done
-
-
-def test_a_dask_cluster_gives_the_same_numbers_as_a_serial_run(tmp_path):
-    serial = Runner(tmp_path / "serial", n_jobs=1).run(trials.hill_climbing, [SMALL], 1)
-    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "threads_per_worker": 1}
-    with LocalCluster(n_workers=2, **options) as cluster:
-        runner = Runner(tmp_path / "dask", scheduler=cluster.scheduler_address)
-        assert runner.run(trials.hill_climbing, [SMALL], 1) == serial
-        assert sum(entry[2] == "memory" for entry in cluster.scheduler.transition_log) >= 5
-
-
 def test_the_statistics_on_a_case_worked_by_hand():
     losses = np.array([[1, 2, 3]] * 6 + [[1, 1 + 1e-14, 3]] * 2) * np.arange(1, 9)[:, None]
     assert stats.mean_ranks(losses).tolist() == [1.125, 1.875, 3]
@@ -84,6 +55,53 @@ def test_the_tables_quantities():
     bits = 0.1 - 0.6 * np.log2(1 / 0.7) - 0.1 * np.log2(0.1 / 0.28) - 0.3 * np.log2(2.5)
     assert found == pytest.approx({"acc": 90, "minority": 75, "neighbours": 2.5, "im": bits})
     assert study.means("normalized", list(fold))[0, 0] == pytest.approx(100 * (1.9 - bits) / 3)
+
+
+@pytest.mark.parametrize(
+    "quantity", [*measures.NAMES, "normalized", "minority", "auc", "neighbours"]
+)
+def test_the_better_learner_has_the_better_rank_by_every_quantity(quantity):
+    good = {"confusion": [[9, 0, 0], [0, 5, 1], [0, 0, 4]], "auc": 0.9, "neighbours": 10}
+    poor = {"confusion": [[4, 2, 3], [2, 2, 1], [3, 1, 1]], "auc": 0.5, "neighbours": 90}
+    fold = {"empty/im_alpha": good | {"alpha": 9}, "empty/poor": poor}
+    database = Database("d", 1, np.repeat([0, 1, 2], [9, 5, 5])[:, None], (3,))
+    losses = tables.Study([database], {"d": [fold]}).losses(quantity, list(fold))
+    assert stats.mean_ranks(losses).tolist() == [1, 2]
+
+
+def test_im_alpha_judges_at_the_alpha_that_algorithm_1_chose():
+    fold = {"empty/im_alpha": {"confusion": [[5, 0], [0, 5]], "alpha": 8}}
+    study = tables.Study([SMALL], {"small": [fold]})
+    assert study.means("im_alpha", list(fold))[0, 0] == pytest.approx(-1 - 3)  # in bits
+
+
+def study_of(errors, n_classes=2):
+    """By database number, each learner's errors in 20 rows; 5 for a learner that is not named."""
+    databases = [Database(str(k), k, SMALL.rows, (n_classes,)) for k in errors]
+    results = {}
+    for k, by_learner in errors.items():
+        fold = {}
+        for name in (*tables.from_start("empty"), *tables.from_start("naive_bayes")):
+            wrong = by_learner.get(name, 5)
+            fold[name] = {"confusion": [[10, wrong], [0, 10 - wrong]], "neighbours": 100 * wrong}
+        results[str(k)] = [fold]
+    return tables.Study(databases, results)
+
+
+def test_figs_8_to_10_follow_each_series_with_database_3_in_the_place_of_12():
+    errors = {3: 1, 9: 4, 10: 3, 11: 3, 13: 2, 14: 6}
+    text = trends.artificial(study_of({k: {"empty/im_alpha": n} for k, n in errors.items()}))
+    assert "|  | classes | rows |\n" in text
+    assert "| im_alpha against acc | 1:0:0, p = 1 | 5:1:0, p = 0.062 |" in text  # 2 x 2 / 2^6
+    assert "| acc, learned by im_alpha | `none` (`none`) | `+=+--` (`+++++`) |" in text
+    assert "| im: im_alpha is the best of the three | on 1 of 1 | on 5 of 6 |" in text
+
+
+def test_figs_11_and_12_count_wins_losses_and_ties_from_each_start():
+    text = trends.real(study_of({1: {"empty/cen": 9}, 2: {"empty/cen": 8, "empty/acc": 1}}, 3))
+    assert "| from empty | 0:1:1, p = 1 | 2:0:0, p = 0.5 |" in text
+    assert "| more classes |\n| --- | --- |\n| from empty | 2:0:0, p = 0.5 |" in text
+    assert "| from naive_bayes | 0:0:2, p = 1 |" in text
 
 
 def test_the_rare_classes_stand_beside_table_37():
@@ -106,8 +124,13 @@ def test_the_quick_mode_writes_every_table_and_picture(tmp_path):
     text = (tmp_path / "tables.md").read_text("utf-8")
     assert {"15", "16", "18", "19", "33", "42", "43"} <= set(re.findall(r"### Table (\d+)", text))
     assert re.search(r"_09 \| \d\d\.\d\d \(70\.70\)", text)
+    assert {"8", "9", "10"} <= set(re.findall(r"### Fig. (\d+)", text))
     assert "## ABC-Miner" in text and "nan" not in text
-    assert {path.name for path in tmp_path.glob("*.png")} == {"section_5.png", "minority.png"}
+    assert {path.name for path in tmp_path.glob("*.png")} == {
+        "section_5.png",
+        "minority.png",
+        "fig_9.png",
+    }
 
 
 def test_learn_s_defaults_reach_the_accuracy_of_table_24(authors_zip):

@@ -1,0 +1,105 @@
+"""A researcher's loss, named on the command line as FILE.py:NAME."""
+
+import math
+import numbers
+import sys
+from collections.abc import Callable
+from contextlib import redirect_stdout
+from pathlib import Path
+from types import ModuleType
+from typing import Any, NamedTuple
+
+import numpy as np
+
+_CLASS_COUNTS = range(2, 11)  # those of the paper's databases
+
+
+class LossError(Exception):
+    """The loss cannot be used, and the message says why."""
+
+
+class _Samples(NamedTuple):
+    """A loss's values on three fixed matrices."""
+
+    perfect: float
+    constant: float  # as the empty graph predicts
+    with_errors: float
+
+
+class Loss:
+    """A function of one confusion matrix, whose every answer is checked.
+
+    It travels to a worker as the text of its file, so the worker needs no copy of that file.
+    Its values on some fixed matrices show a fault before any job runs. They are a part of the
+    jobs' fingerprint too, which so notices a change in a file that the loss reads.
+    """
+
+    def __init__(self, path: Path, name: str, source: bytes) -> None:
+        self._origin = (path, name, source)
+        self.name = name
+        self._function = _function_in(path, name, source)
+        self._samples = [self._sample(m) for m in _CLASS_COUNTS]
+        if self._samples != [self._sample(m) for m in _CLASS_COUNTS]:
+            raise LossError(f"{name} gives different values for the same matrix")
+
+    @classmethod
+    def named(cls, text: str) -> "Loss":
+        file, _, name = text.rpartition(":")
+        if not file or not name.isidentifier():
+            raise LossError(f"--loss takes FILE.py:NAME, such as kappa.py:kappa, not {text!r}")
+        path = Path(file).expanduser().resolve()
+        try:
+            return cls(path, name, path.read_bytes())
+        except OSError as error:
+            raise LossError(f"cannot read {file}: {error.strerror}") from None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Loss, self._origin
+
+    def __call__(self, confusion: Any) -> float:
+        try:
+            value = self._function(confusion.copy())
+        except Exception as error:
+            raise LossError(f"{self.name} raised {error!r} on {_shown(confusion)}") from error
+        if isinstance(value, np.ndarray) and value.ndim == 0:
+            value = value.item()
+        if not isinstance(value, numbers.Real) or not math.isfinite(value):
+            raise LossError(
+                f"{self.name} must give one finite number, but gave {value!r:.60} "
+                f"for {_shown(confusion)}"
+            )
+        return float(value)
+
+    def seems_upside_down(self) -> bool:
+        return all(sample.perfect > sample.with_errors for sample in self._samples)
+
+    def _sample(self, n_classes: int) -> _Samples:
+        """To ten digits, since the last ones can differ between machines."""
+        sizes = np.arange(n_classes, 0, -1) * 10
+        perfect = np.diag(sizes)
+        constant = np.zeros_like(perfect)
+        constant[0] = sizes
+        with_errors = perfect + np.arange(1, n_classes**2 + 1).reshape(perfect.shape)
+        return _Samples(*(float(f"{self(c):.10g}") for c in (perfect, constant, with_errors)))
+
+
+def _function_in(path: Path, name: str, source: bytes) -> Callable[[Any], Any]:
+    """Run the file as a module, which may import the files beside it."""
+    if str(path.parent) not in sys.path:
+        sys.path.append(str(path.parent))
+    module = ModuleType("_loss")
+    module.__file__ = str(path)
+    sys.modules[module.__name__] = module  # dataclasses look their module up
+    try:
+        with redirect_stdout(sys.stderr):  # standard output is for the report
+            exec(compile(source, str(path), "exec", dont_inherit=True), vars(module))
+    except Exception as error:
+        raise LossError(f"running {path.name} raised {type(error).__name__}: {error}") from error
+    function: Callable[[Any], Any] | None = getattr(module, name, None)
+    if not callable(function):
+        raise LossError(f"{path.name} has no function {name}")
+    return function
+
+
+def _shown(confusion: Any) -> str:
+    return f"the matrix {confusion.tolist()}, whose rows are the predicted classes"
