@@ -19,7 +19,7 @@ class LossError(Exception):
 
 
 class _Samples(NamedTuple):
-    """A loss's values on three fixed matrices."""
+    """A loss's values on three fixed matrices, of the same true classes."""
 
     perfect: float
     constant: float  # as the empty graph predicts
@@ -75,11 +75,12 @@ class Loss:
 
     def _sample(self, n_classes: int) -> _Samples:
         """To ten digits, since the last ones can differ between machines."""
-        sizes = np.arange(n_classes, 0, -1) * 10
+        sizes = np.arange(n_classes, 0, -1) * 100
         perfect = np.diag(sizes)
         constant = np.zeros_like(perfect)
         constant[0] = sizes
-        with_errors = perfect + np.arange(1, n_classes**2 + 1).reshape(perfect.shape)
+        errors = 1 + np.arange(n_classes**2).reshape(perfect.shape) % 7
+        with_errors = errors + np.diag(sizes - errors.sum(axis=0))
         return _Samples(*(float(f"{self(c):.10g}") for c in (perfect, constant, with_errors)))
 
 

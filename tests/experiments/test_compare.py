@@ -147,7 +147,7 @@ def test_the_markdown_has_every_table_with_the_new_learner_and_is_saved(run, fol
         ("def mine(c)", "mine.py:mine", "running mine.py raised SyntaxError"),
         ("open('costs.csv')", "mine.py:mine", "raised FileNotFoundError.*costs.csv"),
         ("acc = lambda c: 0", "mine.py:acc", "acc is one of the paper's seven"),
-        ("mine = lambda c: c[3, 3]", "mine.py:mine", r"raised IndexError.* \[\[20, 0\], \[0, 10"),
+        ("mine = lambda c: c[3, 3]", "mine.py:mine", r"raised IndexError.* \[\[200, 0\]"),
         ("mine = lambda c: c.diagonal()", "mine.py:mine", "must give one finite number"),
         ("mine = lambda c: float('nan')", "mine.py:mine", "but gave nan for the matrix"),
         ("mine = lambda c: None if c.sum() == 80 else 0", "mine.py:mine", "but gave None"),
