@@ -1,7 +1,7 @@
 # Each target makes the virtual environment that it needs. The project itself runs from this folder.
 PYTHON ?= python3
 
-.PHONY: demo spec test lint mistakes reproduce table24 benchmark defaults intervals
+.PHONY: demo spec test lint mistakes mutation reproduce table24 benchmark defaults intervals
 
 demo: .venv-demo/ready
 	.venv-demo/bin/python -m bnc_tools demo
@@ -19,6 +19,12 @@ lint: .venv/ready
 
 mistakes: .venv/ready
 	.venv/bin/python -m tests.porting.hunt $(ARGS)
+
+# mutmut reads setup.cfg. The limit on memory ends a mutant that asks for all of it.
+mutation: .venv/ready
+	.venv/bin/python -m pip install --quiet --disable-pip-version-check mutmut==3.10.0
+	rm -rf mutants
+	ulimit -v 6000000; PYTEST_ADDOPTS="$(ARGS)" .venv/bin/mutmut run
 
 reproduce benchmark defaults intervals: .venv/ready
 	.venv/bin/python -m experiments.$@ $(ARGS)

@@ -11,6 +11,7 @@ Runs are seeded and quick. HYPOTHESIS_PROFILE=deep tries 40 times as many cases,
 Part of bnc-ref. Copyright (c) 2026 the bnc-ref contributors. MIT licence.
 """
 
+import functools
 import inspect
 import itertools
 import math
@@ -387,6 +388,23 @@ def test_eq_19_attains_both_ends(m, name):
         assert measures.normalize_range(name, [worst, np.eye(m)], **options) == close([0, 1])
 
 
+def test_eq_19_over_a_sweep():
+    assert measures.normalize_sweep([5, 1, 2]) == close([1, 0, 0.25])
+    assert measures.normalize_sweep([0.1 + 0.2, 0.3]).tolist() == [0, 0]
+    assert measures.normalize_sweep([7]).tolist() == [0]
+    assert measures.normalize_sweep([0, 1e-12]).tolist() == [0, 0]
+    assert measures.normalize_sweep([0, 2e-12]).tolist() == [0, 1]
+
+
+def test_by_default_alpha_is_1_and_classes_are_ordinal():
+    c = [[3, 1], [2, 4]]
+    log_2 = math.log(2)
+    im = plain_measures(c, 1)["im"]
+    assert measures.evaluate("im_alpha", c) == close(im)
+    assert measures.bounds("im_alpha", 2) == close((log_2, -log_2))
+    assert measures.normalize_range("im_alpha", c) == close((log_2 - im) / (2 * log_2))
+
+
 def test_fig_1_im_alpha_approaches_acc():
     c = datasets.t_f_matrix(3, 3, 1)
     shares = [measures.normalize_range("im_alpha", c, alpha=a) / 0.6 for a in (1, 9, 81, 10**5)]
@@ -700,6 +718,26 @@ def test_counts_and_parameters_equal_the_oracle(problem):
 
 
 @for_all(problems())
+def test_a_table_holds_theta_of_every_state_of_the_family(problem):
+    graph, rows, _, options = problem
+    network = bnc_ref.fit(graph, rows, **options)
+    r = options["cardinalities"]
+    for node, parents in enumerate(graph):
+        table = network.table(node)
+        family = (*parents, node)
+        assert table.shape == tuple(r[i] for i in family)
+        for state, p in np.ndenumerate(table):
+            row = dict(zip(family, state, strict=True))
+            assert p == close(float(exact_theta(graph, rows, node, row, **options)))
+
+
+def test_parameters_are_by_maximum_likelihood_unless_given_a_pseudocount():
+    rows = [[0, 0], [0, 0], [1, 0], [1, 1]]
+    for network in (bnc_ref.fit(((1,), ()), rows), bnc_ref.learn_tan(rows)):
+        assert network.theta(0, [[0, 0], [1, 0]]) == close([2 / 3, 0])
+
+
+@for_all(problems())
 def test_eq_1_is_the_product_of_every_node_s_theta_and_sums_to_1(problem):
     graph, rows, _, options = problem
     network = bnc_ref.fit(graph, rows, **options)
@@ -737,6 +775,23 @@ def test_posterior_and_prediction_equal_the_oracle(problem):
     assert network.predict(np.zeros((0, len(graph) - 1))).shape == (0,)
 
 
+@pytest.mark.parametrize(("pseudocount", "predicted"), [(0.9e-9, 0), (1.1e-9, 1)])
+def test_a_class_within_1e_9_of_the_best_is_tied(pseudocount, predicted):
+    """P(c) P(x=0 | c) is in proportion 1 - a for class 0, and 1 for class 1."""
+    rows = [[0, 0], [0, 1], [1, 1]]
+    options = {"pseudocount": pseudocount, "cardinalities": [3, 2]}
+    assert bnc_ref.fit(((1,), ()), rows, **options).predict([[0]]).tolist() == [predicted]
+    learned = bnc_ref.learn(rows * 2, folds=[0, 0, 0, 1, 1, 1], allowed=lambda _: False, **options)
+    assert learned.confusion[predicted, 0] == 2
+
+
+def test_an_unlikely_row_does_not_underflow_beside_a_likely_one():
+    """Each class gives the second row a likelihood of 1e-396."""
+    rows = [[0, 0, 0, 0, 0], [0, 0, 0, 0, 1]]
+    network = bnc_ref.fit(search.naive_bayes(5), rows, cardinalities=[2] * 5, pseudocount=1e-99)
+    assert network.predict_proba([[0] * 4, [1] * 4]) == close(0.5)
+
+
 @for_all(problems())
 def test_eq_2_sums_the_log_posterior_of_the_true_class(problem):
     graph, rows, _, options = problem
@@ -761,6 +816,16 @@ def test_eq_4_takes_each_row_s_posterior_from_the_other_folds(problem):
         train = [row for row, other in zip(rows, folds, strict=True) if other != fold]
         expected.append(exact_posterior(graph, train, x, **options))
     assert bnc_ref.cv_posterior(graph, rows, folds, **options) == close(np.array(expected, float))
+
+
+@pytest.mark.parametrize("function", [bnc_ref.cv_confusion, bnc_ref.cv_posterior, bnc_ref.rmcv])
+def test_eq_4_with_k_folds_is_by_maximum_likelihood_on_the_stratified_folds_of_a_seed(function):
+    rows = small_table()
+    graph = search.naive_bayes(8)
+    for seed, options in [(0, {}), (1, {"seed": 1})]:
+        folds = datasets.stratified_folds(rows[:, -1], 4, seed=seed)
+        expected = function(graph, rows, folds, pseudocount=0)
+        assert np.array_equal(function(graph, rows, 4, **options), expected)
 
 
 @for_all(problems())
@@ -818,6 +883,73 @@ def test_candidates_are_the_moves_that_change_a_class_factor_within_max_parents(
         if class_factors(g) != class_factors(graph) and not overfills(g)
     ]
     assert search.candidates(graph, max_parents) == expected
+
+
+@for_all(graphs(), seeds)
+def test_hill_climbing_serves_any_score(graph, seed):
+    n = len(graph)
+    rng = np.random.default_rng(seed)
+    weight = rng.integers(-3, 3, (n, n)) + rng.integers(0, 3, (n, n)) * 1e-13  # ties, but for noise
+
+    def loss(g):
+        return sum(weight[arc] for arc in search.arcs(g))
+
+    found = search.hill_climb(graph, lambda batch: [loss(g) for g in batch])
+    way = plain_climb(graph, loss)
+    assert [step[1:] for step in found.trace] == [
+        (g, loss(g), len(plain_neighbors(g))) for g in way
+    ]
+    assert (found.graph, found.score, found.trace[0].move) == (way[-1], loss(way[-1]), None)
+    for before, after in itertools.pairwise(found.trace):
+        assert (after.move, after.graph) in plain_neighbors(before.graph)
+
+
+@pytest.mark.parametrize(("gain", "steps"), [(1e-12, 1), (1.1e-12, 2)])
+def test_a_step_must_gain_more_than_1e_12(gain, steps):
+    found = search.hill_climb(((), ()), lambda batch: [-gain * len(search.arcs(g)) for g in batch])
+    assert len(found.trace) == steps
+    assert search.first_best([gain, 0]) == steps - 1
+
+
+@for_all(problems(), st.none() | st.integers(0, 2))
+def test_learn_scores_just_the_allowed_moves_that_change_a_class_factor(problem, slack):
+    graph, rows, folds, options = problem
+    c = len(graph) - 1
+
+    def most_parents(g):
+        return max(len(set(parents) - {c}) for parents in g)
+
+    def allowed(move):
+        return move[1:] != (0, 1)
+
+    limit = None if slack is None else most_parents(graph) + slack
+    learned = bnc_ref.learn(
+        rows, measure="im", start=graph, folds=folds, max_parents=limit, allowed=allowed, **options
+    )
+    for step in learned.trace:
+        assert step.n_scored == sum(
+            allowed(move)
+            and class_factors(g) != class_factors(step.graph)
+            and (limit is None or most_parents(g) <= limit)
+            for move, g in plain_neighbors(step.graph)
+        )
+
+
+def test_the_empty_graph_of_20_nodes_has_38_scored_neighbours():
+    learned = bnc_ref.learn(datasets.artificial(9), measure="cen", start="empty")
+    assert (learned.trace[0].graph, learned.trace[0].n_scored) == (((),) * 20, 38)
+
+
+@for_all(problems())
+def test_a_user_s_loss_sees_predictions_in_rows(problem):
+    graph, rows, folds, options = problem
+
+    def missed(confusion):
+        return np.triu(confusion, 1).sum()
+
+    way = plain_climb(graph, lambda g: missed(bnc_ref.cv_confusion(g, rows, folds, **options)))
+    learned = bnc_ref.learn(rows, loss=missed, start=graph, folds=folds, **options)
+    assert (learned.graph, learned.alpha) == (way[-1], None)
 
 
 @for_all(problems())
@@ -885,6 +1017,21 @@ def test_algorithm_1_picks_the_start_by_im_alpha_and_alpha_by_im(seed, ordinal):
         )
 
 
+@pytest.mark.parametrize(
+    ("colony", "ordinal", "seed"),
+    [(False, True, 30), (False, False, 5), (True, True, 22), (True, False, 22)],
+)
+def test_algorithm_1_s_plain_im_has_severity_only_for_ordinal_classes(colony, ordinal, seed):
+    """On these rows, IM with severity and IM without it prefer different alphas."""
+    rows = datasets.artificial(9, seed=seed)[:60, [7, 8, 10, 11, 12, 19]]
+    learn = bnc_ref.learn_abc_miner if colony else bnc_ref.learn
+    options = {"measure": "im_alpha", "ordinal": ordinal}
+    options |= {"ants": 2, "iterations": 2} if colony else {}
+    found = {alpha: learn(rows, alpha=alpha, **options).confusion for alpha in (1, 64)}
+    best = {o: min(found, key=lambda a: measures.im(found[a], ordinal=o)) for o in (True, False)}
+    assert learn(rows, alpha=[1, 64], **options).alpha == best[ordinal] != best[not ordinal]
+
+
 # TAN and ABC-Miner
 
 
@@ -915,6 +1062,11 @@ def test_tan_is_a_maximum_spanning_tree_of_conditional_mutual_information(proble
     assert [list(network.cardinalities), network.pseudocount] == list(options.values())
 
 
+def test_tan_breaks_ties_by_child_then_parent():
+    assert search.tan(np.zeros((3, 3))) == ((3,), (0, 3), (0, 3), ())
+    assert search.tan([[0, 1, 1], [1, 0, 2], [1, 2, 0]]) == ((3,), (0, 3), (1, 3), ())
+
+
 heuristics = st.integers(0, 4).flatmap(
     lambda n: lists(st.sampled_from([0, 0.3, 1, 2.5]), n * n).map(lambda w: np.reshape(w, (n, n)))
 )
@@ -941,6 +1093,60 @@ def test_the_colony_equals_a_plain_one_with_the_same_seed(eta, seed, ants, itera
     history = plain_colony(eta, rugged, seed, ants, iterations, patience, k)
     assert found.trace == tuple((None, *step) for step in history)
     assert found[:2] == max(history, key=lambda step: step[1])[:2]
+
+
+def test_the_colony_s_defaults_are_5_ants_3_parents_and_patience_10():
+    eta = np.ones((5, 5))
+    found = search.abc_miner(eta, lambda batch: [len(search.arcs(g)) > 11 for g in batch])
+    history = plain_colony(eta, lambda g: len(search.arcs(g)) > 11, 0, 5, 500, 10, 3)
+    assert found.trace == tuple((None, *step) for step in history)
+
+
+@for_all(problems(), st.sampled_from(measures.NAMES), st.booleans(), seeds)
+def test_abc_miner_is_the_colony_on_the_literal_score(problem, name, ordinal, seed):
+    """These problems have one feature or none, constant features, and absent classes."""
+    _, rows, folds, options = problem
+    colony = {"ants": 2, "iterations": 4, "patience": 2, "max_parents": 2, "seed": seed}
+    colony["allowed"] = lambda move: move != ("add", 0, 1)
+
+    def quality(batch):
+        confusions = [bnc_ref.cv_confusion(g, rows, folds, **options) for g in batch]
+        return measures.normalize_range(name, confusions, alpha=7, ordinal=ordinal)
+
+    eta = bnc_ref.conditional_mi(rows, cardinalities=options["cardinalities"])
+    alpha = 7 if name == "im_alpha" else None
+    learned = bnc_ref.learn_abc_miner(
+        rows, measure=name, alpha=alpha, folds=folds, ordinal=ordinal, **options, **colony
+    )
+    assert (learned.graph, learned.trace) == search.abc_miner(eta, quality, **colony)[::2]
+    assert all((0, 1) not in search.arcs(step.graph) for step in learned.trace)
+
+
+def test_the_quality_of_a_loss_is_1_less_that_loss():
+    rows = datasets.artificial(9)[:100, 13:]
+    by_acc = bnc_ref.learn_abc_miner(rows, measure="acc")
+    by_loss = bnc_ref.learn_abc_miner(rows, loss=lambda c: 1 - c.trace() / c.sum())
+    assert [step.graph for step in by_loss.trace] == [step.graph for step in by_acc.trace]
+    assert by_loss.trace[-1].score == close(by_acc.trace[-1].score)
+
+
+def test_a_seed_fixes_the_colony_and_its_defaults_are_the_author_s():
+    rows = datasets.artificial(9)[:100, 13:]
+    spelled_out = bnc_ref.learn_abc_miner(
+        rows,
+        measure="sensitivity_specificity",
+        folds=4,
+        pseudocount=0,
+        ants=5,
+        iterations=500,
+        patience=10,
+        max_parents=3,
+        seed=0,
+    )
+    assert bnc_ref.learn_abc_miner(rows).trace == spelled_out.trace
+    assert bnc_ref.learn_abc_miner(rows, seed=1).trace != spelled_out.trace
+    by_im = functools.partial(bnc_ref.learn_abc_miner, rows, measure="im", iterations=1)
+    assert by_im().trace == by_im(ordinal=True).trace != by_im(ordinal=False).trace
 
 
 @pytest.mark.parametrize("name", ["acc", "mean_f", "jaccard", "sensitivity_specificity", "im"])
@@ -1114,20 +1320,8 @@ def test_the_released_folds_networks_and_databases_stay():
     network = bnc_ref.learn_tan(rows)
     assert network.graph == ((7,), (5, 7), (1, 7), (2, 7), (5, 7), (0, 7), (1, 7), ())
     assert bnc_ref.cll(network, rows) == close(-101.664767, 1e-6)
-    assert datasets.stratified_folds(rows[:, -1], 4)[:12].tolist() == [
-        1,
-        3,
-        2,
-        1,
-        2,
-        3,
-        3,
-        2,
-        1,
-        1,
-        2,
-        0,
-    ]
+    folds = datasets.stratified_folds(rows[:, -1], 4)
+    assert folds[:12].tolist() == [1, 3, 2, 1, 2, 3, 3, 2, 1, 1, 2, 0]
     checksums = [
         zlib.crc32(datasets.artificial(k).astype(np.uint8).tobytes()) for k in range(1, 24)
     ]

@@ -1,4 +1,4 @@
-"""The measures: batches, scale, types, defaults and degenerate matrices."""
+"""The measures: batches, scale, types and degenerate matrices."""
 
 import math
 from fractions import Fraction
@@ -7,7 +7,7 @@ import numpy as np
 from hypothesis import strategies as st
 
 from bnc_ref import measures, search
-from test_properties import close, for_all, lists, matrices, plain_measures, value
+from test_properties import close, for_all, lists, matrices, value
 
 
 @for_all(lists(matrices((3, 3)), 6), st.sampled_from(measures.NAMES))
@@ -50,19 +50,3 @@ def test_any_real_type_serves_as_a_count_a_score_or_a_weight():
 
 def test_an_absent_class_keeps_its_place():
     assert measures.mae(measures.confusion_matrix([0, 3], [3, 3], 4)) == 1.5
-
-
-def test_by_default_alpha_is_1_and_classes_are_ordinal():
-    c, log_2 = [[3, 1], [2, 4]], math.log(2)
-    im = plain_measures(c, 1)["im"]
-    assert measures.evaluate("im_alpha", c) == close(im)
-    assert measures.bounds("im_alpha", 2) == close((log_2, -log_2))
-    assert measures.normalize_range("im_alpha", c) == close((log_2 - im) / (2 * log_2))
-
-
-def test_eq_19_over_a_sweep():
-    assert measures.normalize_sweep([5, 1, 2]) == close([1, 0, 0.25])
-    assert measures.normalize_sweep([0.1 + 0.2, 0.3]).tolist() == [0, 0]
-    assert measures.normalize_sweep([7]).tolist() == [0]
-    assert measures.normalize_sweep([0, 1e-12]).tolist() == [0, 0]
-    assert measures.normalize_sweep([0, 2e-12]).tolist() == [0, 1]
