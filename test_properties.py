@@ -310,6 +310,12 @@ def test_the_seven_ignore_transposition_and_reversed_class_order(c, name):
     assert [value(name, c.T), value(name, c[::-1, ::-1])] == close([value(name, c)] * 2)
 
 
+@for_all(matrices(), st.floats(1.5, 10))
+def test_the_base_only_rescales(c, base):
+    for f in (measures.mi, measures.es, measures.im, lambda c, **k: measures.im_alpha(c, 3, **k)):
+        assert f(c, base=base) * math.log(base) == close(f(c))
+
+
 @for_all(matrices())
 def test_eq_6_is_a_difference_of_the_entropies_of_eq_5(c):
     h_x, h_y = measures.entropy([c.sum(axis=1), c.sum(axis=0)])

@@ -1,4 +1,8 @@
-"""Speed and memory, as ratios within one run on one core. docs/speed.md says what it needs."""
+"""Speed and memory, as ratios within one run on one core. It needs Linux, and about half an hour.
+
+The part "weka" needs BNC_DATA and Debian's weka package, and "release" needs the git history.
+Short times are the best of several, and memory is the peak of the whole process.
+"""
 
 import argparse
 import os

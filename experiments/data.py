@@ -1,4 +1,20 @@
-"""The data sets of the experiments: from BNC_DATA, or generated where it is unset."""
+"""The data sets of the experiments: from BNC_DATA, or generated where it is unset.
+
+BNC_DATA names the authors' zip, or a folder that holds it, packed or not. We join each database's
+training and test rows, and shift its codes to start at 0. The folder may hold more, for `make
+defaults` and some tests. Each of these folders has an index.json, with an entry for each file:
+
+paper/NAME.csv    the zip's UCI sets and artificial databases, which serve if there is no zip: a
+                  header, then codes from 0 with the class last. An entry has `cardinalities`,
+                  `table` (15 or 24), `database` (its row there) and the authors' `train_rows`
+ordinal/NAME.csv  14 sets with ordered classes, not discretised, with the target in the column
+                  `class`. An entry has `class_order`. experiments/defaults.md credits them
+raw/NAME          files as users have them. An entry has `rows`, `header`, `target` and
+                  `class_counts`
+
+Beside that folder, expected/ has paper_matrices.json, with 15-digit values of the printed
+matrices, and original_runs.json, with runs of the authors' program.
+"""
 
 import os
 from collections.abc import Collection
@@ -89,7 +105,9 @@ def folder(name: str) -> Path:
     """A folder of further data sets, which the zip lacks."""
     path = Path(os.environ.get("BNC_DATA", "")) / name
     if not os.environ.get("BNC_DATA") or not (path / "index.json").is_file():
-        raise SystemExit(f"BNC_DATA must name a folder that has {name}/index.json (docs/data.md)")
+        raise SystemExit(
+            f"BNC_DATA must name a folder that has {name}/index.json (see experiments/data.py)"
+        )
     return path
 
 

@@ -1,4 +1,7 @@
-"""The estimator beside a forest, gradient boosting and logistic regression."""
+"""The estimator beside a forest, gradient boosting and logistic regression.
+
+experiments/defaults.md is its output. It takes about 15 minutes on two cores.
+"""
 
 import argparse
 import json
@@ -30,6 +33,24 @@ NETWORKS: dict[str, dict[str, Any]] = {
 IM = ["defaults", "tuned, im", "cll, im", "forest", "forest, im", "boosting"]
 LOG_LOSS = ["defaults", "tuned", "cll", "forest", "boosting", "logistic"]
 RECALL = ["cll, balanced", "tuned, balanced", "balanced forest"]
+LEGEND = """# The estimator beside other classifiers
+
+Written by `make defaults`. The figures are means over repeats of 5-fold cross-validation, with the
+same folds for every column. IM is that of each repeat's pooled matrix. For the log loss,
+probabilities are clipped at 0.001.
+
+The columns "tuned" and "cll" both have `tune=True`, and a word after a comma is a decision rule.
+The forests have 200 trees, and the balanced one has `class_weight="balanced"` and leaves of 10.
+"boosting" is scikit-learn's `HistGradientBoostingClassifier` with its defaults.
+
+The last table has the sets whose rarest class of 15 rows or more has a share under 5%, with the
+paper's three own problems. It gives that class's recall, and the mean recall of all classes.
+
+The sets are autompg, bostonhousing, machinecpu and stocksdomain (ordinal versions by W. Chu and
+Z. Ghahramani); era, esl, lev and swd (A. Ben-David); car (M. Bohanec, V. Rajkovic and B. Zupan);
+winequality_red (P. Cortez and others); balance_scale (R. S. Siegler); cmc (T.-S. Lim);
+new_thyroid (D. Coomans); and eucalyptus (B. Bulloch).
+"""
 
 
 class DataSet(NamedTuple):
@@ -133,6 +154,7 @@ def main() -> None:
         if sizes[rare] < 0.05 * len(y):
             recalls = measures.recall(pooled(folds, RECALL))
             recall[name] = [*recalls[:, rare], *recalls.mean(axis=1)]
+    print(LEGEND)
     show("IM, nats", IM, {name: own.mean(axis=0) for name, own in im.items()})
     means = np.mean(list(im.values()), axis=0)
     show("Mean IM of each repeat", IM, {f"seed {i}": row for i, row in enumerate(means)})

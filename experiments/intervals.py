@@ -1,4 +1,7 @@
-"""How often the 95% intervals of `bnc evaluate` hold a truth that is known."""
+"""How often the 95% intervals of `bnc evaluate` hold a truth that is known.
+
+experiments/intervals.md is its output.
+"""
 
 import argparse
 import itertools
@@ -11,6 +14,14 @@ from bnc_tools.cli import intervals
 from experiments.tables import markdown
 
 SIGNALS = (0, 0.15, 0.45, 0.9)
+LEGEND = """# How often the intervals hold
+
+Written by `make intervals`. It draws predictions whose true IM is known: they copy the class in a
+share of the rows, the signal, and are independent of it otherwise. The table has percentages of
+{draws} draws, each the worst of ordinal and nominal, even and uneven classes. "Held" means that the
+interval held the truth, for IM and for its difference from the largest class. "Gain" means that
+the verdict was "better".
+"""
 
 
 class World(NamedTuple):
@@ -78,6 +89,7 @@ def main() -> None:
     shapes = [(m, n, 1) for m in (2, 3, 6, 10, 26) for n in (100, 300, 2000)] + [(3, 300, 10)]
     header = ["Classes", "Rows", *(f"Held, signal {signal:.0%}" for signal in SIGNALS)]
     header += ["Gain, no signal", "Gain, signal 45%"]
+    print(LEGEND.format(draws=draws))
     print(markdown(header, [row(*shape, draws) for shape in shapes]))
 
 

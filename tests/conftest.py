@@ -19,7 +19,7 @@ def authors_zip():
 
 @pytest.fixture(scope="session")
 def data_folder():
-    """With the further data sets of docs/data.md."""
+    """With the further data sets of experiments/data.py."""
     if not os.environ.get("BNC_DATA"):
         pytest.skip("BNC_DATA is unset")
     if data.archive() and not Path(os.environ["BNC_DATA"], "paper").is_dir():

@@ -1,4 +1,9 @@
-"""Where to cut a column of numbers."""
+"""Where to cut a column of numbers.
+
+Every split that Fayyad and Irani's MDL test accepts is made, up to `max_states` bins. That test
+sees one column alone, and a network can use several together. So the fullest bin is also split
+at its median, until there are 5 bins, or on small tables the cube root of the rows.
+"""
 
 import math
 from functools import cache
@@ -12,8 +17,7 @@ from bnc_ref import measures
 
 
 def cut_points(x: NDArray[np.float64], y: NDArray[np.int64], max_bins: int) -> tuple[float, ...]:
-    """Every split that Fayyad and Irani's MDL test accepts, best first. That test sees one column
-    alone, so where it leaves too few bins, the fullest is split at its median."""
+    """The cuts of the MDL test, best first, and then those at a median."""
     values, index = np.unique(x, return_inverse=True)
     m = int(y.max()) + 1
     least = max(2, min(5, round(len(x) ** (1 / 3))))

@@ -1,4 +1,12 @@
-"""A model for people and other programs: text, Graphviz's DOT, and XMLBIF."""
+"""A model for people and other programs: text, Graphviz's DOT, and XMLBIF.
+
+DOT shades each node by its importance. Bins are named like (1.5, 3]. A name with control
+characters or unusual white space is in Python's quoted form, so that it stays distinct.
+
+For another program's inference to match ours, give it no evidence for a value that we sum out,
+the state (missing) for a gap where the variable has that state, and in a model learned by "cll"
+the nearest state for a new number.
+"""
 
 import math
 from collections.abc import Callable, Sequence

@@ -4,6 +4,15 @@ model will have: plain counts, or tuned ones with one smoothing and one power fo
 The class stays a parent of every feature that may have it, and the moves are between features.
 Scoring them all is the dear part, so one round of scores serves several steps: the best moves are
 tried in the order of their gain, and each is scored again before it is taken.
+
+The paper's search uses plain counts on coarse bins. On continuous measurements it gives one node
+many parents, which tuning cannot use. Here, with tuning, the bins are fine from the start, and
+the smoothing and the power are chosen again as the climb goes on. The graph found is then tuned
+on other folds.
+
+There is one climb, from naive Bayes; another `start` is obeyed for its arcs between features.
+There are always five folds, and a large table is judged by an even sample of 2^17 / M rows. No
+table grows past MAX_FAMILY_CELLS, so that the model exports.
 """
 
 import math

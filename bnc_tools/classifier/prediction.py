@@ -1,4 +1,9 @@
-"""From a table to a fitted model's codes and posteriors."""
+"""From a table to a fitted model's codes and posteriors.
+
+Columns go by name, and a whole number is a name too, which is shown as x2019. They go by position
+only if one side has no names or just counts from 0, or, with a warning, if they are numbered on
+one side and no name is shared.
+"""
 
 from collections.abc import Mapping, Sequence
 from typing import Any

@@ -1,4 +1,39 @@
-"""Models as versioned JSON. docs/models.md describes the formats."""
+"""Models as versioned JSON.
+
+The top level has `format`, `version`, `sha256` and `model`. The checksum is of Python's
+`json.dumps(model, sort_keys=True)`, after every whole float has become an integer. So indenting
+the file again, or passing it through `jq`, does not alter it. The checksum guards against
+accidents, and is no signature. The fields of `model` are:
+
+parameters     the estimator's, for refitting, and its `decision`
+columns        all columns of X; `named` says whether the names were the user's
+variables      the columns in use, as nodes 0 to n - 2: `name`, `kind` (text, numbers or bins),
+               `values` (the states, or the cuts; a cut belongs to the bin below it), `has_gaps`
+               (one more state, the last), and `unit` ("s" for durations, in seconds)
+left_out       the other columns, each with its reason
+target         the last node's name; `classes` are its labels, in order and with their JSON
+               types, and `ordinal` says whether that order counts
+float_classes  whether numeric labels are floats, which JSON does not tell
+network        `graph`, `cardinalities`, `pseudocount`, and the sparse `states` and `counts` of
+               docs/spec.md, section 3. A tuned one also has `ordered`, how many of each node's
+               first states have an order, and `tables`: for each node null, or its groups,
+               smoothing and power
+measure        what it was learned by, with `alpha`
+importances    of each variable
+reading        how `bnc fit` read its file, or null: the `separator`; `header`, `encoding`,
+               `missing` and `skip` if they were given; and in `marks`, each column's decimal mark
+im_costs       the costs of decision="im", with predicted classes in rows
+
+A model is written in the oldest version from 3 on that can hold it. Every version opens, and
+predicts as it always did.
+
+5  has the fields of 4. A `measure` of "cll" means that a new number goes by the nearest value.
+4  has all the fields above.
+3  lacks the parameter `max_candidates`.
+2  also lacks `im_costs` and tuning, so fit it again to use decision="im".
+1  also lacks `unit`, `float_classes` and `reading`, so it does not remember how its table was
+   read. Its checksum is of the numbers as Python wrote them.
+"""
 
 import hashlib
 import itertools

@@ -1,5 +1,17 @@
-"""Better tables for a graph that is already found: smoothing along order, and a power for each
-factor. Both are chosen by the conditional log likelihood (Eq. 2) of rows that were held out.
+"""Better tables for a graph that is already found. Every choice maximises the conditional log
+likelihood (Eq. 2) of held-out rows, in five folds. There are three steps.
+
+1. Finer bins. A binned column keeps its cuts, and gets more at up to `max_states` quantiles.
+2. Smoothing along order. A row also counts, with less weight, in nearby bins, numbers and ordered
+   classes, and a little in every other state of a parent. One of the SMOOTHINGS is chosen for
+   the network, and a factor takes another only for a clear gain.
+3. A power, from 0 to 2, for each factor that contains the class. A power below 1 weakens evidence
+   that other columns repeat.
+
+Each table is normalised again, so summing out is exact and exports agree. The formula is
+`tuned.Grid.smoothed`. A tuned table has at most 2^15 cells. In a larger one, neighbouring states
+of the parents share a row; if text makes that impossible, the node keeps its plain counts. A
+class without parents keeps its base rates.
 
 A factor's logs are computed again whenever they are needed, since keeping them under every
 smoothing and power would take 18 MB for each column.

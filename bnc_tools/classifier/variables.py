@@ -1,4 +1,10 @@
-"""A column as a node of the network: its states, found from the training rows alone."""
+"""A column as a node of the network: its states, found from the training rows alone.
+
+A column counts as row numbers if it has distinct whole numbers that fill half their range (with
+up to 16 rows, all of it), or nearly distinct ones under a name like id or caseID. Exact copies of
+a row, as oversampling makes them, count once in the tests for IDs. Whole numbers that are too
+long for floats to keep apart are text.
+"""
 
 import itertools
 import math

@@ -2,6 +2,12 @@
 
 One rule holds for every remembered option: it is a help, and never an order. The file is read
 with the options, and if that does not fit the model, without some of them. The best fit counts.
+
+- Remembered spellings of a gap are added to the usual ones.
+- A remembered encoding is first tried only on a file that is not UTF-8. Of the encodings tried,
+  the one that gives the most known values counts.
+- The decimal marks are dropped if the file has another separator, and, with a note, if a column
+  plainly has the other mark.
 """
 
 import itertools

@@ -1,4 +1,14 @@
-"""Weka's ARFF, dense or sparse, and KEEL's dialect of it."""
+"""Weka's ARFF, dense or sparse, and KEEL's dialect of it.
+
+A row is split as Weka splits it, at commas and white space alike. A row that Weka would refuse is
+still read if its commas alone give the right number of values. Only ? is a gap, and NaN among
+numbers. '' is a value, and is also the string that a sparse row leaves out. Numbers have no
+thousands separators or units. Dates are text, and their time zones are not converted. Row weights
+and relational attributes are refused.
+
+KEEL's @inputs and @outputs lines are passed over. Its <null> is a gap, except as a string or a
+declared value in a file without those lines.
+"""
 
 import re
 from dataclasses import dataclass, field

@@ -1,4 +1,10 @@
-"""A user's file as columns of text and numbers. Whatever is passed over or retyped gets a note."""
+"""A user's file as columns of text and numbers. Whatever is passed over or retyped gets a note.
+
+Blank lines are skipped, except between the rows of a single column. Rows of empty cells after the
+last real row are left out. Spaces around a cell are dropped, but values that differ in case stay
+apart. A column is durations if some cell is plainly one, such as 2 days 03:00:00 or PT3H. Like
+1,234, the number 1.234 is ambiguous in a file of semicolons, or beside decimal commas.
+"""
 
 import codecs
 import datetime

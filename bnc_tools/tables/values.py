@@ -2,6 +2,20 @@
 
 Each reader spells a value in its own way. So a value has several readings, from the strictest to
 the loosest, and the first that picks out exactly one known value decides.
+
+An exact match wins. Otherwise these are the same:
+
+text       an accent as one character or two; bytes and their UTF-8 text; outer spaces; any kind
+           of line end. Case counts
+booleans   True, TRUE, true and 1
+numbers    7, 7.0, "007" and "7e0". Whole numbers must be equal, and others equal as 32-bit floats
+dates      any date or time object, and text with the year first. A time without a zone is in UTC.
+           31/01/2020 is not 2020-01-31, since day and month could be swapped
+durations  any duration object, "2 days 03:00:00", "51:00:00" and "P2DT3H". A bare number is no
+           duration, since its unit is unknown
+
+Training merges only what looks the same, such as the two forms of an accent. So "007" and "7" in
+one column stay two states, and "07" is then neither.
 """
 
 import datetime

@@ -1,4 +1,7 @@
-"""`make mistakes`: plain `bnc check` on each planted mistake. Name some to run just those."""
+"""`make mistakes`: plain `bnc check` on each planted mistake. Name some to run just those.
+
+It needs node and rustc, and about an hour. ARGS=blind2 runs one of the SETS.
+"""
 
 import json
 import subprocess

@@ -1,4 +1,7 @@
-"""The vectors agree with the reference and with exact fractions, and catch what they claim to."""
+"""The vectors agree with the reference and with exact fractions, and catch what they claim to.
+
+To add a vector, write its request, take the result from `bnc oracle`, and run these tests.
+"""
 
 import json
 from collections import Counter

@@ -1,6 +1,5 @@
 """The measures: batches, scale, types and degenerate matrices."""
 
-import math
 from fractions import Fraction
 
 import numpy as np
@@ -25,12 +24,6 @@ def test_a_batch_gives_a_batch(batch, name):
 def test_measures_ignore_scale(c, scale):
     for name in measures.NAMES:
         assert value(name, c * scale) == close(value(name, c))
-
-
-@for_all(matrices(), st.floats(1.5, 10))
-def test_the_base_only_rescales(c, base):
-    for f in (measures.mi, measures.es, measures.im, lambda c, **k: measures.im_alpha(c, 3, **k)):
-        assert f(c, base=base) * math.log(base) == close(f(c))
 
 
 def test_mcc_keeps_its_digits_and_is_0_for_one_class():

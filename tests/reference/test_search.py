@@ -1,6 +1,7 @@
 """Hill climbing and `learn`: limits on moves, watching, and defaults."""
 
 import functools
+from collections import Counter
 
 import numpy as np
 import pytest
@@ -97,3 +98,9 @@ def test_a_neighbourhood_is_asked_again_for_a_graph_that_it_has_seen():
     asked = []
     bnc_ref.learn([[0, 0], [1, 1]] * 4, alpha=[2, 3], neighborhood=lambda g: asked.append(g) or [])
     assert asked == [search.naive_bayes(2)] * 2
+
+
+def test_candidates_of_a_graph_too_wide_to_remember_obey_max_parents():
+    graph = search.naive_bayes(251)
+    kinds = Counter(move.kind for move in search.candidates(graph, max_parents=0))
+    assert kinds == {"delete": 250}
