@@ -34,6 +34,17 @@ def fit() -> None:
     print(f"bnc fit, 100,000 / 10,000 rows: {times[1] / times[0]:.1f}")
 
 
+def durations() -> None:
+    """What a user waits for with the estimator's defaults."""
+    tables = {f"2,000 x {n}, 4 classes": sample(2000, n + 1) for n in (20, 100, 200)}
+    tables["20,000 x 16, 26 classes"] = np.roll(workloads.letters(), -1, axis=1)
+    for name, rows in tables.items():
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", UserWarning)  # that it may take minutes
+            elapsed = seconds(partial(BNClassifier().fit, rows[:, :-1], rows[:, -1]), 1)
+        print(f"A default fit, {name}: {elapsed:.1f} s")
+
+
 def tools() -> None:
     from sklearn.metrics import confusion_matrix
 
@@ -115,4 +126,4 @@ def _fit_and_test(k: int | None, train: Any, test: Any) -> tuple[float, float]:
         return elapsed, im_score(test[:, -1], model.predict(test[:, :-1]), labels=labels)
 
 
-PARTS = (fit, tools, bic, gaps, importances, candidates)
+PARTS = (fit, durations, tools, bic, gaps, importances, candidates)
