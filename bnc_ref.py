@@ -729,7 +729,7 @@ def _argmax(log_joint: Floats | Ints, tolerance: float) -> Ints:
     return np.asarray(tied.argmax(axis=0))
 
 
-# Eq. 4, fast. docs/results.md has the gain of each trick.
+# Eq. 4, fast. experiments/benchmark.md has the gain of each trick.
 
 _UNIT = 2.0**39  # Scorer's logs are whole multiples of 1 / _UNIT, so that a swap is exact
 _LOG_OF_ZERO = -(2.0**14)  # below all other logs together, so that the fewest zeros still win
