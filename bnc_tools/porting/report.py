@@ -158,7 +158,7 @@ def failure_text(finding: Finding, command: Sequence[str] | None, saved: str) ->
         measured = sizes.measure(case.request, case.expected)
         lines.append(", ".join(f"{name} {size:,}" for name, size in measured.items()))
 
-    earlier = f", after {len(finding.earlier)} more" if finding.earlier else ""
+    earlier = f", after the {len(finding.earlier)} sent before it" if finding.earlier else ""
     lines.append(f"Its request is in {saved}{earlier}. To replay it:")
     if command is None:
         lines.append(f"check_port(port, replay={saved!r})")
