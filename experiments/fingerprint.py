@@ -19,7 +19,7 @@ from typing import Any
 import numpy as np
 
 _LITERALS = (str, bytes, int, float, complex, bool, type(None))
-_LIBRARIES = (
+LIBRARIES = (
     sysconfig.get_path("stdlib"),
     site.getusersitepackages(),
     *site.getsitepackages(),
@@ -91,7 +91,7 @@ def _function_parts(function: FunctionType) -> list[object]:
     for cell in function.__closure__ or ():
         with suppress(ValueError):  # an empty cell
             parts.append(cell.cell_contents)
-    if function.__code__.co_filename.startswith(_LIBRARIES):
+    if function.__code__.co_filename.startswith(LIBRARIES):
         return [function.__qualname__, _library(function.__module__), *parts]
     return [function.__code__, *parts, *_used(function.__code__, function.__globals__)]
 
@@ -135,6 +135,6 @@ def _library(module: str | None) -> str | None:
     top = (module or "").partition(".")[0]
     package = sys.modules.get(top)
     file = getattr(package, "__file__", None) or ""
-    if top in sys.builtin_module_names or file.startswith(_LIBRARIES):
+    if top in sys.builtin_module_names or file.startswith(LIBRARIES):
         return f"{module} {getattr(package, '__version__', '')}"
     return None

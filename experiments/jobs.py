@@ -28,13 +28,20 @@ class OtherCodeError(Exception):
     """A worker would not compute what the command means."""
 
 
+def processes(text: str) -> int:
+    """As joblib counts them: -1 is one for each core."""
+    if int(text) == 0:
+        raise argparse.ArgumentTypeError("give 1 or more, or -1 for one process for each core")
+    return int(text)
+
+
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """The options of a command that runs trials: `Runner(args.out, args.jobs, args.scheduler)`."""
     parser.add_argument("--quick", action="store_true", help="a few small databases, one repeat")
     parser.add_argument(
         "--out", metavar="FOLDER", type=Path, default=Path("results"), help="by default, results"
     )
-    parser.add_argument("--jobs", type=int, default=-1, help="processes (one for each core)")
+    parser.add_argument("--jobs", type=processes, default=-1, help="processes (one for each core)")
     parser.add_argument("--scheduler", metavar="ADDRESS", help="of a Dask cluster to run on")
 
 
@@ -53,7 +60,8 @@ def plain_errors(parser: argparse.ArgumentParser, *kinds: type[Exception]) -> It
 @dataclass(frozen=True)
 class Runner:
     """A job is one trial on one fold. Its file is named for the fingerprints of the trial and the
-    database, so a result is never taken for that of other code, settings or data."""
+    database, so other code, settings or data get other files. A fingerprint does not see a file
+    that the trial reads while it runs, so read such a file first, and close over its content."""
 
     folder: Path
     n_jobs: int = -1
@@ -111,8 +119,9 @@ def _job(
     """On a worker, which imports its own copy of the code."""
     if key not in _confirmed and _key(trial) != key:
         raise OtherCodeError(
-            "a worker has other code, settings or library versions than this command. "
-            "Give the workers the same ones and restart them, or run with --jobs 1"
+            "a worker would not run the same trial as this command. Either its code, files or "
+            "libraries differ, or the trial reaches something that differs in each process, such "
+            "as a random generator without a seed"
         )
     _confirmed.add(key)
     return file, trial(database, repeat, fold)

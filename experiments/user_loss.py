@@ -1,5 +1,7 @@
 """A researcher's loss, named on the command line as FILE.py:NAME."""
 
+import ast
+import importlib.util
 import math
 import numbers
 import sys
@@ -10,6 +12,8 @@ from types import ModuleType
 from typing import Any, NamedTuple
 
 import numpy as np
+
+from experiments.reading import files_read
 
 _CLASS_COUNTS = range(2, 11)  # those of the paper's databases
 
@@ -31,14 +35,16 @@ class Loss:
 
     It travels to a worker as the text of its file, so the worker needs no copy of that file.
     Its values on some fixed matrices show a fault before any job runs. They are a part of the
-    jobs' fingerprint too, which so notices a change in a file that the loss reads.
+    jobs' fingerprint, and so are that text and the data files that it has read by then.
     """
 
     def __init__(self, path: Path, name: str, source: bytes) -> None:
         self._origin = (path, name, source)
         self.name = name
-        self._function = _function_in(path, name, source)
-        self._samples = [self._sample(m) for m in _CLASS_COUNTS]
+        with files_read() as files:
+            self._function = _function_in(path, name, source)
+            self._samples = [self._sample(m) for m in _CLASS_COUNTS]
+        self._data = [file.read_bytes() for file in dict.fromkeys(files) if file.is_file()]
         if self._samples != [self._sample(m) for m in _CLASS_COUNTS]:
             raise LossError(f"{name} gives different values for the same matrix")
 
@@ -92,14 +98,32 @@ def _function_in(path: Path, name: str, source: bytes) -> Callable[[Any], Any]:
     module.__file__ = str(path)
     sys.modules[module.__name__] = module  # dataclasses look their module up
     try:
+        _refuse_hidden_helpers(path, source)
         with redirect_stdout(sys.stderr):  # standard output is for the report
             exec(compile(source, str(path), "exec", dont_inherit=True), vars(module))
+    except LossError:
+        raise
     except Exception as error:
         raise LossError(f"running {path.name} raised {type(error).__name__}: {error}") from error
     function: Callable[[Any], Any] | None = getattr(module, name, None)
     if not callable(function):
         raise LossError(f"{path.name} has no function {name}")
     return function
+
+
+def _refuse_hidden_helpers(path: Path, source: bytes) -> None:
+    """`import measures` gives this project's module, and not a measures.py beside the loss."""
+    names = []
+    for node in ast.walk(ast.parse(source, path.name)):
+        if isinstance(node, ast.Import):
+            names += [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom) and node.module:
+            names.append(node.module)
+    for name in names:
+        helper = path.with_name(f"{name}.py")
+        spec = importlib.util.find_spec(name) if helper != path and helper.is_file() else None
+        if spec and Path(spec.origin or "").resolve() != helper.resolve():
+            raise LossError(f"{spec.origin} hides your {helper.name}; give yours another name")
 
 
 def _shown(confusion: Any) -> str:

@@ -130,6 +130,32 @@ def test_what_a_loss_imports_or_reads_is_a_part_of_it(text, tmp_path, monkeypatc
     assert found[0] == found[2] != found[1]
 
 
+def test_a_setting_that_is_read_late_counts_though_no_sample_shows_it(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    (tmp_path / "mine.py").write_text(
+        "import functools, pathlib\n"
+        "limit = functools.cache(lambda: int(pathlib.Path('limit.txt').read_text()))\n"
+        "def mine(c): return float(c.sum() > limit())"
+    )
+    found = []
+    for limit in (10**6, 10**7, 10**6):
+        (tmp_path / "limit.txt").write_text(str(limit))
+        found.append(fingerprint(Loss.named("mine.py:mine")))
+    assert found[0] == found[2] != found[1]
+
+
+def test_a_helper_that_another_module_hides_is_refused(run, tmp_path):
+    (tmp_path / "measures.py").write_text("def mae(c): return 42")
+    status, _, err = run("import measures\nmine = lambda c: measures.mae(c)")
+    assert (status, "hides your measures.py; give yours another name" in err) == (2, True)
+
+
+def test_no_processes_are_refused(run):
+    status, _, err = run("", "--jobs", "0", loss=KAPPA)
+    assert (status, "--jobs: give 1 or more" in err) == (2, True)
+
+
 def test_the_markdown_has_every_table_with_the_new_learner_and_is_saved(run, folder):
     _, out, _ = run("", loss=KAPPA)
     assert out == (folder / "compare-kappa-quick.md").read_text("utf-8")
