@@ -169,3 +169,31 @@ def test_input_at_a_limit_is_accepted():
     for largest in (np.ones((4, 500)), np.full((2**16, 1), 2**9 - 1)):
         with pytest.raises(ValueError, match="number of folds"):  # the check after that of size
             bnc_ref.learn(largest, folds=1)
+
+
+@pytest.mark.parametrize(("n_cardinalities", "ending"), [(4, "; the class belongs last"), (5, "")])
+def test_data_that_lacks_one_column_gets_a_hint_about_the_class(n_cardinalities, ending):
+    with pytest.raises(ValueError, match=f"there are {n_cardinalities} cardinalities{ending}$"):
+        bnc_ref.fit(BAYES, ROWS, cardinalities=[2] * n_cardinalities)
+    with pytest.raises(ValueError, match=r"there are 2 cardinalities$"):
+        predict([[0]])
+
+
+def test_each_start_of_a_list_must_obey_max_parents():
+    with pytest.raises(ValueError, match="node 1 starts with more than max_parents=0"):
+        bnc_ref.learn(ROWS, start=["empty", ((), (0,), ())], max_parents=0)
+
+
+def test_each_item_of_a_batch_must_have_a_count():
+    with pytest.raises(ValueError, match="counts must not be all zero"):
+        measures.entropy([[1, 1], [0, 0]])
+    with pytest.raises(ValueError, match="matrix must not be all zero"):
+        measures.mi([EYE, [[0, 0], [0, 0]]])
+
+
+def test_a_table_of_a_million_cells_and_a_tolerance_of_1_are_the_largest():
+    network = bnc_ref.fit(((1,), ()), EYE, cardinalities=[1000, 1000])
+    assert network.table(0).shape == (1000, 1000)
+    assert bnc_ref.Scorer(ROWS, 2, tolerance=1).confusions([BAYES]).sum() == 4
+    with pytest.raises(ValueError, match=r"tolerance must be from 0 to 1, not 1\.5"):
+        bnc_ref.Scorer(ROWS, 2, tolerance=1.5)

@@ -208,3 +208,16 @@ def test_a_literal_search_never_builds_a_scorer(learn, monkeypatch):
     fast = learn(rows)
     monkeypatch.delattr(bnc_ref, "Scorer")
     assert learn(rows, literal=True).trace == fast.trace
+
+
+def test_with_no_tolerance_it_sees_a_swap_that_exactly_cancels_a_lead():
+    """The prior favours class 1 by log 2. Given x = 0, the classes tie, and class 0 wins."""
+    scorer = bnc_ref.Scorer([[0, 0], [0, 1], [1, 1]] * 2, [0, 0, 0, 1, 1, 1], tolerance=0)
+    assert scorer.after(((), ()), [search.Move("add", 0, 1)]).tolist() == [[[2, 2], [0, 2]]]
+
+
+def test_every_matrix_that_it_gives_holds_64_bit_integers():
+    scorer = bnc_ref.Scorer(ROWS[:20], 2)
+    after = scorer.after(GRAPHS[0], search.moves(GRAPHS[0]))
+    for matrices in (after, scorer.confusions(GRAPHS[:2]), scorer.confusions([])):
+        assert matrices.dtype == np.int64

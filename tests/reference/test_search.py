@@ -104,3 +104,14 @@ def test_candidates_of_a_graph_too_wide_to_remember_obey_max_parents():
     graph = search.naive_bayes(251)
     kinds = Counter(move.kind for move in search.candidates(graph, max_parents=0))
     assert kinds == {"delete": 250}
+
+
+def test_max_parents_holds_for_a_neighbourhood_of_one_s_own():
+    found = search.candidates(search.naive_bayes(3), max_parents=0, neighborhood=search.moves)
+    assert found == [("delete", 2, 0), ("delete", 2, 1)]
+
+
+def test_a_parent_is_any_whole_number_and_no_fraction():
+    assert search.check_graph([[], [np.int64(0)]]) == ((), (0,))
+    with pytest.raises(ValueError, match="a parent of node 1 must be a whole number"):
+        search.check_graph([[], [0.5]])
