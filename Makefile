@@ -10,7 +10,7 @@ spec: .venv-spec/ready
 	.venv-spec/bin/python -m pytest test_properties.py test_lemmas.py $(ARGS)
 
 test: .venv/ready
-	.venv/bin/python -m pytest -n auto $(ARGS)
+	.venv/bin/python -m pytest -n auto --dist worksteal $(ARGS)
 
 lint: .venv/ready
 	.venv/bin/ruff check .
