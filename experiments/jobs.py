@@ -2,9 +2,7 @@
 
 import argparse
 import json
-import os
 import re
-import uuid
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -14,6 +12,7 @@ from typing import Any
 from joblib import Parallel, delayed, parallel_config
 from tqdm import tqdm
 
+from bnc_tools.tables import writing
 from experiments.data import Database
 from experiments.fingerprint import fingerprint
 
@@ -91,9 +90,7 @@ class Runner:
         _confirmed.add(key)
         with self._parallel() as parallel:
             for file, outcome in tqdm(parallel(waiting), name, total, initial=total - len(waiting)):
-                part = file.with_suffix(f".{uuid.uuid4().hex}.part")
-                part.write_text(json.dumps(outcome))
-                os.replace(part, file)  # whole, or not there
+                writing.write(file, json.dumps(outcome).encode())
         return {name: [json.loads(f.read_text()) for f in own] for name, own in files.items()}
 
     @contextmanager
