@@ -8,8 +8,9 @@
 >>> learn(data).network.predict([[0, 1], [1, 1]]).tolist()
 [1, 0]
 
-The file reads downward as Sect. 2 does: parameters, Eq. 1 to 4, and the search, `learn`. You can
-stop there. After that come the other learners, the input checks, and the same results made fast.
+The file reads downward as Sect. 2 does: parameters, Eq. 1 and the prediction, Eq. 2 to 4, and the
+search, `learn`. You can stop there: every rule that decides a prediction stands above it. After
+that come the other learners, the input checks, and the same results made fast.
 To write a search of your own, use `Scorer` and `search.candidates`, as `learn` does.
 
 Part of bnc-ref. Copyright (c) 2026 the bnc-ref contributors. MIT licence.
@@ -40,6 +41,7 @@ __all__ = [
     "Scorer",
     "cll",
     "conditional_mi",
+    "count",
     "cv_confusion",
     "cv_posterior",
     "datasets",
@@ -50,6 +52,7 @@ __all__ = [
     "measures",
     "rmcv",
     "search",
+    "theta",
 ]
 
 Ints: TypeAlias = NDArray[np.int64]
@@ -71,7 +74,9 @@ def count(rows: Ints, training: Ints, times: Ints | None = None) -> Floats:
     >>> count(np.array([[0, 1], [1, 1]]), training=np.array([[0, 1], [1, 0], [0, 1]])).tolist()
     [2.0, 0.0]
     """
-    state, examples = _group(np.vstack([training, rows]))  # equal rows get the same number
+    _check_unmasked([rows, training, times], "an argument of count")
+    both = np.asarray(np.vstack([training, rows]))
+    state, examples = _group(both)  # equal rows get the same number
     of_training = state[: len(training)]
     of_rows = state[len(training) :]
     n_by_state = np.bincount(of_training, weights=times, minlength=len(examples))
@@ -84,11 +89,12 @@ def theta(n_family: Floats | Ints, n_parents: Floats | Ints, r: int, pseudocount
     A pseudocount a = 0 is the paper's maximum likelihood. Parents never seen give 1 / r.
     Counts become probabilities here alone, so an edit changes both prediction and the search.
     """
+    _check_unmasked([n_family, n_parents], "an argument of theta")
     a = np.where(n_parents > 0, pseudocount, 1.0)
     return np.asarray((n_family + a) / (n_parents + r * a))
 
 
-# The classifier (Eq. 1 and 2)
+# The classifier (Eq. 1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -137,9 +143,8 @@ class Network:
     def predict_proba(self, X: ArrayLike) -> Floats:
         """P(C = c | v'), in shape (N, M): `joint` with each class c, divided by their sum.
 
-        Factors without the class cancel in that ratio, so they are left out, even if they are 0.
-        Where every class still has a factor of 0, the classes with the fewest such factors share
-        the posterior, in proportion to their other factors. The work is done in logs.
+        Where every class has a factor of 0, the classes with the fewest such factors share the
+        posterior, in proportion to their other factors.
         """
         return _normalized(_log_joint(self, X))
 
@@ -161,6 +166,52 @@ def fit(
         states.append(seen)
         counts.append(times)
     return Network(graph, r, _check_pseudocount(pseudocount), tuple(states), tuple(counts))
+
+
+# From Eq. 1 to a prediction. The paper is silent on zeros and ties, so these rules are ours.
+# They are section 4 of docs/spec.md. Arrays are (M, N): a class k in each row.
+
+
+def _log_joint(network: Network, X: ArrayLike) -> Floats:
+    """The log of Eq. 1 for each class k and each row of X, over the class factors alone.
+
+    Those are the factors of the class and of its children. Any other is the same for every k, and
+    cancels in P(C | v'), so it is left out, even if it is 0.
+
+    A factor of 0 is counted, and not multiplied in. The classes with the fewest zeros remain,
+    each with the product of its other factors. The rest get log 0. So some class always remains.
+    """
+    rows = _check_codes(X, "X", network.cardinalities[:-1])
+    c = len(network.graph) - 1
+    class_factors = [i for i, parents in enumerate(network.graph) if i == c or c in parents]
+
+    shape = (network.cardinalities[c], len(rows))
+    zeros = np.zeros(shape, dtype=np.int32)  # how many factors are 0
+    log_product = np.zeros(shape)  # of the others
+    for node in class_factors:
+        factors, state = _factor(network, node, rows)  # row j, given k, has factors[k, state[j]]
+        for k, factor in enumerate(factors):
+            is_zero = ~(factor > 0)
+            zeros[k] += is_zero[state]
+            log_product[k] += np.log(np.where(is_zero, 1, factor))[state]
+
+    remains = zeros == zeros.min(axis=0)
+    return np.where(remains, log_product, -np.inf)
+
+
+def _normalized(log_joint: Floats) -> Floats:
+    """The posterior, in shape (N, M): each class's product, divided by their sum."""
+    joint = np.exp(log_joint - log_joint.max(axis=0))  # the largest is 1, so the sum is never 0
+    return np.asarray(joint / joint.sum(axis=0)).T
+
+
+def _argmax(log_joint: Floats | Ints, tolerance: float) -> Ints:
+    """The prediction: the lowest class whose log is within the tolerance of the greatest."""
+    tied = log_joint >= log_joint.max(axis=0) - tolerance
+    return np.asarray(tied.argmax(axis=0))  # the first that is True
+
+
+# Conditional log likelihood (Eq. 2)
 
 
 def cll(network: Network, data: ArrayLike) -> float:
@@ -306,7 +357,8 @@ def learn(
     alpha         None for Algorithm 1's grid, one number, or another grid
     start         "empty", "naive_bayes", a graph, or a list of these to keep the best of
     folds         K, or one fold number for each row; they stay fixed for the whole search
-    ordinal       False for classes without an order: every error severity is then 0
+    ordinal       False for classes without an order: IM and IM_alpha then leave out ES. No other
+                  measure changes, so "es" and "mae" still go by the distance between the codes
     max_parents   the most parents that a node may have, not counting the class
     allowed       a veto on moves: a `search.Move` is tried only if this gives True. It does not
                   touch the start, so to require or forbid an arc, give a start that obeys too
@@ -317,6 +369,7 @@ def learn(
     problem = _check_problem(data, folds, cardinalities, pseudocount, seed)
     max_parents = _check_max_parents(max_parents)
     starts = _check_starts(start, len(problem.cardinalities), max_parents)
+    measures.check_measure(measure, ordinal=ordinal)
     alphas = _check_alphas(measure, loss, alpha, problem.n_classes, default="im_alpha")
     scorer = _scorer(problem, literal)
     candidates = partial(search.candidates, max_parents=max_parents, neighborhood=neighborhood)
@@ -373,20 +426,20 @@ def _search_and_fit(
 ) -> Learned:
     """Search once, or for IM_alpha let Algorithm 1 search once for each of the `alphas`.
     Then fit the graph found on all rows."""
-    tried: list[tuple[float, Graph, float]] = []
 
-    def plain_im(graphs: list[Graph]) -> list[float]:
-        """Algorithm 1 asks once, with the graph of each alpha in rising order."""
-        confusions = [scorer.confusions([graph])[0] for graph in graphs]
-        ims = [float(measures.im(c, ordinal=ordinal)) for c in confusions]
-        tried.extend(zip(sorted(set(alphas or [])), graphs, ims, strict=True))
-        return ims
+    def plain_im(graph: Graph) -> float:
+        return float(measures.im(scorer.confusions([graph])[0], ordinal=ordinal))
 
     if alphas is None:
         alpha = None
         found = search_by(1)  # no other measure reads alpha
+        tried = []
     else:
-        alpha, found = search.algorithm_1(alphas, search_by, plain_im)
+        by_alpha = {alpha: search_by(alpha) for alpha in alphas}
+        alpha, found = search.algorithm_1(
+            alphas, lambda alpha: by_alpha[alpha], lambda graphs: list(map(plain_im, graphs))
+        )
+        tried = [(a, own.graph, plain_im(own.graph)) for a, own in by_alpha.items()]
 
     network = fit(
         found.graph,
@@ -451,6 +504,7 @@ def learn_abc_miner(
     The quality Q is the measure, mapped to [0, 1] by Eq. 19; or 1 - loss, for a loss in [0, 1].
     """
     problem = _check_problem(data, folds, cardinalities, pseudocount, seed)
+    measures.check_measure(measure, ordinal=ordinal)
     alphas = _check_alphas(
         measure, loss, alpha, problem.n_classes, default="sensitivity_specificity"
     )
@@ -510,6 +564,7 @@ def _check_problem(
 
 def _check_codes(rows: ArrayLike, what: str, cardinalities: Sizes = None) -> Ints:
     """Rows of codes, as small integers with each column contiguous."""
+    _check_unmasked(rows, what)
     try:
         array = np.asarray(rows)
     except ValueError:
@@ -538,6 +593,15 @@ def _check_codes(rows: ArrayLike, what: str, cardinalities: Sizes = None) -> Int
         )
     smallest_type = np.min_scalar_type(max(r, default=1))
     return np.asfortranarray(array.astype(smallest_type))
+
+
+def _check_unmasked(values: object, what: str) -> None:
+    """numpy's conversions drop a mask, and the cells under it would be read as data."""
+    if isinstance(values, np.ma.MaskedArray) and np.ma.is_masked(values):
+        raise ValueError(f"{what} has masked cells; fill them in, or leave them out")
+    if isinstance(values, list | tuple) and not set(map(type, values)) <= {int, float}:
+        for item in values:  # such as the rows of a masked array
+            _check_unmasked(item, what)
 
 
 def _is_code(value: Any, states: int) -> bool:
@@ -635,7 +699,7 @@ def _check_pseudocount(a: float) -> float:
 def _check_alphas(
     measure: str, loss: _Loss | None, alpha: Any, n_classes: int, default: str
 ) -> list[float] | None:
-    """Algorithm 1's alphas, or None if the search is not by IM_alpha."""
+    """Algorithm 1's alphas in rising order, or None if the search is not by IM_alpha."""
     if loss is not None and (not callable(loss) or measure != default):
         raise ValueError("loss must be a function, and is given instead of a measure")
     by_im_alpha = measure == "im_alpha" and loss is None
@@ -645,11 +709,11 @@ def _check_alphas(
         raise ValueError("alpha is for the measure im_alpha alone")
     alphas = list(alpha) if np.iterable(alpha) else [alpha]
     for value in alphas:
-        measures.bounds(measure, n_classes, alpha=value)  # refuses a bad name or alpha
-    return alphas if by_im_alpha else None
+        measures.check_measure(measure, alpha=value)
+    return sorted(set(alphas)) if by_im_alpha else None
 
 
-# Counting and predicting, fast
+# Counting, fast
 
 
 def _group(rows: Ints) -> tuple[Ints, Ints]:
@@ -682,31 +746,9 @@ def _distinct(rows: Ints) -> tuple[Ints, Ints]:
     return rows[examples[times > 0]].astype(np.int64), times[times > 0]
 
 
-def _log_joint(network: Network, X: ArrayLike) -> Floats:
-    """The log of Eq. 1 for each class and row, in shape (M, N), up to a constant for each row.
-
-    Factors without the class cancel in P(C | v'), so they are left out. Zero factors are
-    counted apart, and the classes with the fewest remain: some class always does.
-    """
-    rows = _check_codes(X, "X", network.cardinalities[:-1])
-    c = len(network.graph) - 1
-    log_product = np.zeros((network.cardinalities[c], len(rows)))
-    zeros = np.zeros(log_product.shape, dtype=np.int32)
-    for node, parents in enumerate(network.graph):
-        if c not in (node, *parents):
-            continue
-        factor, state = _factor(network, node, rows)
-        for label, p in enumerate(factor):
-            is_zero = ~(p > 0)
-            log_product[label] += np.log(np.where(is_zero, 1, p))[state]
-            if is_zero.any():
-                zeros[label] += is_zero[state]
-    return np.where(zeros == zeros.min(axis=0), log_product, -np.inf)
-
-
 def _factor(network: Network, node: int, rows: Ints) -> tuple[Floats, Ints]:
-    """A node's factor for each class and each state of its family's features, and each row's
-    state. Many rows share a state, so this is far less work than `theta` of every row."""
+    """`network.theta` of a node for each class and each state of its family's features, and each
+    row's state. Many rows share a state, so this is far less work than `theta` of every row."""
     family = (*network.graph[node], node)
     c = len(network.graph) - 1
     m = network.cardinalities[c]
@@ -715,18 +757,6 @@ def _factor(network: Network, node: int, rows: Ints) -> tuple[Floats, Ints]:
     label = np.arange(m).repeat(len(examples))
     states = np.array([label if i == c else rows[row, i] for i in family]).T
     return network.theta(node, states).reshape(m, len(examples)), state
-
-
-def _normalized(log_joint: Floats) -> Floats:
-    """Posteriors in shape (N, M), from logs in shape (M, N)."""
-    joint = np.exp(log_joint - log_joint.max(axis=0))
-    return np.asarray(joint / joint.sum(axis=0)).T
-
-
-def _argmax(log_joint: Floats | Ints, tolerance: float) -> Ints:
-    """For each column of (M, N), the lowest class within the tolerance of the best."""
-    tied = log_joint >= log_joint.max(axis=0) - tolerance
-    return np.asarray(tied.argmax(axis=0))
 
 
 # Eq. 4, fast. experiments/benchmark.md has the gain of each trick.
@@ -844,7 +874,7 @@ class Scorer:
 
     def _step(self, graph: Graph, moves: list[search.Move]) -> Ints:
         """The matrices of `after`, in as few bytes as they fit in."""
-        legal = search._check_moves(graph, moves, "after takes")
+        legal = search.check_moves(graph, moves)
         confusions = self._near(graph, [_swaps_of_move(graph, move) for move in legal])
         return confusions.astype(np.min_scalar_type(len(self._y)))
 

@@ -167,6 +167,8 @@ def stratified_folds(y: ArrayLike, k: int, *, seed: int = 0) -> Ints:
 
     Fold sizes differ by at most 1, overall and within each class.
     """
+    if isinstance(y, np.ma.MaskedArray) and np.ma.is_masked(y):  # np.asarray would drop the mask
+        raise ValueError("y has masked cells; fill them in, or leave them out")
     labels = np.asarray(y)
     if labels.ndim != 1:
         raise ValueError(f"y must be one label a sample, not of shape {labels.shape}")

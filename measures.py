@@ -27,6 +27,7 @@ __all__ = [
     "auc",
     "bounds",
     "cen",
+    "check_measure",
     "confusion_matrix",
     "entropy",
     "es",
@@ -145,7 +146,10 @@ def es(confusion: ArrayLike, *, base: float = math.e) -> Score:
 
 
 def im(confusion: ArrayLike, *, base: float = math.e, ordinal: bool = True) -> Score:
-    """Information measure (Eq. 16): -MI + ES. Lower is better. Nominal classes have no ES.
+    """Information measure (Eq. 16): -MI + ES. Lower is better.
+
+    With ordinal=False, for classes without an order, ES is left out. That switch is for IM and
+    IM_alpha alone: `es` and `mae` themselves always go by the distance between the classes' codes.
 
     Chance alone gives N samples an MI near (M - 1)^2 / 2N, so a small matrix flatters. Compare
     matrices of the same N and M, and pool the matrices of folds rather than average their IM.
@@ -153,6 +157,7 @@ def im(confusion: ArrayLike, *, base: float = math.e, ordinal: bool = True) -> S
     >>> float(im([[10, 0], [0, 10]], base=2))
     -1.0
     """
+    check_measure("im", ordinal=ordinal)
     minus_mi = -mi(confusion, base=base)
     return minus_mi + es(confusion, base=base) if ordinal else minus_mi
 
@@ -165,8 +170,9 @@ def im_alpha(
     sum of -P(x, y) log(alpha P(x, y) / (P(x) P(y)))
     + sum over x != y of P(x, y) log(alpha (1 + |x - y|))
     """
+    check_measure("im_alpha", alpha=alpha, ordinal=ordinal)
     p = _joint(confusion)
-    log_alpha = _log_of_alpha(alpha)
+    log_alpha = math.log(alpha)  # not np.log, so that Lemma 2's huge integers work
     is_error = _severity(p) > 0
     severity = _severity(p) if ordinal else 0
     information = (-p * (log_alpha + _log(_dependence(p)))).sum(axis=_CELLS)
@@ -249,8 +255,9 @@ NAMES = ("im", "im_alpha", *_PLAIN)  # the first seven are the columns of Table 
 
 
 def evaluate(name: str, confusion: ArrayLike, *, alpha: float = 1, ordinal: bool = True) -> Score:
-    """The measure of that name, in nats. IM_alpha alone reads alpha; it and IM read ordinal."""
-    bounds(name, 2)  # refuses an unknown name
+    """The measure of that name, in nats. IM_alpha alone reads alpha. It and IM alone read
+    ordinal, so "es" and "mae" are the same with ordinal=False."""
+    check_measure(name, ordinal=ordinal)
     if name == "im_alpha":
         return im_alpha(confusion, alpha, ordinal=ordinal)
     if name == "im":
@@ -262,14 +269,12 @@ def bounds(
     name: str, n_classes: int, *, alpha: float = 1, ordinal: bool = True
 ) -> tuple[float, float]:
     """The (worst, best) value of a measure over all M x M matrices (Table 2, Sect. 4)."""
-    if not isinstance(name, str) or name not in NAMES:
-        hint = ". To search by a function, give it as loss=" if callable(name) else ""
-        raise ValueError(f"measure must be a name, one of {', '.join(NAMES)}; not {name!r}{hint}")
+    check_measure(name, alpha=alpha, ordinal=ordinal)
     log_m = math.log(_class_count(n_classes))
     worst_im = log_m if ordinal else 0.0
     ranges = {
         "im": (worst_im, -log_m),
-        "im_alpha": (worst_im, -log_m - _log_of_alpha(alpha)),
+        "im_alpha": (worst_im, -log_m - math.log(alpha)),
         "mi": (0.0, log_m),
         "es": (log_m, 0.0),
         "mae": (n_classes - 1.0, 0.0),
@@ -366,7 +371,30 @@ def _log(p: Floats) -> Floats:
 # Input checks
 
 
+def check_measure(name: str, *, alpha: float = 1, ordinal: bool = True) -> None:
+    """A ValueError, unless this is one of NAMES with settings that it can take."""
+    if not isinstance(name, str) or name not in NAMES:
+        hint = ". To search by a function, give it as loss=" if callable(name) else ""
+        raise ValueError(f"measure must be a name, one of {', '.join(NAMES)}; not {name!r}{hint}")
+    if not isinstance(alpha, numbers.Real) or not 1 <= alpha < math.inf:
+        raise ValueError(f"alpha must be a finite number of at least 1, not {alpha!r}")
+    if np.ndim(ordinal) or ordinal not in (True, False):  # 1, 0 and numpy's own are equal to these
+        raise ValueError(
+            f"ordinal must be True, or False for classes without an order; not {ordinal!r}"
+        )
+
+
+def _check_unmasked(values: object, what: str) -> None:
+    """numpy's conversions drop a mask, and the cells under it would be read as data."""
+    if isinstance(values, np.ma.MaskedArray) and np.ma.is_masked(values):
+        raise ValueError(f"{what} has masked cells; fill them in, or leave them out")
+    if isinstance(values, list | tuple) and not set(map(type, values)) <= {int, float}:
+        for item in values:  # such as the rows of a masked array
+            _check_unmasked(item, what)
+
+
 def _finite(values: ArrayLike, what: str) -> Floats:
+    _check_unmasked(values, what)
     try:
         given = np.asarray(values)
         if given.dtype.kind not in "biufO":
@@ -404,13 +432,6 @@ def _class_count(m: int) -> int:
     if not isinstance(m, numbers.Integral) or not 2 <= m <= MAX_CLASSES:
         raise ValueError(f"there must be 2 to {MAX_CLASSES} classes, not {m!r}")
     return m
-
-
-def _log_of_alpha(alpha: float) -> float:
-    """Through math.log alone, so that Lemma 2's huge integers work."""
-    if not isinstance(alpha, numbers.Real) or not 1 <= alpha < math.inf:
-        raise ValueError(f"alpha must be a finite number of at least 1, not {alpha!r}")
-    return math.log(alpha)
 
 
 def _log_of_base(base: float) -> float:

@@ -32,6 +32,7 @@ __all__ = [
     "arcs",
     "candidates",
     "check_graph",
+    "check_moves",
     "empty_graph",
     "first_best",
     "hill_climb",
@@ -166,7 +167,7 @@ def candidates(
     if max_parents is not None:
         _whole(max_parents, "max_parents", 0)
     if neighborhood is not None:
-        given = _check_moves(graph, neighborhood(graph), "neighborhood must give")
+        given = check_moves(graph, neighborhood(graph), what="the moves of neighborhood")
         return _worth_scoring(graph, given, max_parents)
     if len(graph) > 250:  # such long lists are not worth the memory to remember them
         return _worth_scoring(graph, moves(graph), max_parents)
@@ -226,6 +227,7 @@ def _ancestors(graph: Graph) -> list[set[int]]:
 
 def first_best(scores: ArrayLike) -> int:
     """The tie rule: the index of the first score within TOLERANCE of the lowest."""
+    _check_unmasked(scores, "scores")
     values = np.asarray(scores)
     lowest = values.min()
     if lowest != lowest:
@@ -286,6 +288,7 @@ def algorithm_1(
     are tried in rising order, so the lowest wins a tie. The result is that alpha, and its search.
     The paper's text says "maximizes", but by Eq. 16 the best classifier has the lowest IM.
     """
+    _check_unmasked(alphas, "alphas")
     grid = sorted(set(alphas))
     if not grid:
         raise ValueError("the grid of alphas is empty")
@@ -464,8 +467,10 @@ def check_graph(graph: Iterable[Iterable[int]]) -> Graph:
     return checked
 
 
-def _check_moves(graph: Graph, given: Iterable[Move], what: str) -> list[Move]:
-    """The moves as `Move`s of plain integers, or a ValueError if one is not in `moves(graph)`."""
+def check_moves(graph: Graph, given: Iterable[Move], *, what: str = "the moves") -> list[Move]:
+    """The moves as `Move`s of plain integers, or a ValueError if one is not in `moves(graph)`.
+    The error calls them `what`."""
+    graph = check_graph(graph)
     nodes = range(len(graph))
     above = _ancestors(graph)
 
@@ -482,7 +487,7 @@ def _check_moves(graph: Graph, given: Iterable[Move], what: str) -> list[Move]:
             reason = fault(*move)
             if not reason:
                 return move
-        raise ValueError(f"{what} moves of search.moves(graph), not {move!r}: {reason}")
+        raise ValueError(f"{what} must be among search.moves(graph), not {move!r}: {reason}")
 
     def fault(kind: str, parent: int, child: int) -> str:
         if kind == "add":
@@ -499,6 +504,7 @@ def _check_moves(graph: Graph, given: Iterable[Move], what: str) -> list[Move]:
 
 
 def _check_scores(given: ArrayLike, scored: Sequence[Graph] | Sequence[Move]) -> Floats:
+    _check_unmasked(given, "the list of scores")
     scores = np.asarray(given, dtype=np.float64)
     if scores.shape != (len(scored),):
         raise ValueError(f"expected one score for each of {len(scored)} graphs, not {scores.shape}")
@@ -508,10 +514,20 @@ def _check_scores(given: ArrayLike, scored: Sequence[Graph] | Sequence[Move]) ->
 
 
 def _check_weights(weights: ArrayLike, what: str) -> Floats:
+    _check_unmasked(weights, what)
     w = np.asarray(weights, dtype=np.float64)
     if w.ndim != 2 or len(w) != len(w.T) or not (np.isfinite(w) & (w >= 0)).all():
         raise ValueError(f"{what} must be a square matrix of finite numbers, none negative")
     return w
+
+
+def _check_unmasked(values: object, what: str) -> None:
+    """numpy's conversions drop a mask, and the cells under it would be read as data."""
+    if isinstance(values, np.ma.MaskedArray) and np.ma.is_masked(values):
+        raise ValueError(f"{what} has masked cells; fill them in, or leave them out")
+    if isinstance(values, list | tuple) and not set(map(type, values)) <= {int, float}:
+        for item in values:  # such as the rows of a masked array
+            _check_unmasked(item, what)
 
 
 def _whole(value: int, what: str, least: int) -> int:

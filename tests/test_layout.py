@@ -43,7 +43,7 @@ def test_imports_point_downward(part):
     assert used - outside - {part} == MAY_IMPORT[part]
 
 
-@pytest.mark.parametrize("part", [*(part for part in MAY_IMPORT if "/" in part), "experiments"])
+@pytest.mark.parametrize("part", [*MAY_IMPORT, "experiments"])
 def test_no_private_name_of_another_part_is_used(part):
     defined, used = set(), {name.split(".")[-1] for name in imports(part)}
     for node in nodes(part):

@@ -43,7 +43,7 @@ def pinned(part):
 
 def public_names():
     """Each name of an `__all__`, and the public members of the classes among them."""
-    names = ["bnc_ref.count", "bnc_ref.theta"]
+    names = []
     for prefix, module in MODULES.items():
         for name in module.__all__:
             names.append(f"{prefix}.{name}")
@@ -230,8 +230,7 @@ def leaves(answer):
 @pytest.mark.parametrize("module", MODULES)
 def test_every_released_name_takes_the_calls_that_it_took(module):
     released = [entry for entry in pinned("signatures") if entry[0].startswith(f"{module}.")]
-    exported = {*MODULES[module].__all__, "count", "theta"}
-    assert {name.split(".")[1] for name, _ in released} <= exported
+    assert {name.split(".")[1] for name, _ in released} <= set(MODULES[module].__all__)
     for name, old in released:
         new = signature(name)
         if old is not None:

@@ -106,7 +106,7 @@ def _alphas(alpha: Any, measure: str) -> list[float] | None:
     if not alphas:
         raise ValueError("the grid of alphas is empty")
     for value in alphas:
-        measures.bounds("im_alpha", 2, alpha=value)  # refuses a bad one
+        measures.check_measure("im_alpha", alpha=value)
     return sorted(set(alphas))
 
 

@@ -156,7 +156,7 @@ def search_arguments(fields: Json) -> Json:
         arguments["alpha"] = arguments.pop("alphas")
         arguments["measure"] = "im_alpha"
     else:
-        measures.bounds(fields["measure"], 2, alpha=fields["alpha"])  # checks alpha, used or not
+        measures.check_measure(fields["measure"], alpha=fields["alpha"])  # alpha, used or not
         if fields["measure"] != "im_alpha":
             arguments["alpha"] = None
     return arguments

@@ -76,16 +76,17 @@ REFUSALS = {
     "alpha is for the measure im_alpha": lambda: bnc_ref.learn(ROWS, measure="im", alpha=2),
     "alpha must .* not 0.5": lambda: bnc_ref.learn(ROWS, alpha=[2, 0.5]),
     "alpha must .* not '2'": lambda: bnc_ref.learn(ROWS, alpha=[3, "2"]),
-    "neighborhood must give moves .* not Move": lambda: bnc_ref.learn(
+    "moves of neighborhood must be among .* not Move": lambda: bnc_ref.learn(
         ROWS, neighborhood=lambda graph: [search.Move("add", 0, 2)]
     ),
     "neighborhood must .* -1": lambda: bnc_ref.learn(ROWS, neighborhood=lambda g: [("add", -1, 0)]),
     "neighborhood must .* not 7": lambda: bnc_ref.learn(ROWS, neighborhood=lambda graph: [7]),
     r"cycle .* nodes \[0, 1\]": lambda: bnc_ref.Scorer(ROWS, 2).confusions([((1,), (0,), ())]),
-    "after takes moves .* not Move": lambda: after([search.Move("add", 0, 2)]),  # a cycle
-    "after takes moves .* the graph has no such arc": lambda: after([("delete", 0, 1)]),
+    "the moves must be among .* not Move": lambda: after([search.Move("add", 0, 2)]),  # a cycle
+    "the moves must be among .* the graph has no such arc": lambda: after([("delete", 0, 1)]),
     "after takes a list of search.Move, not .'add', 0, 1.": lambda: after(search.Move("add", 0, 1)),
     "after takes a list of search.Move": lambda: after([("add", [0], 1)]),
+    r"cycle .* nodes \[0\]": lambda: search.check_moves(((0,),), []),
     "graph has 4 nodes": lambda: bnc_ref.Scorer(ROWS, 2).posterior(search.empty_graph(4)),
     "data has 2 columns, but there are 3": lambda: bnc_ref.fit(BAYES, ROWS).joint(EYE),
     "folds has 3 numbers": lambda: bnc_ref.cv_posterior(BAYES, ROWS, [0, 1, 0]),
@@ -93,7 +94,7 @@ REFUSALS = {
     "node 1 has parent 2, which is out of range": lambda: search.candidates(((), (2,))),
     "one of the scores is NaN": lambda: search.first_best([1, math.nan, 0]),
     "tolerance must .* not -1": lambda: bnc_ref.Scorer(ROWS, 2, tolerance=-1),
-    "after takes .* a move is to delete": lambda: after([("remove", 2, 0)]),
+    "the moves must be among .* a move is to delete": lambda: after([("remove", 2, 0)]),
     "reverse.* it closes a cycle": lambda: bnc_ref.Scorer(ROWS, 2).after(
         ((1, 2), (2,), ()), [("reverse", 2, 0)]
     ),
