@@ -33,7 +33,7 @@ if __spec__ and __spec__.parent:  # installed, or copied into a package
 else:  # loose in one folder
     import datasets, measures, search  # type: ignore[import-not-found, no-redef, unused-ignore]  # noqa
 
-__version__ = "1.0.0"
+__version__ = "1.1.0"
 __all__ = [
     "CLASS_TOLERANCE",
     "Learned",

@@ -19,7 +19,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-__version__ = "1.0.0"
+__version__ = "1.1.0"
 __all__ = [
     "MAX_CLASSES",
     "NAMES",

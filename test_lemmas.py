@@ -14,12 +14,12 @@ from hypothesis import strategies as st
 
 if __spec__ and __spec__.parent:
     from . import test_properties as shared
-    from .bnc_ref import datasets, learn, measures, rmcv
+    from .bnc_ref import cll, datasets, fit, learn, measures, rmcv, search
     from .measures import acc, cen, entropy, es, im, im_alpha, mae, mcc, mi
     from .test_properties import close, for_all, lists, matrices
 else:
     import test_properties as shared
-    from bnc_ref import datasets, learn, measures, rmcv
+    from bnc_ref import cll, datasets, fit, learn, measures, rmcv, search
     from measures import acc, cen, entropy, es, im, im_alpha, mae, mcc, mi
     from test_properties import close, for_all, lists, matrices
 
@@ -27,6 +27,10 @@ TABLE_9 = [[80, 20, 0], [0, 0, 0], [0, 0, 0]], [[59, 0, 0], [21, 20, 0], [0, 0, 
 TABLE_17 = (
     [[0, 0, 0, 0], [0, 0, 0, 0], [365, 379, 406, 350], [0, 0, 0, 0]],
     [[69, 91, 2, 2], [241, 235, 6, 3], [54, 49, 385, 333], [1, 4, 13, 12]],
+)
+TABLE_22 = (
+    [[360, 77, 15, 2], [8, 8, 0, 4], [1, 0, 19, 4], [0, 0, 2, 0]],
+    [[359, 75, 7, 2], [9, 10, 0, 0], [1, 0, 27, 3], [0, 0, 2, 5]],
 )
 
 
@@ -162,6 +166,16 @@ def test_lemma_4_is_false_for_severity_1():
     assert [mae(b) - mae(a), mi(b) - mi(a)] == close([0.1667, 0.1744], 1e-4)
 
 
+@pytest.mark.parametrize(("base", "last_to_fail"), [(math.e, 376), (2, 640)])
+def test_lemma_4_for_severity_1_fails_below_a_share_that_depends_on_the_base(base, last_to_fail):
+    def fails(k):  # the class has a share of k in 1000
+        a = [[k, 1000 - k], [k, 1000 - k]]
+        b = [[0, 1000 - k], [2 * k, 1000 - k]]
+        return mi(b, base=base) - mi(a, base=base) > mae(b) - mae(a)
+
+    assert [k for k in range(1, 1000) if fails(k)] == list(range(1, last_to_fail + 1))
+
+
 # Lemmas 5 and 6
 
 
@@ -188,6 +202,13 @@ def test_lemma_5_holds_when_one_balance_majorises_the_other(sizes, data):
 def test_lemma_5_is_false_different_balances_share_a_bound(a, b):
     assert sum(a) == sum(b)
     assert mi(np.diag(a)) == close(mi(np.diag(b)))
+
+
+@for_all(lists(lists(st.integers(1, 200), 4), 2), st.floats(0.1, 0.9))
+def test_lemma_5_eq_23_is_concave_not_convex(sizes, weight):
+    a, b = sizes / np.sum(sizes, axis=1, keepdims=True)
+    gain = entropy(weight * a + (1 - weight) * b) - weight * entropy(a) - (1 - weight) * entropy(b)
+    assert gain >= weight * (1 - weight) * abs(a - b).sum() ** 2 / 2 - 1e-12  # Pinsker's bound
 
 
 @for_all(matrices())
@@ -233,6 +254,13 @@ def test_eq_9_needs_a_minus_sign_to_give_table_17():
     assert cen([[1, 2], [2, 1]]) == close(1.0566, 5e-5)  # and with two classes it passes 1
 
 
+def test_eq_2_takes_one_term_for_each_row_and_is_not_exponential():
+    rows = datasets.artificial(9)
+    network = fit(datasets.FIG_7, rows)
+    terms = [cll(network, [row]) for row in rows[:20]]
+    assert cll(network, rows[:20].repeat(1000, axis=0)) == close(1000 * sum(terms), 1e-6)
+
+
 def test_eq_4_is_the_mean_over_folds_only_if_they_are_equal():
     rows = [[0], [0], [0], [0], [1]]
     folds = [0, 0, 1, 1, 1]  # fold error rates 0 and 1/3
@@ -249,7 +277,24 @@ def test_mi_is_log_mcc_plus_log_m_only_in_the_limit():
     sweep = [datasets.t_f_matrix(3, t, 1) for t in (100, 1000)]
     overshoot = np.log(mcc(sweep)) + math.log(3) - mi(sweep)
     assert overshoot == close([0.080, 0.013], 5e-4)
-    assert (overshoot > -np.log(mcc(sweep))).all()
+
+
+def test_after_eq_14_the_error_passes_the_log_mcc_term_from_t_11():
+    t = np.arange(2, 1001)
+    sweep = [datasets.t_f_matrix(3, own, 1) for own in t]
+    log_mcc = np.log(mcc(sweep))
+    error = log_mcc + math.log(3) - mi(sweep)
+    assert t[abs(error) > abs(log_mcc)].tolist() == list(range(11, 1001))
+    assert (error[t == 3], log_mcc[t == 3]) == (close([0.034], 5e-4), close([-0.916], 5e-4))
+
+
+def test_eq_20_s_middle_line_loses_the_sign_and_the_diagonal_of_mi():
+    p = np.array([[4, 1], [1, 4]]) / 10
+    terms = p * np.log(p / 0.25)  # of MI
+    is_error = 1 - np.eye(2)
+    rest = -math.log(9) + (is_error * p * math.log(9)).sum() + es(p)
+    assert rest - terms.sum() == close(im_alpha(p, 9))
+    assert rest + (is_error * terms).sum() - im_alpha(p, 9) == close(0.0095, 5e-5)  # as printed
 
 
 @for_all(shared.class_counts, st.integers(1, 1000))
@@ -272,6 +317,17 @@ def test_sect_6_algorithm_1_must_minimise_im_where_the_prose_says_maximise():
     learned = learn(datasets.artificial(9, seed=30)[:60, [7, 8, 10, 11, 12, 19]], alpha=[1, 64])
     tried = [plain_im for _, _, plain_im in learned.searches]
     assert im(learned.confusion) == min(tried) < max(tried)
+
+
+def test_sect_6_1_the_grid_has_m_plus_3_alphas_not_about_six():
+    sizes = [len(search.alpha_grid(len(classes))) for _, classes in datasets.TABLE_14.values()]
+    assert sizes[:8] == [m + 3 for m in range(2, 10)]
+    assert np.mean(sizes) == close(7.5, 0.05)
+
+
+def test_tables_17_and_22_hold_three_quarters_and_a_quarter_of_their_databases():
+    assert (np.sum(TABLE_17, axis=(1, 2)) / datasets.TABLE_14[3][0]).tolist() == [0.75, 0.75]
+    assert (np.sum(TABLE_22, axis=(1, 2)) / datasets.TABLE_14[22][0]).tolist() == [0.25, 0.25]
 
 
 def test_sect_6_2_swaps_recall_and_precision():

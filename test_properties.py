@@ -1219,7 +1219,7 @@ def test_fig_7_is_the_network_behind_the_databases():
         assert np.argmax(fits) == 0
 
 
-# The release. A copy that was edited or damaged fails here, even if it is still self-consistent.
+# The release. These catch many edits of a copy that leave it self-consistent.
 
 
 def test_the_four_files_are_of_one_release():

@@ -1,13 +1,15 @@
-"""The end of Sect. 6.3 as Markdown: who finds the rare classes of the authors' own problems."""
+"""Who finds the rare classes, as Markdown: Table 22, and the end of Sect. 6.3."""
 
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from bnc_ref import measures
 from experiments.data import Database
 from experiments.rivals import TUNED
 from experiments.tables import PRINTED, Study, markdown
+from experiments.trials import STARTS
 
 # A name in the tables: its name in the trials
 LEARNERS = {
@@ -17,6 +19,55 @@ LEARNERS = {
 }
 MATRICES = {"motorcycle": 37, "als": 38}
 CLASS_NAMES = {"motorcycle": ("fatal", "severe", "minor")}
+
+
+def table_22(study: Study, database: Database) -> str:
+    """The paper prints one test set of Database 22. We show all of them, from both starts."""
+    folds = study.results[database.name]
+    rows = []
+    counts = []
+    for start in STARTS:
+        found = {}
+        for measure, printed in PRINTED["22"].items():
+            found[measure] = np.array([fold[f"{start}/{measure}"]["confusion"] for fold in folds])
+            cells = _table_22_cells(found[measure])
+            if start == "naive_bayes":  # as printed
+                theirs = _table_22_cells(np.array([printed]))
+                cells = [f"{ours} ({paper})" for ours, paper in zip(cells, theirs, strict=True)]
+            rows.append([f"{measure}, from {start}", *cells])
+        by_acc = measures.recall(found["acc"])[:, -1]
+        by_im_alpha = measures.recall(found["im_alpha"])[:, -1]
+        outcomes = [
+            by_im_alpha > by_acc,
+            by_im_alpha < by_acc,
+            by_acc == 0,
+            (by_acc == 0) & (by_im_alpha >= 0.5),
+        ]
+        counts.append([f"from {start}", *map(np.sum, outcomes)])
+    sizes = np.bincount(database.rows[:, -1])
+    classes = [f"C{k + 1}: {n} rows" for k, n in enumerate(sizes)]
+    names = [
+        "im_alpha finds more",
+        "acc finds more",
+        "acc finds none",
+        "acc finds none, and im_alpha half or more",
+    ]
+    return "\n\n".join(
+        [
+            f"Each class's recall, in %, is of all {len(folds)} test folds of {database.name} "
+            "together. MAE and MI are means over them.",
+            markdown(["learned by", *classes, "MAE", "MI, bits"], rows),
+            "The number of test folds, by who finds the rows of C4.",
+            markdown(["", *names], counts),
+        ]
+    )
+
+
+def _table_22_cells(matrices: NDArray[np.int64]) -> list[str]:
+    recalls = [f"{100 * recall:.1f}" for recall in measures.recall(matrices.sum(axis=0))]
+    mae = measures.mae(matrices).mean()
+    mi = measures.mi(matrices, base=2).mean()
+    return [*recalls, f"{mae:.3f}", f"{mi:.3f}"]
 
 
 def classes(study: Study) -> str:

@@ -32,6 +32,9 @@ def reproduce(runner: Runner, quick: bool) -> None:
     figures.fig_9(first, runner.folder / "fig_9.png")
     parts = {"Sect. 6.1": tables.hill_climbing(first, "empty", tables.ARTIFICIAL_TABLES)}
     parts["Sect. 6.1, Figs. 8 to 10"] = trends.artificial(first)
+    for database in artificial:
+        if database.number == 22:
+            parts["Sect. 6.1, Table 22"] = rare.table_22(first, database)
 
     def with_rivals(study: Study) -> Study:
         for trial in (rivals.rivals, rivals.estimator):
@@ -59,7 +62,8 @@ def reproduce(runner: Runner, quick: bool) -> None:
     text = (
         f"# Tables\n\nWritten by `make reproduce`, on {source}.\nColumns are learners; "
         "a measure's name stands for the network learned by it. The paper's value is in\n"
-        "brackets, and its mean is over the same databases.\n"
+        "brackets. In a row of means, it is the mean that we took of its rows for the same\n"
+        "databases, which need not be the average that it prints.\n"
     ) + "".join(f"\n## {title}\n\n{body}\n" for title, body in parts.items())
     (runner.folder / "tables.md").write_text(text, "utf-8")
     print(f"Wrote {runner.folder / 'tables.md'} and the pictures beside it.")

@@ -24,7 +24,7 @@ def data_folder():
         pytest.skip("BNC_DATA is unset")
     if data.archive() and not Path(os.environ["BNC_DATA"], "paper").is_dir():
         pytest.skip("BNC_DATA has just the authors' zip")
-    return Path(os.environ["BNC_DATA"])
+    return Path(os.environ["BNC_DATA"]).resolve()  # the fixture bnc changes the folder
 
 
 @pytest.fixture(scope="session")

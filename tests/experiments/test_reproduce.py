@@ -118,6 +118,21 @@ def test_the_rare_classes_stand_beside_table_37():
     assert "| SVM-smt | severe | 0.5 (1.7) | 2.0 (16.8) | 1.0 (48.2) |" in text
 
 
+def test_table_22_pools_recall_and_counts_the_folds_that_look_as_printed():
+    def found(k):  # of two rows of C4; the rest are called C3
+        return {"confusion": [[4, 0, 0, 0], [0, 2, 0, 0], [0, 0, 2, 2 - k], [0, 0, 0, k]]}
+
+    folds = [
+        {f"{start}/acc": found(a) for start in trials.STARTS}
+        | {"empty/im_alpha": found(0), "naive_bayes/im_alpha": found(b)}
+        for a, b in [(0, 1), (0, 0), (1, 2), (2, 1), (1, 2)]
+    ]
+    text = rare.table_22(tables.Study([SMALL], {"small": folds}), SMALL)
+    assert re.search(r"acc, from naive_bayes .* 40.0 \(0.0\) . 0.120 \(0.274\) .*\(0.227\)", text)
+    assert re.search(r"im_alpha, from naive_bayes .* 60.0 \(50.0\) . 0.080 \(0.222\)", text)
+    assert "| from empty | 0 | 3 | 2 | 0 |\n| from naive_bayes | 3 | 1 | 2 | 1 |" in text
+
+
 def test_the_quick_mode_writes_every_table_and_picture(tmp_path):
     command = [sys.executable, "-m", "experiments.reproduce", "--quick", "--out", tmp_path]
     subprocess.run(command, cwd=ROOT, check=True)
