@@ -3,6 +3,7 @@
 
 `data` is an (N, n) array of codes from 0, with the class last; `X` is the same without the class.
 `cardinalities` has each column's number of states, which by default is its highest code plus 1.
+The class has M states. A graph lists each column's parents, so ((2,), (2,), ()) is naive Bayes.
 
 >>> data = [[a, b, a ^ b] for a in (0, 1) for b in (0, 1)] * 10
 >>> learn(data).network.predict([[0, 1], [1, 1]]).tolist()
@@ -86,11 +87,12 @@ def count(rows: Ints, training: Ints, times: Ints | None = None) -> Floats:
 def theta(n_family: Floats | Ints, n_parents: Floats | Ints, r: int, pseudocount: float) -> Floats:
     """P(x_i | pa_i) = (N(x_i, pa_i) + a) / (N(pa_i) + r a), where X_i has r states.
 
-    A pseudocount a = 0 is the paper's maximum likelihood. Parents never seen give 1 / r.
-    Counts become probabilities here alone, so an edit changes both prediction and the search.
+    A pseudocount a = 0 is the paper's maximum likelihood. Where no row has that state of the
+    parents, the result is 1 / r. Counts become probabilities here alone, so an edit changes both
+    prediction and the search.
     """
     _check_unmasked([n_family, n_parents], "an argument of theta")
-    a = np.where(n_parents > 0, pseudocount, 1.0)
+    a = np.where(n_parents > 0, pseudocount, 1.0)  # with no rows, (0 + 1) / (0 + r)
     return np.asarray((n_family + a) / (n_parents + r * a))
 
 
@@ -143,8 +145,9 @@ class Network:
     def predict_proba(self, X: ArrayLike) -> Floats:
         """P(C = c | v'), in shape (N, M): `joint` with each class c, divided by their sum.
 
-        Where every class has a factor of 0, the classes with the fewest such factors share the
-        posterior, in proportion to their other factors.
+        That can be 0/0, so the rules of `_log_joint`, below, define it. Where every class has a
+        factor of 0, the classes with the fewest such factors share the posterior, in proportion
+        to their other factors.
         """
         return _normalized(_log_joint(self, X))
 
@@ -169,7 +172,7 @@ def fit(
 
 
 # From Eq. 1 to a prediction. The paper is silent on zeros and ties, so these rules are ours.
-# They are section 4 of docs/spec.md. Arrays are (M, N): a class k in each row.
+# They are section 4 of docs/spec.md. Arrays have shape (M, N): classes, by rows of data.
 
 
 def _log_joint(network: Network, X: ArrayLike) -> Floats:
@@ -180,16 +183,23 @@ def _log_joint(network: Network, X: ArrayLike) -> Floats:
 
     A factor of 0 is counted, and not multiplied in. The classes with the fewest zeros remain,
     each with the product of its other factors. The rest get log 0. So some class always remains.
+
+    Here class 0 has the factors 2/3, 1 and 0, and class 1 has 1/3, 0 and 1:
+
+    >>> network = fit(search.naive_bayes(3), [[0, 0, 0], [0, 0, 0], [1, 1, 1]])
+    >>> np.exp(_log_joint(network, [[0, 1]])).round(2).tolist()
+    [[0.67], [0.33]]
     """
     rows = _check_codes(X, "X", network.cardinalities[:-1])
-    c = len(network.graph) - 1
+    c = len(network.graph) - 1  # the class's node
     class_factors = [i for i, parents in enumerate(network.graph) if i == c or c in parents]
 
     shape = (network.cardinalities[c], len(rows))
     zeros = np.zeros(shape, dtype=np.int32)  # how many factors are 0
     log_product = np.zeros(shape)  # of the others
     for node in class_factors:
-        factors, state = _factor(network, node, rows)  # row j, given k, has factors[k, state[j]]
+        # `network.theta` of row j with its class set to k is factors[k, state[j]].
+        factors, state = _factor(network, node, rows)
         for k, factor in enumerate(factors):
             is_zero = ~(factor > 0)
             zeros[k] += is_zero[state]
