@@ -11,7 +11,6 @@ Part of bnc-ref. Copyright (c) 2026 the bnc-ref contributors. MIT licence.
 """
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple, TypeAlias
 
@@ -107,9 +106,9 @@ def moves(graph: Graph, among: Iterable[tuple[int, int]] | None = None) -> list[
     if among is None:
         among = [(parent, child) for child in nodes for parent in nodes]
 
-    deletions = [_move("delete", p, c) for p, c in present]
-    reversals = [_move("reverse", p, c) for p, c in present if _can_reverse(graph, above, p, c)]
-    additions = [_move("add", p, c) for p, c in among if _can_add(graph, above, p, c)]
+    deletions = [Move("delete", p, c) for p, c in present]
+    reversals = [Move("reverse", p, c) for p, c in present if _can_reverse(graph, above, p, c)]
+    additions = [Move("add", p, c) for p, c in among if _can_add(graph, above, p, c)]
     return deletions + reversals + additions
 
 
@@ -166,15 +165,11 @@ def candidates(
     graph = check_graph(graph)
     if max_parents is not None:
         _whole(max_parents, "max_parents", 0)
-    if neighborhood is not None:
-        given = check_moves(graph, neighborhood(graph), what="the moves of neighborhood")
-        return _worth_scoring(graph, given, max_parents)
-    if len(graph) > 250:  # such long lists are not worth the memory to remember them
-        return _worth_scoring(graph, moves(graph), max_parents)
-    return _remembered_candidates(graph, max_parents).copy()
+    if neighborhood is None:
+        options = moves(graph)
+    else:
+        options = check_moves(graph, neighborhood(graph), what="the moves of neighborhood")
 
-
-def _worth_scoring(graph: Graph, options: list[Move], max_parents: int | None) -> list[Move]:
     c = len(graph) - 1
     with_class = {c} | {node for node, parents in enumerate(graph) if c in parents}
     full = {node for node, parents in enumerate(graph) if _is_full(parents, c, max_parents)}
@@ -194,18 +189,6 @@ def _worth_scoring(graph: Graph, options: list[Move], max_parents: int | None) -
 def _is_full(parents: tuple[int, ...], c: int, max_parents: int | None) -> bool:
     """Whether a node with these parents has no room for one more feature."""
     return max_parents is not None and len(set(parents) - {c}) >= max_parents
-
-
-@lru_cache(maxsize=64)
-def _remembered_candidates(graph: Graph, max_parents: int | None) -> list[Move]:
-    """Algorithm 1's climbs pass through much the same graphs."""
-    return _worth_scoring(graph, moves(graph), max_parents)
-
-
-@lru_cache(maxsize=2**18, typed=True)
-def _move(kind: str, parent: int, child: int) -> Move:
-    """Each step has much the same moves as the last, so the remembered lists share them."""
-    return Move(kind, parent, child)
 
 
 def _ancestors(graph: Graph) -> list[set[int]]:

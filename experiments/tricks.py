@@ -37,9 +37,6 @@ TRICKS = {
     "cache of changes": Edit("bnc_ref.py", '"changes": 672', '"changes": 0'),
     "cache of counts": Edit("bnc_ref.py", '"counts": 24', '"counts": 0'),
     "cache of factors": Edit("bnc_ref.py", '"factors": 24', '"factors": 0'),
-    "cache of moves": Edit(
-        "search.py", "from functools import lru_cache", "lru_cache = lambda **_: lambda f: f"
-    ),
     "a large block for glibc": Edit("bnc_ref.py", "np.empty(2**21)", "pass"),
 }
 WORKLOADS = ("learn", "one IM search on 50 variables", "learn_abc_miner")

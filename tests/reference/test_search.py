@@ -100,7 +100,7 @@ def test_a_neighbourhood_is_asked_again_for_a_graph_that_it_has_seen():
     assert asked == [search.naive_bayes(2)] * 2
 
 
-def test_candidates_of_a_graph_too_wide_to_remember_obey_max_parents():
+def test_candidates_of_a_wide_graph_obey_max_parents():
     graph = search.naive_bayes(251)
     kinds = Counter(move.kind for move in search.candidates(graph, max_parents=0))
     assert kinds == {"delete": 250}
