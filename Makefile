@@ -17,7 +17,7 @@ lint: .venv/ready
 	.venv/bin/ruff format --check .
 	.venv/bin/mypy
 
-mistakes: .venv/ready
+mistakes: .venv/ready .venv-stryker/ready
 	.venv/bin/python -m tests.porting.hunt $(ARGS)
 
 # mutmut reads setup.cfg. The limit on memory ends a mutant that asks for all of it.
@@ -40,6 +40,10 @@ table24: .venv/ready
 .venv-spec/ready:
 	$(PYTHON) -m venv .venv-spec
 	.venv-spec/bin/python -m pip install --quiet --disable-pip-version-check "numpy>=1.26" pytest hypothesis
+	touch $@
+
+.venv-stryker/ready:
+	npm install --silent --prefix .venv-stryker @stryker-mutator/instrumenter@9.6.1
 	touch $@
 
 # The installed copy of the project would go stale, so only its dependencies stay.

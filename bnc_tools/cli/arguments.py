@@ -71,7 +71,7 @@ def parser() -> argparse.ArgumentParser:
 
     add = command("check", ports.check, "check a port: bnc check -- COMMAND")
     add("port", nargs="+", metavar="COMMAND")
-    add("--random", type=int, default=200, metavar="N", help="small random cases (200)")
+    add("--random", type=int, default=200, metavar="N", help="tiny cases of each op (200)")
     add("--seed", type=int, default=0, help="of the generated cases (0)")
     add("--timeout", type=float, default=10, metavar="SECONDS", help="for each reply (10)")
     add("--sizes", choices=check.SIZES, default="most", help="most: as far as the port can go")

@@ -17,10 +17,13 @@ from bnc_tools.porting import (
     confirm,
     explain,
     ladders,
+    lines,
     oracle,
     protocol,
     shrink,
     swarm,
+    tiny,
+    validity,
 )
 from bnc_tools.porting import replay as replays
 from bnc_tools.porting import report as reports
@@ -50,9 +53,11 @@ def check_port(
     replay: str | os.PathLike[str] | None = None,
     minutes: float = 0,
 ) -> Report:
-    """Run a port on the test vectors, on `random` small cases, and on cases at real sizes.
+    """Run a port on the test vectors, on small cases, and on cases at real sizes.
 
     port     a function from a request to its reply, or a command as a list of words
+    random   how many tiny random cases each operation gets; the ten share as many small ones. With
+             0, the invalid requests and odd lines that are no vectors are left out too
     timeout  the seconds that a command has for each reply
     sizes    "small" for no large cases; "most" for as many as the port takes, and is fast enough
              for; "all" to fail a port that declines one or is too slow for it
@@ -111,6 +116,7 @@ class _Check:
         self.sizes = sizes
         self.own = own
         self.report = Report(Counter(), Counter(), seeds=[seed])
+        self.knows_its_limits = True  # it has said "unsupported" to each operation that it lacks
 
     @property
     def seed(self) -> int:
@@ -127,6 +133,12 @@ class _Check:
         self._vectors(optional)
         self._random(optional, random)
         self._must_support_something()
+        if random:
+            for op in self.supported:
+                self._ask_tiny(validity.small_cases(op))
+            self._tiny(random)
+            if not named:
+                self._lines()
         if self.own is not None:
             stage = self._stage()
             stage.seconds_left = math.inf
@@ -135,6 +147,9 @@ class _Check:
         if self.sizes != "small":
             self._stage().climb(ladders.rungs(self.seed, self.supported), self.report)
         self._swarms(math.inf)
+        if self.sizes != "small" and random:
+            at_bounds = (case for op in self.supported for case in validity.large_cases(op))
+            self._stage().each(at_bounds, self.report)
 
     def go_on(self, random: int, minutes: float) -> None:
         """Each further seed gets a fresh process, and the cases that `seed=` would give it."""
@@ -144,6 +159,7 @@ class _Check:
             self.port.close()
             self.report.seeds.append(first + len(self.report.seeds))
             self._random(self.supported, random or 200, until)
+            self._tiny(random or 200, until)
             self._swarms(until)
 
     def replay(self, path: str) -> None:
@@ -171,7 +187,9 @@ class _Check:
             outcome = compare.attempt(self.port, next(c for c in cases.vectors([op]) if c.expected))
             if outcome.verdict in ("agrees", "disagrees"):
                 found.append(op)
-            elif outcome.verdict == "hung":
+            elif outcome.verdict != "skipped":
+                self.knows_its_limits = False
+            if outcome.verdict == "hung":
                 break
         if lacking := ", ".join(op for op in protocol.OPTIONAL if op not in found):
             self.report.unchecked.append(f"the optional {lacking}, which the port does not have")
@@ -204,6 +222,38 @@ class _Check:
                 outcome = compare.literally(compare.attempt(self.port, case))
                 if not self._count(outcome, is_sibling=i > 0):
                     self._fail(outcome, history)
+
+    def _tiny(self, count: int, until: float = math.inf) -> None:
+        for op in self.supported:
+            if time.monotonic() < until:
+                self._ask_tiny(tiny.cases(op, count, self.seed))
+
+    def _ask_tiny(self, tiny_cases: Iterable[Case]) -> None:
+        """They are too many for the report to measure each, and set no record of size."""
+        for case in tiny_cases:
+            history = list(self.port.asked)
+            outcome = compare.literally(compare.attempt(self.port, case))
+            if outcome.verdict == "agrees":
+                self.report.passed[case.op] += 1
+            elif not self._count(outcome):
+                self._fail(outcome, history)
+
+    def _lines(self) -> None:
+        if not isinstance(self.port, Process):
+            return
+        case = next(case for case in cases.vectors(self.supported) if case.expected)
+        fault = lines.first_fault(self.port, case, self.knows_its_limits)
+        self.port.close()
+        if fault:
+            failure = Failure(
+                op=None,
+                verdict=fault.verdict,
+                cause=None,
+                case=fault.line.name,
+                seed=self.seed,
+                text=reports.line_failure_text(fault, self.port.command),
+            )
+            raise PortError(replace(self.report, failure=failure))
 
     def _swarms(self, until: float) -> None:
         again = Draw(f"again, seed {self.seed}")
@@ -308,15 +358,15 @@ class _Check:
         if saved is None or finding.earlier:
             saved = replays.save([*finding.earlier, case.request])
         command = self.port.command if isinstance(self.port, Process) else None
-        lines = [*hints, reports.failure_text(finding, command, saved)]
+        parts = [*hints, reports.failure_text(finding, command, saved)]
         if len(self.report.seeds) > 1:
-            lines.insert(0, f"Found with seed {self.seed}. Give that seed to get the same cases.\n")
+            parts.insert(0, f"Found with seed {self.seed}. Give that seed to get the same cases.\n")
         failure = Failure(
             op=case.op,
             verdict=finding.outcome.verdict,
             cause=finding.cause,
             case=case.id,
             seed=self.seed,
-            text="\n".join(lines),
+            text="\n".join(parts),
         )
         raise PortError(replace(self.report, failure=failure, replay=saved))

@@ -37,7 +37,7 @@ def attempt(port: Port, case: Case) -> Outcome:
         reply = port(case.request)
     except Broken as broken:
         return Outcome(case, broken.verdict, str(broken))
-    kinds = [k for k in _KINDS if isinstance(reply, dict) and reply.get(k) not in (None, False)]
+    kinds = kinds_of(reply)
     if kinds == ["unsupported"]:
         return Outcome(case, "skipped", "it is not supported")
     if kinds == ["result"]:
@@ -50,6 +50,11 @@ def attempt(port: Port, case: Case) -> Outcome:
     if case.expected is None:
         return Outcome(case, "agrees")
     return Outcome(case, "declined", f"it refused a valid request: {short(reply[kinds[0]])}")
+
+
+def kinds_of(reply: Any) -> list[str]:
+    """A well-formed reply is of just one kind."""
+    return [k for k in _KINDS if isinstance(reply, dict) and reply.get(k) not in (None, False)]
 
 
 def judge(case: Case, result: Any) -> Outcome:

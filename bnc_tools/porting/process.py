@@ -2,16 +2,16 @@
 
 import json
 import os
-import queue
 import signal
 import subprocess
 import threading
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from queue import Empty, SimpleQueue
 from typing import Any, Literal, TypeAlias
 
-from bnc_tools.porting.protocol import Json, dumps, parse
+from bnc_tools.porting.protocol import Json, dumps, line_of, parse
 
 Breakage: TypeAlias = Literal["crashed", "hung", "printed rubbish"]
 
@@ -64,16 +64,18 @@ class Process:
         self.total_seconds = 0.0  # of all replies
 
     def __call__(self, request: Json) -> Any:
+        self.asked.append(request)
+        return self.exchange(line_of(request).encode() + b"\n")
+
+    def exchange(self, line: bytes) -> Any:
+        """The reply to any line. One without LF is the last, and the input is closed after it."""
         if self.child is None:
             self._start()
-        self.asked.append(request)
-        lines: queue.Queue[bytes] = queue.Queue()
-        line = dumps(request).encode() + b"\n"
         began = time.perf_counter()
-        threading.Thread(target=_exchange, args=(self.child, line, lines), daemon=True).start()
+        self.lines.put(line)
         reply = None
-        with suppress(queue.Empty):
-            reply = lines.get(timeout=self.timeout)
+        with suppress(Empty):
+            reply = self.replies.get(timeout=self.timeout)
         self.total_seconds += time.perf_counter() - began
         verdict: Breakage
         if reply:
@@ -106,6 +108,23 @@ class Process:
         self.stderr = b""
         self.listener = threading.Thread(target=self._listen, args=(self.child,), daemon=True)
         self.listener.start()
+        self.lines: SimpleQueue[bytes | None] = SimpleQueue()
+        self.replies: SimpleQueue[bytes] = SimpleQueue()
+        ends = (self.child, self.lines, self.replies)
+        threading.Thread(target=_carry, args=ends, daemon=True).start()
+
+    def end_input(self) -> None:
+        """Raise `Broken` unless the port then ends, and prints nothing more."""
+        self.lines.put(b"")
+        try:
+            self.child.wait(self.timeout)
+        except subprocess.TimeoutExpired:
+            raise Broken(
+                "hung", f"it still runs {self.timeout:g} s after its input ended"
+            ) from None
+        with suppress(Empty):  # a process that it started may keep its output open
+            if extra := self.replies.get(timeout=1):
+                raise Broken("printed rubbish", f"this answers no line: {extra[:200]!r}")
 
     def _listen(self, child: Any) -> None:
         with child.stderr:
@@ -123,23 +142,22 @@ class Process:
             child.kill()
             child.wait()
             self.listener.join(1)
-            threading.Thread(target=_close_pipes, args=(child,), daemon=True).start()
+            self.lines.put(None)
 
 
 Port = Function | Process
 
 
-def _exchange(child: Any, request: bytes, lines: "queue.Queue[bytes]") -> None:
-    """In a thread, since the port may neither read nor write."""
-    with suppress(OSError, ValueError):
-        child.stdin.write(request)
-        child.stdin.flush()
-    with suppress(ValueError):
-        lines.put(child.stdout.readline(_MAX_LINE))
-
-
-def _close_pipes(child: Any) -> None:
-    """In a thread too: a process that left the group may keep an exchange waiting."""
+def _carry(child: Any, lines: SimpleQueue[bytes | None], replies: SimpleQueue[bytes]) -> None:
+    """Write each line and read one back, until None comes. This has a thread, since the port may
+    neither read nor write, and a process that left its group may keep the pipes open."""
+    while (line := lines.get()) is not None:
+        with suppress(OSError, ValueError):
+            child.stdin.write(line)
+            child.stdin.flush()
+            if not line.endswith(b"\n"):
+                child.stdin.close()
+        replies.put(child.stdout.readline(_MAX_LINE))
     for pipe in (child.stdin, child.stdout):
         with suppress(OSError):
             pipe.close()

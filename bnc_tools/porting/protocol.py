@@ -182,6 +182,11 @@ def parse(line: bytes, **options: Any) -> Any:
     return json.loads(line, parse_constant=refuse, **options)
 
 
+def line_of(request: Json) -> str:
+    """JSON has no infinity. A number too large for a double is how a request can hold one."""
+    return dumps(request).replace("Infinity", "1e999")
+
+
 def dumps(value: Any) -> str:
     """As one line of JSON. Arrays become lists."""
     if isinstance(value, dict) and isinstance(data := value.get("data"), np.ndarray):

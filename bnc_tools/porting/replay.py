@@ -10,7 +10,7 @@ from bnc_tools.porting.protocol import Json
 def save(requests: list[Json]) -> str:
     with tempfile.NamedTemporaryFile("w", prefix="bnc-", suffix=".json", delete=False) as file:
         for request in requests:
-            print(protocol.dumps(request), file=file)
+            print(protocol.line_of(request), file=file)
     return file.name
 
 

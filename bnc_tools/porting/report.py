@@ -11,6 +11,7 @@ from typing import TypedDict
 from bnc_tools.porting import oracle, protocol, sizes
 from bnc_tools.porting.compare import Outcome, Verdict
 from bnc_tools.porting.confirm import Cause, Finding
+from bnc_tools.porting.lines import Fault
 from bnc_tools.porting.protocol import Json, Op
 
 _COLUMNS = ("family_counts", "posterior", "cv_confusion", "hill_climb", "algorithm_1", "others")
@@ -30,7 +31,8 @@ _NO_FRESH_PROCESS = (
 
 
 class Failure(TypedDict):
-    """Where the port supports no operation, there is no case, and only `text` is not None."""
+    """Where the port supports no operation, there is no case, and only `text` is not None.
+    A line that is mishandled as text has no `op` and no `cause`."""
 
     op: Op | None
     verdict: Verdict | None
@@ -44,7 +46,7 @@ class Failure(TypedDict):
 class Report:
     """What a port was checked on.
 
-    passed, skipped   for each operation, the vectors and small random cases that it passed, or
+    passed, skipped   for each operation, the vectors and small cases that it passed, or
                       did not support. An optional operation that it lacks is in neither
     sizes             for each dimension and operation, the largest size that agreed
     seconds           for each operation, the port's time and the reference's on the large cases
@@ -146,7 +148,7 @@ def failure_text(finding: Finding, command: Sequence[str] | None, saved: str) ->
         lines.append(_NO_FRESH_PROCESS)
 
     lines.append(f"\nThe smallest failing case found, from {case.id}:")
-    request = protocol.dumps(case.request)
+    request = protocol.line_of(case.request)
     answer = {"result": case.expected} if case.expected else oracle.draft(case.request)
     reply = protocol.dumps(answer)
     is_short = max(len(request), len(reply)) <= _LONGEST_LINE and not finding.earlier
@@ -167,6 +169,21 @@ def failure_text(finding: Finding, command: Sequence[str] | None, saved: str) ->
     if is_short:
         lines += ["\nThe reference's reply:", reply]
     return "\n".join(lines)
+
+
+def line_failure_text(fault: Fault, command: Sequence[str]) -> str:
+    """For a line of text, which `--replay` could not send as it is."""
+    line = fault.line
+    return "\n".join(
+        [
+            f"FAILED: the port {fault.verdict} on {line.name}. See docs/spec.md, section 9.",
+            fault.detail,
+            f"\nThe input to {_line(command)}, as a JSON string:",
+            protocol.dumps(line.text),
+            "\nThe reference's reply:",
+            protocol.dumps(line.reply),
+        ]
+    )
 
 
 def _line(words: Sequence[str]) -> str:

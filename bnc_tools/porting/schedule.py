@@ -49,6 +49,12 @@ class Stage:
         for (op, reason), names in sorted(self.spared.items()):
             report.unchecked.append(f"{op} from {' or '.join(dict.fromkeys(names))}, as {reason}")
 
+    def each(self, cases: Iterable[Case], report: Report) -> None:
+        """Cases that do not depend on each other."""
+        for case in cases:
+            if reason := self._reason_to_stop(case) if self.seconds_left > 0 else _TOO_SLOW:
+                report.unchecked.append(f"{case.op} with {case.id}, as {reason}")
+
     def swarm(
         self,
         rounds: Iterable[Round],

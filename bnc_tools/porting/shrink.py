@@ -31,12 +31,12 @@ def shrink(port: Port, failure: Outcome) -> Outcome:
         return failure
     deadline = time.monotonic() + SECONDS_TO_SHRINK
     smallest = failure
-    options = _smaller(json.loads(protocol.dumps(failure.case.request)))
+    options = smaller(json.loads(protocol.dumps(failure.case.request)))
     while time.monotonic() < deadline and (request := next(options, None)):
         case = generated(failure.case.id, request)
         if case.expected and (outcome := compare.attempt(port, case)).verdict == failure.verdict:
             smallest = outcome
-            options = _smaller(request)
+            options = smaller(request)
     return _if_it_holds(port, smallest, failure)
 
 
@@ -74,16 +74,16 @@ def narrow(port: Port, failure: Outcome, rung: Rung) -> tuple[Outcome, str]:
     return bad, sentence
 
 
-def _if_it_holds(port: Port, smaller: Outcome, original: Outcome) -> Outcome:
+def _if_it_holds(port: Port, less: Outcome, original: Outcome) -> Outcome:
     """The smaller case must fail in a fresh process too, and against the literal code."""
-    if smaller is original:
+    if less is original:
         return original
-    confirm.start_afresh(port, smaller.case.op)
-    outcome = compare.literally(compare.attempt(port, smaller.case))
+    confirm.start_afresh(port, less.case.op)
+    outcome = compare.literally(compare.attempt(port, less.case))
     return outcome if outcome.verdict == original.verdict else original
 
 
-def _smaller(request: Json) -> Iterator[Json]:
+def smaller(request: Json) -> Iterator[Json]:
     """Requests with something left out, the boldest cuts first. Some may be invalid."""
     for group in _CUT_TOGETHER:
         names = [name for name in group if request.get(name)]

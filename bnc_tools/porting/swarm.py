@@ -39,7 +39,7 @@ class Region(NamedTuple):
 
 # The climbs get most of the work, since a mistake there shows only if it changes a winner.
 REGIONS = [
-    Region("confusion_matrix", 0.4, 0.02, rows=(8, 5000), variables=(1, 1)),
+    Region("confusion_matrix", 0.25, 0.02, rows=(8, 5000), variables=(1, 1)),
     Region("measures", 0.1, 0.05, rows=(8, 8), variables=(1, 1)),
     Region("class_measures", 0.1, 0.05, rows=(8, 8), variables=(1, 1)),
     Region("auc", 0.5, 0.05, variables=(1, 1)),
@@ -48,8 +48,8 @@ REGIONS = [
     Region("cv_confusion", 2.5, 0.3),
     Region("neighbors", 0.2, 0.1, rows=(8, 8)),
     Region("hill_climb", 8, 0.4, rows=(30, 30_000), variables=(3, 60)),
-    Region("hill_climb", 3, 0.6, rows=(5000, 120_000), variables=(3, 9), states=(8, 200)),
-    Region("hill_climb", 19, 3, (1200, 6000), (14, 30), (3, 9), (3, 6), "rugged"),
+    Region("hill_climb", 2, 0.6, rows=(5000, 120_000), variables=(3, 9), states=(8, 200)),
+    Region("hill_climb", 11, 3, (1200, 6000), (14, 30), (3, 9), (3, 6), "rugged"),
     Region("hill_climb", 4, 12, (100, 300), (70, 110), (2, 4), (2, 3), "rugged"),
     Region("algorithm_1", 4, 0.4, rows=(30, 30_000), variables=(3, 60)),
     Region("algorithm_1", 14, 0.4, (100, 3000), (5, 20), (3, 20), (2, 6), "rugged"),
@@ -58,7 +58,7 @@ REGIONS = [
     Region("tan", 0.3, 0.1),
     Region("abc_miner", 2, 0.3, rows=(30, 30_000), variables=(3, 60)),
     Region("abc_miner", 4, 0.3, rows=(30, 500), variables=(6, 16), classes=(2, 6), states=(2, 4)),
-    Region("cv_confusion", 3, 1, rows=(30_000, 120_000), variables=(3, 20), classes=(2, 6)),
+    Region("cv_confusion", 1.5, 1, rows=(30_000, 120_000), variables=(3, 20), classes=(2, 6)),
 ]
 _PER_ROW = ("data", "folds", "queries", "y_true", "y_pred", "proba", "confusion")
 

@@ -1,6 +1,6 @@
 // What a port looks like once it is tuned: typed arrays, cached factors and swapped logs. It goes
 // at the end of examples/port.js, whose functions of the same names it replaces. It is right as it
-// stands, and size_mistakes.py edits it into ports that are right only at small sizes.
+// stands, and the patches in mistakes/sizes turn it into ports that are right only at small sizes.
 
 const Code = Uint32Array, Label = Uint16Array, Fold = Uint32Array, Id = Uint32Array;
 const Count = Uint32Array, Zeros = Int32Array, Logs = Float64Array, Matrix = Uint32Array;

@@ -1,6 +1,7 @@
-"""`make mistakes`: plain `bnc check` on each planted mistake. Name some to run just those.
+"""`make mistakes`: `bnc check` on each planted mistake, and on mechanical mutants.
 
-It needs node and rustc, and about an hour. ARGS=blind2 runs one of the SETS.
+It needs node, npm and rustc, and a few hours. ARGS names sets or single mistakes, to run just
+those: ARGS="blind3 mutants". Numbers keep the mutants to those lines of examples/port.js.
 """
 
 import json
@@ -8,58 +9,63 @@ import subprocess
 import sys
 import tempfile
 import time
-from functools import partial
 from pathlib import Path
+from typing import Any, NamedTuple
 
-from tests.porting.blind_mistakes import FIRST_BLIND_SET, SECOND_BLIND_SET
-from tests.porting.helpers import rust_port
-from tests.porting.size_mistakes import SIZE_MISTAKES, fast_port
-from tests.porting.tuned_mistakes import TUNED_MISTAKES
+from tests.porting import mutants, planted
 
 
-def in_rust(mistakes):
-    return {name: partial(rust_port, edits=edits) for name, edits in mistakes.items()}
+class Set(NamedTuple):
+    build: Any
+    patches: dict[str, Path | None]
+    sizes: str = "most"
 
 
 SETS = {
-    "right": {"the JavaScript port": fast_port, "the Rust port": rust_port},
-    "sizes": {name: partial(fast_port, mistake=name) for name in SIZE_MISTAKES},
-    "tuned": in_rust(TUNED_MISTAKES),
-    "blind1": in_rust(FIRST_BLIND_SET),
-    "blind2": in_rust(SECOND_BLIND_SET),
+    "right": Set(planted.fast_port, {"fast_port.js": None}),
+    "right-rust": Set(planted.rust_port, {"port.rs": None}),
+    "blind3": Set(planted.plain_port, planted.patches("blind3"), sizes="small"),
+    "sizes": Set(planted.fast_port, planted.patches("sizes")),
+    "tuned": Set(planted.rust_port, planted.patches("tuned")),
+    "blind1": Set(planted.rust_port, planted.patches("blind1")),
+    "blind2": Set(planted.rust_port, planted.patches("blind2")),
 }
-
-
 KNOWN_TO_PASS = {
-    "the softmax is shifted only when every term underflows, so subnormal terms lose digits",
-    "on large tables, a climb by accuracy drops candidates that trail on the first block of rows",
+    "the-softmax-is-shifted-only-when-every-term-underflows",
+    "on-large-tables-a-climb-by-accuracy-drops-candidates",
 }
 
 
-def is_caught(name, build):
+def is_caught(name, own):
     with tempfile.TemporaryDirectory() as folder:
-        command = [sys.executable, "-m", "bnc_tools", "check", "--json", "--", *build(Path(folder))]
+        port = own.build(Path(folder), own.patches[name])
+        check = [sys.executable, "-m", "bnc_tools", "check", "--json", "--sizes", own.sizes]
         began = time.monotonic()
-        verdict = json.loads(subprocess.run(command, stdout=subprocess.PIPE).stdout)
+        verdict = json.loads(subprocess.run([*check, "--", *port], stdout=subprocess.PIPE).stdout)
     found = "OK"
     if failure := verdict["failure"]:
         found = f"caught by {failure['op']} on {failure['case']}; {failure['cause']}"
+    if verdict["replay"]:
         Path(verdict["replay"]).unlink()
     print(f"{name}: {found} ({time.monotonic() - began:.0f} s)", flush=True)
     return bool(failure)
 
 
 def main():
-    wanted = set(sys.argv[1:])
-    if unknown := wanted.difference(SETS, *SETS.values()):
-        sys.exit(f"there is no set or mistake {min(unknown)!r}; the sets are {', '.join(SETS)}")
+    lines = {int(word) for word in sys.argv[1:] if word.isdigit()}
+    wanted = {"mutants" if word.isdigit() else word for word in sys.argv[1:]}
+    titles = [*SETS, "mutants"]
+    if unknown := wanted.difference(titles, *(own.patches for own in SETS.values())):
+        sys.exit(f"there is no set or mistake {min(unknown)!r}; the sets are {', '.join(titles)}")
     wrong = 0
-    for title, ports in SETS.items():
-        chosen = [name for name in ports if not wanted or wanted & {title, name}]
-        caught = {name for name in chosen if is_caught(name, ports[name])}
+    for title, own in SETS.items():
+        chosen = [name for name in own.patches if not wanted or wanted & {title, name}]
+        caught = {name for name in chosen if is_caught(name, own)}
         if chosen:
             print(f"{title}: {len(caught)} of {len(chosen)} failed the check\n")
-        wrong += len(caught if title == "right" else set(chosen) - caught - KNOWN_TO_PASS)
+        wrong += len(caught if title.startswith("right") else set(chosen) - caught - KNOWN_TO_PASS)
+    if not wanted or "mutants" in wanted:
+        wrong += mutants.hunt(lines)
     sys.exit(f"{wrong} wrong verdict(s)" if wrong else 0)
 
 

@@ -15,9 +15,12 @@ from bnc_tools import check_port
 from bnc_tools.porting import oracle, protocol
 from tests.conftest import ROOT
 from tests.porting.helpers import small_requests
-from tests.porting.mistakes import MISTAKES, edited_port
+from tests.porting.planted import patches, plain_port
+
+pytestmark = pytest.mark.usefixtures("no_vectors_of_validity")
 
 BNC = [sys.executable, "-m", "bnc_tools"]
+MISTAKES = patches("rules") | patches("reports")
 
 
 def test_the_oracle_serves_on_after_any_malformed_line():
@@ -52,7 +55,8 @@ def only_measures(request):
     if request["op"] != "class_measures":
         return {"unsupported": True}
     try:
-        return {"result": {k: measures.evaluate(k, request["confusion"]) for k in measures.NAMES}}
+        confusion = protocol.read_fields(request)["confusion"]
+        return {"result": {k: measures.evaluate(k, confusion) for k in measures.NAMES}}
     except ValueError as error:
         return {"error": str(error)}
 
@@ -124,7 +128,7 @@ def test_a_fault_that_the_vectors_miss_is_found_at_random_and_shrunk():
 def test_a_wrong_search_is_shown_at_its_first_step_ready_to_replay(bnc, tmp_path, need):
     need("node")
     status, out, _ = bnc(
-        "check", "--", *edited_port(tmp_path, MISTAKES["best-not-first-improvement"])
+        "check", "--", *plain_port(tmp_path, MISTAKES["best-not-first-improvement"])
     )
     assert status == 1
     assert re.search(r"section 7\.\nthe search first differs at step [1-9]", out)
@@ -137,7 +141,7 @@ def test_a_wrong_search_is_shown_at_its_first_step_ready_to_replay(bnc, tmp_path
 
 def test_where_another_alpha_wins_each_alpha_is_compared_alone(bnc, tmp_path, need):
     need("node")
-    port = edited_port(tmp_path, MISTAKES["alpha-by-plain-im"])
+    port = plain_port(tmp_path, MISTAKES["alpha-by-plain-im"])
     out = bnc("check", "--op", "algorithm_1", "--", *port)[1]
     assert len(re.findall(r"alpha \d+: +reference \S+ +port \S+ +agrees", out)) >= 5
     assert "the fault is in combining them: result.alpha is" in out
@@ -146,8 +150,7 @@ def test_where_another_alpha_wins_each_alpha_is_compared_alone(bnc, tmp_path, ne
 
 def test_logs_in_32_bits_are_reported_as_rounding_and_get_no_other_hint(bnc, tmp_path, need):
     need("node")
-    single = "const log = Math.log; Math.log = (x) => Math.fround(log(x)); serve();"
-    port = edited_port(tmp_path, ("serve();", single))
+    port = plain_port(tmp_path, MISTAKES["logs-in-32-bits"])
     out = bnc("check", "--", *port)[1]
     assert "32-bit floats?" in out and "wrong direction" not in out
     assert out.count("hill_climb failed") == 1
@@ -155,7 +158,7 @@ def test_logs_in_32_bits_are_reported_as_rounding_and_get_no_other_hint(bnc, tmp
 
 def test_a_vector_that_fails_nearly_alone_says_what_it_catches(bnc, tmp_path, need):
     need("node")
-    out = bnc("check", "--", *edited_port(tmp_path, MISTAKES["auc-ties"]))[1]
+    out = bnc("check", "--", *plain_port(tmp_path, MISTAKES["auc-ties"]))[1]
     assert "auc-ties is there to catch: " in out
 
 

@@ -11,11 +11,13 @@ import pytest
 from bnc_ref import datasets
 from bnc_tools import check_port
 from bnc_tools.porting import confirm, ladders, oracle, protocol, schedule, shrink, swarm
-from tests.porting.helpers import rust_port
-from tests.porting.size_mistakes import SIZE_MISTAKES, fast_port
+from tests.porting.planted import about, fast_port, patches, rust_port
 
-BY_A_LADDER = {name for name, (dimension, *_) in SIZE_MISTAKES.items() if dimension}
-ONLY_IN_MAKE_MISTAKES = {"a candidate's index in 16 bits", "100 steps at most"}  # the dearest
+pytestmark = pytest.mark.usefixtures("no_tiny_cases", "no_vectors_of_validity")
+
+SIZE_MISTAKES = patches("sizes")
+BY_A_LADDER = {name for name, patch in SIZE_MISTAKES.items() if "Ladder" in about(patch)}
+ONLY_IN_MAKE_MISTAKES = {"a-candidates-index-in-16-bits", "100-steps-at-most"}  # the dearest
 
 
 @pytest.fixture
@@ -51,12 +53,13 @@ def test_a_mistake_that_passes_the_vectors_is_caught_by_the_ladder_of_its_dimens
     mistake, only, tmp_path, need, monkeypatch
 ):
     need("node")
-    only(dimension := SIZE_MISTAKES[mistake][0])
+    only(dimension := about(SIZE_MISTAKES[mistake])["Ladder"])
     monkeypatch.setattr(shrink, "SECONDS_TO_NARROW", 0)
     monkeypatch.setattr(shrink, "SECONDS_TO_SHRINK", 0)
     monkeypatch.setattr(confirm, "SECONDS_TO_REPEAT", 0)
+    port = fast_port(tmp_path, SIZE_MISTAKES[mistake])
     with pytest.raises(AssertionError, match=rf"disagrees(.|\n)*from [\d,]+ {dimension}:"):
-        check_port(fast_port(tmp_path, mistake), random=0, sizes="all", ops=protocol.OPERATIONS)
+        check_port(port, random=0, sizes="all", ops=protocol.OPERATIONS)
 
 
 def test_one_climb_takes_dozens_of_reversals_between_features():
@@ -68,7 +71,7 @@ def test_one_climb_takes_dozens_of_reversals_between_features():
 def test_a_failure_names_where_agreement_ends_and_one_command_replays_it(bnc, only, tmp_path, need):
     need("node")
     only("rows in a cell")
-    port = fast_port(tmp_path, "counts that stick at 255")
+    port = fast_port(tmp_path, SIZE_MISTAKES["counts-that-stick-at-255"])
     status, out, _ = bnc("check", "--random", 0, "--op", "cv_confusion", "--", *port)
     assert status == 1
     assert "It agrees at 255 rows in a cell, not at 257." in out

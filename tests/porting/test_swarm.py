@@ -11,13 +11,13 @@ import pytest
 
 from bnc_tools import check_port
 from bnc_tools.porting import confirm, ladders, oracle, protocol, report, shrink, swarm
-from tests.porting.blind_mistakes import FIRST_BLIND_SET, SECOND_BLIND_SET
 from tests.porting.helpers import small_requests
-from tests.porting.mistakes import edited_port
-from tests.porting.size_mistakes import FAST, SIZE_MISTAKES, fast_port
-from tests.porting.tuned_mistakes import TUNED_MISTAKES
+from tests.porting.planted import about, fast_port, patches
 
-PREPARE = "const p = prepare(request);"
+pytestmark = pytest.mark.usefixtures("no_tiny_cases", "no_vectors_of_validity")
+
+FAULTS = patches("reports")
+BY_THE_SWARM = {k: patch for k, patch in patches("sizes").items() if "Ladder" not in about(patch)}
 
 
 @pytest.fixture(autouse=True)
@@ -59,28 +59,17 @@ def test_a_sibling_differs_in_one_field_and_results_become_inputs():
     assert fed > 3
 
 
-@pytest.mark.parametrize("name", [k for k, (ladder, *_) in SIZE_MISTAKES.items() if not ladder])
+@pytest.mark.parametrize("name", BY_THE_SWARM)
 def test_the_swarm_catches_what_no_ladder_is_built_for(name, tmp_path, need):
     need("node")
+    port = fast_port(tmp_path, BY_THE_SWARM[name])
     with pytest.raises(AssertionError, match=r"wrong alone(.|\n)*swarm case"):
-        check_port(fast_port(tmp_path, name), random=0, ops=["cv_confusion", "hill_climb"])
-
-
-def test_the_mistakes_of_the_long_hunt_still_fit_their_port():
-    source = Path(__file__).with_name("port.rs").read_text("utf-8")
-    for edits in (TUNED_MISTAKES | FIRST_BLIND_SET | SECOND_BLIND_SET).values():
-        assert [source.count(old) for old, _ in edits] == [1] * len(edits)
-
-
-STALE = """const key = JSON.stringify([request.data[0], request.data.at(-1), request.data.length,
-  request.cardinalities, request.folds, request.pseudocount]);
-  if (globalThis.key !== key || request.data.length < 300) globalThis.p = prepare(request);
-  globalThis.key = key;"""
+        check_port(port, random=0, ops=["cv_confusion", "hill_climb"])
 
 
 def test_a_stale_cache_is_called_that_and_its_sequence_replays(bnc, tmp_path, need):
     need("node")
-    port = edited_port(tmp_path, (PREPARE, STALE), source=FAST)
+    port = fast_port(tmp_path, FAULTS["stale-cache"])
     verdict = failing(bnc, port, "--op", "cv_confusion")
     assert verdict["failure"]["cause"] == "depends on earlier requests"
     text = verdict["failure"]["text"]
@@ -100,21 +89,16 @@ def test_a_stale_cache_is_called_that_and_its_sequence_replays(bnc, tmp_path, ne
 
 def test_a_fault_of_long_use_keeps_the_requests_that_it_needs(bnc, tmp_path, need):
     need("node")
-    worn = f"{PREPARE} globalThis.n = (globalThis.n ?? 0) + 1; if (n > 7) p.y.fill(0);"
-    verdict = failing(
-        bnc, edited_port(tmp_path, (PREPARE, worn), source=FAST), "--op", "cv_confusion"
-    )
+    verdict = failing(bnc, fast_port(tmp_path, FAULTS["worn-out"]), "--op", "cv_confusion")
     assert verdict["failure"]["cause"] == "depends on earlier requests"
     assert len(Path(verdict["replay"]).read_text().splitlines()) == 8
 
 
-@pytest.mark.parametrize("wrong_in", ["runs === 0", "runs % 2 === 0"])
+@pytest.mark.parametrize("wrong_in", ["first", "every-other"])
 def test_a_failure_that_comes_and_goes_is_not_explained(wrong_in, bnc, tmp_path, need):
     need("node")
-    count = """require("fs").appendFileSync("runs", "x");
-      const runs = require("fs").statSync("runs").size - 1; serve();"""
-    edits = [("serve();", count), (PREPARE, f"{PREPARE} if ({wrong_in} && p.N > 99) p.y.fill(0);")]
-    verdict = failing(bnc, edited_port(tmp_path, *edits, source=FAST), "--op", "cv_confusion")
+    port = fast_port(tmp_path, FAULTS[f"wrong-in-{wrong_in}-process"])
+    verdict = failing(bnc, port, "--op", "cv_confusion")
     assert verdict["failure"]["cause"] == "not repeatable"
     assert "It agrees at" not in verdict["failure"]["text"]
 
@@ -138,14 +122,13 @@ def test_a_function_with_a_stale_cache_is_found_out_too():
 @pytest.mark.parametrize(
     ("fault", "advice"),
     [
-        ("trace.length > 2", "gets the step right"),
-        ("graph[5].includes(1)", "is wrong there too"),
+        ("stops-after-two-steps", "gets the step right"),
+        ("stops-at-one-graph", "is wrong there too"),
     ],
 )
 def test_a_search_is_asked_again_from_where_it_parts(fault, advice, bnc, tmp_path, need):
     need("node")
-    stop = "if (!(lowest < score"
-    port = edited_port(tmp_path, (stop, f"if (({fault}) || !(lowest < score"), source=FAST)
+    port = fast_port(tmp_path, FAULTS[fault])
     ladder = ladders.Ladder("reversals", ladders._reversals, (), ())  # arc i turns at step i + 1
     fields = ladders.Rung(ladder, "hill_climb", 4, 4, 0).request()
     Path("case.json").write_text(protocol.dumps(fields))

@@ -1,11 +1,11 @@
-"""The vectors agree with the reference and with exact fractions, and catch what they claim to.
+"""The vectors agree with the reference, with exact fractions and with the JavaScript port.
 
-To add a vector, write its request, take the result from `bnc oracle`, and run these tests.
+To add a vector, plant the misreading that it must catch in mistakes/rules, and run find_vectors.py.
 """
 
 import json
+import zlib
 from collections import Counter
-from contextlib import closing
 
 import jsonschema
 import pytest
@@ -14,9 +14,8 @@ import test_properties as exact
 from bnc_ref import measures
 from bnc_tools import check_port
 from bnc_tools.porting import cases, compare, oracle, protocol
-from bnc_tools.porting.process import Process
 from tests.porting.helpers import small_requests
-from tests.porting.mistakes import MISTAKES, PORT, edited_port
+from tests.porting.planted import patches, plain_port
 
 VECTORS = {case.id: case for case in cases.vectors(protocol.ALL_OPERATIONS)}
 BY_THE_PORT_ALONE = {"confusion_matrix", "auc", "algorithm_1", *protocol.OPTIONAL} - {"scores"}
@@ -37,6 +36,12 @@ def test_every_vector_is_described_and_every_operation_has_a_valid_and_an_invali
         assert vector["op"] == vector["request"]["op"]
     kinds = {(vector["op"], vector["result"] is None) for vector in every}
     assert kinds == {(op, refused) for op in protocol.ALL_OPERATIONS for refused in (False, True)}
+
+
+def test_the_released_vectors_stay_as_they_were_and_in_their_places():
+    document = json.loads(cases.published("vectors.json"))
+    released = document["vectors"][:119] + document["optional_vectors"][:17]
+    assert zlib.crc32(json.dumps(released).encode()) == 3901890541
 
 
 def by_fractions(op, **q):
@@ -96,30 +101,24 @@ def by_fractions(op, **q):
 )
 def test_exact_fractions_confirm_the_vector(name):
     case = VECTORS[name]
-    confirmed = json.loads(json.dumps(by_fractions(**case.request), default=float))
+    exactly = by_fractions(case.op, **protocol.read_fields(case.request))
+    confirmed = json.loads(json.dumps(exactly, default=float))
     assert compare.difference(confirmed, case.expected, 1e-12) is None
 
 
-def test_the_port_written_from_the_specification_passes(need):
+def test_the_port_written_from_the_specification_passes(tmp_path, need):
     need("node")
-    report = check_port(["node", PORT], random=1000, sizes="small")
-    assert (report.passed.total(), report.skipped.total()) == (len(VECTORS) + 1400, 0)
+    report = check_port(plain_port(tmp_path), sizes="small")
+    assert (report.skipped.total(), report.unchecked) == (0, [])
+    of_vectors = Counter(case.op for case in VECTORS.values())
+    assert all(report.passed[op] > of_vectors[op] + 300 for op in protocol.ALL_OPERATIONS)
 
 
-@pytest.mark.parametrize("factor", [0.1, 10])
-def test_no_answer_hangs_on_rounding_near_a_tolerance(factor, tmp_path, need):
+@pytest.mark.parametrize("name", ["narrow-tolerances", "wide-tolerances"])
+def test_no_answer_hangs_on_rounding_near_a_tolerance(name, tmp_path, need, no_tiny_cases):
     need("node")
-    edits = [(f"= {t};", f"= {t} * {factor};") for t in ("1e-9", "1e-12")]
-    report = check_port(edited_port(tmp_path, *edits), random=200, sizes="small")
-    assert report.passed.total() == len(VECTORS) + 280
-
-
-@pytest.mark.parametrize("name", MISTAKES)
-def test_a_porting_mistake_is_caught_by_its_vector(name, tmp_path, need):
-    need("node")
-    with closing(Process(edited_port(tmp_path, MISTAKES[name]), timeout=30)) as port:
-        assert compare.attempt(port, VECTORS[name]).verdict in ("disagrees", "declined")
-        assert compare.attempt(port, VECTORS["one-node"]).verdict == "agrees"
+    report = check_port(plain_port(tmp_path, patches("right")[name]), random=200, sizes="small")
+    assert (report.passed.total(), report.unchecked) == (len(VECTORS) + 280, [])
 
 
 def test_the_schema_takes_every_valid_request_and_reply_and_the_vectors_file(bnc):

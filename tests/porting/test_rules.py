@@ -1,0 +1,229 @@
+"""Each section of the specification is tied to the vectors and cases that hold a port to it."""
+
+import json
+import re
+import subprocess
+from collections import Counter
+from contextlib import closing
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import bnc_ref
+from bnc_ref import measures
+from bnc_tools import check_port
+from bnc_tools.porting import (
+    cases,
+    compare,
+    ladders,
+    lines,
+    oracle,
+    protocol,
+    swarm,
+    tiny,
+    validity,
+)
+from bnc_tools.porting.process import Process
+from test_properties import for_all, problems
+from tests.porting import find_vectors
+from tests.porting.planted import MISTAKES, ROOT, about, copy_and_patch, patches, plain_port
+
+VECTORS = {case.id: case for case in cases.vectors(protocol.ALL_OPERATIONS)}
+RULES = patches("rules")
+SECTIONS = re.split(r"^## \d+\. ", (ROOT / "docs/spec.md").read_text("utf-8"), flags=re.MULTILINE)
+
+
+# Misreadings, and the vectors that catch them
+
+
+def test_every_section_has_rules_and_every_rule_is_quoted_from_its_section():
+    headers = [about(patch) for patch in RULES.values()]
+    assert {int(own["Section"]) for own in headers} == set(range(1, len(SECTIONS)))
+    for own in headers:
+        assert own["Rule"] in " ".join(SECTIONS[int(own["Section"])].split())
+
+
+@pytest.mark.parametrize("name", RULES)
+def test_a_misreading_is_caught_by_its_vector(name, tmp_path, need):
+    need("node")
+    with closing(Process(plain_port(tmp_path, RULES[name]), timeout=30)) as port:
+        assert compare.attempt(port, VECTORS["one-node"]).verdict == "agrees"
+        outcome = compare.attempt(port, VECTORS[about(RULES[name])["Vector"]])
+    assert outcome.verdict in ("disagrees", "declined")
+
+
+@pytest.mark.parametrize("name", find_vectors.winners())
+def test_each_alpha_of_the_grid_and_each_place_among_the_starts_wins_in_a_vector(name):
+    assert name in find_vectors.who_wins(oracle.draft, VECTORS[name].request)
+
+
+def test_every_planted_mistake_still_fits_its_port(tmp_path):
+    copy_and_patch(tmp_path, None)
+    for patch in MISTAKES.glob("*/*.patch"):
+        if patch.parent.name != "rules":  # those are run above
+            subprocess.run(["git", "apply", "--check", patch], cwd=tmp_path, check=True)
+
+
+# Tiny cases
+
+
+@pytest.mark.parametrize("op", protocol.ALL_OPERATIONS)
+def test_tiny_cases_are_valid_and_depend_on_the_seed(op):
+    first, again, other = (list(tiny.cases(op, 10, seed)) for seed in (1, 1, 2))
+    assert all(case.expected for case in first + other)
+    assert [c.request for c in first] == [c.request for c in again] != [c.request for c in other]
+
+
+def test_tiny_climbs_have_every_measure_and_many_ties_zeros_and_absent_classes():
+    seen = Counter()
+    for case in tiny.cases("hill_climb", 200, 0):
+        q = case.request
+        posterior = bnc_ref.cv_posterior(
+            q["start"], q["data"], q["folds"], cardinalities=q["cardinalities"]
+        )
+        second, best = np.sort(posterior)[:, -2:].T
+        seen[q["measure"]] += 1
+        seen["a tie"] += np.isclose(second, best).any()
+        seen["a zero"] += not posterior.all()
+        seen["an absent class"] += len({row[-1] for row in q["data"]}) < q["cardinalities"][-1]
+        seen["a step"] += len(case.expected["trace"]) > 1
+    assert all(seen.pop(name) >= 5 for name in measures.NAMES)
+    assert min(seen.values()) >= 50
+
+
+def test_a_fault_of_one_request_in_fifty_is_found_by_the_tiny_cases():
+    def port(request):
+        reply = oracle.answer(request)
+        if "result" in reply and len(request["y_true"]) == 15 and request["n_classes"] == 4:
+            reply["result"]["confusion"][0][0] += 1
+        return reply
+
+    with pytest.raises(AssertionError, match=r"from tiny case \d+ of seed 0"):
+        check_port(port, ops=["confusion_matrix"], sizes="small")
+
+
+# Section 10
+
+
+def test_each_kind_of_invalid_request_is_a_vector():
+    for name, case in find_vectors.validity_vectors().items():
+        assert VECTORS[name].request == case.request
+
+
+@pytest.mark.parametrize("op", protocol.ALL_OPERATIONS)
+def test_each_wrong_type_and_each_number_past_a_bound_is_refused_at_every_place(op):
+    wrong = ("missing", "as a", "as null", "in a list", "infinite", "below", "above", "2^32")
+    nullable = {"max_parents", "alphas"} if op in protocol.CLIMBS else set()
+    places = set()
+    for change in validity.changes(op):
+        if change.how.startswith(wrong):
+            places.add(change.field + change.where)
+            is_valid = change.how == "as null" and change.field + change.where in nullable
+            assert bool(change.case(op).expected) == is_valid, change
+
+    def places_in(name, value):
+        yield name
+        for i, item in enumerate(value if isinstance(value, list) else ()):
+            yield from places_in(f"{name}[{i}]", item)
+
+    fields = validity.Change("", "unchanged", {}).request(op)
+    assert oracle.draft(fields)["result"]
+    del fields["op"]
+    assert places == {place for item in fields.items() for place in places_in(*item)}
+
+
+def test_an_infinite_number_travels_as_json_and_its_failure_replays(tmp_path):
+    def port(request):
+        return oracle.answer(request | {"alpha": 1} if request.get("alpha") == np.inf else request)
+
+    with pytest.raises(AssertionError, match=r'section 10(.|\n)*"alpha": 1e999') as caught:
+        check_port(port, ops=["measures"], random=1, sizes="small")
+    assert protocol.parse(Path(caught.value.replay).read_bytes())["alpha"] == np.inf
+    with pytest.raises(AssertionError, match="must refuse this"):
+        check_port(port, replay=caught.value.replay)
+
+
+def test_the_valid_side_of_a_large_bound_may_be_declined_unless_all_are_demanded(monkeypatch):
+    monkeypatch.setattr(ladders, "LADDERS", [])
+    monkeypatch.setattr(swarm, "REGIONS", [])
+
+    def port(request):
+        return {"error": "no"} if request.get("n_classes") == 1000 else oracle.answer(request)
+
+    options = {"ops": ["stratified_folds"], "random": 1}
+    assert check_port(port, sizes="small", **options).unchecked == []
+    (sentence,) = check_port(port, **options).unchecked
+    assert sentence.startswith("stratified_folds with n_classes at 1,000, as it refused")
+    with pytest.raises(AssertionError, match="refused a valid request"):
+        check_port(port, sizes="all", **options)
+
+
+# Section 9
+
+
+@pytest.mark.parametrize("name", patches("lines"))
+def test_a_misreading_of_the_protocol_is_caught_by_its_line(name, tmp_path, need):
+    need("node")
+    patch = patches("lines")[name]
+    with closing(Process(plain_port(tmp_path, patch), timeout=3)) as port:
+        fault = lines.first_fault(port, VECTORS["orientation"], knows_its_limits=True)
+    assert fault.line.name == about(patch)["Line"]
+
+
+def test_a_mishandled_line_is_shown_as_it_was_sent(
+    bnc, tmp_path, need, no_tiny_cases, no_vectors_of_validity
+):
+    need("node")
+    port = plain_port(tmp_path, patches("lines")["crash-on-null"])
+    status, out, _ = bnc("check", "--json", "--random", 1, "--", *port)
+    failure = json.loads(out)["failure"]
+    assert (status, failure["verdict"], failure["case"]) == (1, "crashed", "null for a request")
+    assert re.search(r'section 9\.(.|\n)*\n"null\\n"\n', failure["text"])
+
+
+def test_a_port_that_errs_on_the_optional_operations_may_err_on_unknown_ones(
+    tmp_path, need, no_tiny_cases, no_vectors_of_validity
+):
+    need("node")
+    port = plain_port(tmp_path, patches("right")["never-heard-of-section-11"])
+    assert set(check_port(port, random=1, sizes="small").passed) == set(protocol.OPERATIONS)
+
+
+# Section 7's recipe for 32-bit floats
+
+
+@pytest.mark.parametrize("n_factors", [2, 20, 1000])
+def test_a_sum_in_32_bits_errs_by_no_more_than_the_bound(n_factors):
+    rng = np.random.default_rng(0)
+    theta = rng.random((2000, n_factors)) ** rng.choice([1e-6, 1, 30], (2000, 1))
+    theta[::2] = theta[::2, :1]  # equal terms round in the same direction
+    logs = np.log(theta)
+    in_32_bits = logs.astype(np.float32).cumsum(axis=1, dtype=np.float32)[:, -1]
+    share_of_bound = abs(in_32_bits - logs.sum(axis=1)) / (n_factors * 2**-23 * abs(in_32_bits))
+    assert 0.05 < share_of_bound.max() <= 1
+
+
+@for_all(problems())
+def test_a_row_that_leads_by_the_margin_in_32_bits_has_the_prediction_of_section_4(problem):
+    graph, rows, _, options = problem
+    network = bnc_ref.fit(graph, rows, **options)
+    c = len(graph) - 1
+    families = [(*graph[i], i) for i in range(c + 1) if c in (i, *graph[i])]
+    for *x, _ in rows:
+        v = np.array([[*x, k] for k in range(network.cardinalities[c])])
+        theta = np.array([network.theta(family[-1], v[:, family]) for family in families])
+        zeros = (theta == 0).sum(axis=0)
+        sums = np.log(np.where(theta, theta, 1)).astype(np.float32).sum(axis=0, dtype=np.float32)
+        sums = np.where(zeros == zeros.min(), sums.astype(float), -np.inf)
+        second, best = np.sort(sums)[-2:]
+        if best - second > 1e-9 + 2 * len(families) * 2**-23 * abs(best):
+            assert network.predict([x])[0] == sums.argmax()
+
+
+def test_a_port_that_follows_the_recipe_passes(tmp_path, need, no_vectors_of_validity):
+    """Without its third step it does not: see close-rows-not-done-again.patch."""
+    need("node")
+    port = plain_port(tmp_path, patches("right")["sums-in-32-bits"])
+    report = check_port(port, ops=["cv_confusion", "hill_climb"], sizes="small")
+    assert report.unchecked == []
