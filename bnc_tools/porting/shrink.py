@@ -27,7 +27,9 @@ _CUT_TOGETHER = [
 
 def shrink(port: Port, failure: Outcome) -> Outcome:
     """Leave out rows, columns and arcs."""
-    if failure.case.expected is None or failure.verdict == "hung":
+    case = failure.case
+    has_fields_to_ignore = case.request.keys() > {"op", *protocol.ALL_OPERATIONS[case.op].fields}
+    if case.expected is None or has_fields_to_ignore or failure.verdict == "hung":
         return failure
     deadline = time.monotonic() + SECONDS_TO_SHRINK
     smallest = failure

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import bnc_ref
-from bnc_tools.porting.protocol import Json, Op
+from bnc_tools.porting.protocol import Json, Op, read_fields
 
 DIMENSIONS = (
     "rows",
@@ -78,7 +78,7 @@ def shape_of(request: Json) -> Shape:
 
 def measure(request: Json, result: Json) -> dict[str, int]:
     """A valid case's size in each dimension that it has."""
-    fields = result | request
+    fields = result | read_fields(request)
     found = {"rows": len(fields["data"] if "data" in fields else fields.get("y_true", ()))}
     if "cardinalities" in fields:
         data = np.array(fields["data"], dtype=np.int64)
@@ -97,7 +97,7 @@ def measure(request: Json, result: Json) -> dict[str, int]:
         found["variables"] = len(fields["graph"])
         found["candidates"] = len(fields["neighbors"])
     else:
-        found["classes"] = int(shape_of(request).classes)
+        found["classes"] = int(shape_of(fields).classes)
     if "trace" in fields:
         found["candidates"] = max(step["n_scored"] for step in fields["trace"])
         found["steps"] = len(fields["trace"]) - 1

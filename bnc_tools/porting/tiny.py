@@ -52,7 +52,7 @@ def _classes(draw: Draw, n_rows: int, m: int) -> list[int]:
 
 def _alpha(draw: Draw) -> float:
     """One just above 1 parts two graphs of equal IM by a gap well inside or outside the tolerance."""
-    return draw.pick(1, 1 + 5e-14, 1 + 1e-9, 1.5, 2, 3, 10, 100, 10**6)
+    return draw.pick(1, 1 + 5e-14, 1 + 3e-10, 1.5, 2, 3, 10, 100, 10**6)
 
 
 def _around_labels(op: Op, draw: Draw, y: list[int], m: int) -> Json:

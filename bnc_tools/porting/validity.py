@@ -221,6 +221,7 @@ def _of_whole_fields() -> Iterator[Change]:
     yield Change("n_classes", "of one class", {"n_classes": 1, "y_true": zeros, "y_pred": zeros})
     yield Change("n_classes", "of two classes", {"n_classes": 2, "y_true": [0, 1, 1]})
     yield Change("y_true", "of no rows", {"y_true": [], "y_pred": [], "proba": []})
+    yield Change("proba", "of one row", {"y_true": [0], "proba": [[1, 0]]})
     yield Change("y_true", "all of one class", {"y_true": [1, 1, 1]})
     yield Change("proba", "of 1,001 classes", {"proba": np.eye(3, 1001).tolist()})
     yield Change("confusion", "of one class", {"confusion": [[1]]})
@@ -243,6 +244,11 @@ def _at_large_bounds() -> Iterator[Change]:
     yield Change("max_parents", "at 10^9 - 1", {"max_parents": 10**9 - 1})
     for field in ("ants", "iterations", "patience"):
         yield Change(field, "at 10,000", _table([[0], [1]], [2]) | {field: 10_000})
+    # Each iteration has Q = 1, so pheromone that is never rescaled overflows before the last.
+    long_colony = _table([[0, 0, 0], [1, 1, 1]] * 2, [2, 2, 2]) | {"folds": [0, 0, 1, 1]}
+    yield Change(
+        "iterations", "1,800 in a row", long_colony | {"iterations": 1800, "patience": 1800}
+    )
     yield Change("n_classes", "at 1,000", {"n_classes": 1000})
     yield Change("proba", "of 1,000 classes", {"proba": np.eye(3, 1000)})
     yield Change("cardinalities", "of 1,000 classes", _table([[0], [999]], [1000]))

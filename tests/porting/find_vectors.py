@@ -163,20 +163,20 @@ def with_one_code_changed(draw, request):
 
 
 def candidates(op, right, at_a_tolerance):
-    """Tiny cases first. Later ones are larger, with longer colonies, and alphas that matter."""
+    """Tiny cases first. Later ones are larger or wider, with long colonies, and alphas that matter."""
     if op == "tan":  # two features that are all but independent, so that their arc weighs 3e-10
         rows = [[0, 0, 0]] * 100 + [[0, 1, 0]] * 99 + [[1, 0, 0]] * 101 + [[1, 1, 0]] * 100
         yield {"op": op, "data": rows, "cardinalities": [2, 2, 2]}
     for number in itertools.count():
-        sizes = (16, 3) if number < 300 else (40, 4)
+        sizes = (16, 3) if number < 300 else (8, 6) if op == "tan" else (40, 4)
         request = tiny.request(op, Draw(f"candidate {number}, {op}"), *sizes)
-        if at_a_tolerance and op in ("algorithm_1", "abc_miner") and number % 3:
-            alpha = 1 + (5e-14 if number % 3 == 1 else 1e-9)  # see tiny.py
+        if at_a_tolerance and op in protocol.SEARCHES and number % 3:
+            alpha = 1 + (5e-14 if number % 3 == 1 else 3e-10)  # see tiny.py
             near = {"measure": "im_alpha", "alpha": alpha, "alphas": [alpha, 99], "ordinal": False}
             yield protocol.request_for(op, request | near)
             continue
         if op == "abc_miner" and number >= 300:
-            request |= {"iterations": 12, "patience": 6, "max_parents": 3}
+            request |= {"iterations": 20, "patience": 20, "max_parents": 3}
         if op == "algorithm_1" and number >= 300:
             low, high = (right(request | {"alphas": [a]})["result"] for a in (2, 10**6))
             if low["graph"] == high["graph"]:

@@ -16,10 +16,12 @@ from bnc_tools import check_port
 from bnc_tools.porting import (
     cases,
     compare,
+    confirm,
     ladders,
     lines,
     oracle,
     protocol,
+    shrink,
     swarm,
     tiny,
     validity,
@@ -131,6 +133,26 @@ def test_each_wrong_type_and_each_number_past_a_bound_is_refused_at_every_place(
     assert oracle.draft(fields)["result"]
     del fields["op"]
     assert places == {place for item in fields.items() for place in places_in(*item)}
+
+
+@pytest.mark.parametrize("op", protocol.ALL_OPERATIONS)
+@pytest.mark.parametrize("oddity", ["written as 2.0", "of other operations, as None"])
+def test_a_wrong_result_for_an_odd_but_valid_request_gets_a_report(op, oddity, monkeypatch):
+    monkeypatch.setattr(validity, "changes", lambda _: [])
+    (odd,) = (case for case in validity.small_cases(op) if oddity in case.id)
+    monkeypatch.setattr(validity, "small_cases", lambda _: [odd])
+    monkeypatch.setattr(cases, "vectors", lambda _: [])
+    monkeypatch.setattr(confirm, "SECONDS_TO_REPEAT", 0)
+    monkeypatch.setattr(shrink, "SECONDS_TO_SHRINK", 0.1)
+
+    def port(request):
+        reply = oracle.draft(request)
+        if json.dumps(request) == json.dumps(odd.request):
+            return {"result": {name: value * 2 or 1 for name, value in reply["result"].items()}}
+        return reply
+
+    with pytest.raises(AssertionError, match=rf"disagrees on {op}(.|\n)*{oddity}"):
+        check_port(port, ops=[op], random=10, sizes="small")
 
 
 def test_an_infinite_number_travels_as_json_and_its_failure_replays(tmp_path):
