@@ -134,9 +134,9 @@ class _Check:
         self._random(optional, random)
         self._must_support_something()
         if random:
+            self._tiny(random)
             for op in self.supported:
                 self._ask_tiny(validity.small_cases(op))
-            self._tiny(random)
             if not named:
                 self._lines()
         if self.own is not None:

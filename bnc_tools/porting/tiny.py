@@ -51,7 +51,7 @@ def _classes(draw: Draw, n_rows: int, m: int) -> list[int]:
 
 
 def _alpha(draw: Draw) -> float:
-    """One just above 1 parts two graphs of equal IM by a gap well inside or outside the tolerance."""
+    """One just above 1 parts graphs of equal IM by a gap well inside or outside the tolerance."""
     return draw.pick(1, 1 + 5e-14, 1 + 3e-10, 1.5, 2, 3, 10, 100, 10**6)
 
 

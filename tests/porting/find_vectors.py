@@ -163,7 +163,7 @@ def with_one_code_changed(draw, request):
 
 
 def candidates(op, right, at_a_tolerance):
-    """Tiny cases first. Later ones are larger or wider, with long colonies, and alphas that matter."""
+    """Tiny cases first. Later ones are larger, with long colonies, and alphas that matter."""
     if op == "tan":  # two features that are all but independent, so that their arc weighs 3e-10
         rows = [[0, 0, 0]] * 100 + [[0, 1, 0]] * 99 + [[1, 0, 0]] * 101 + [[1, 1, 0]] * 100
         yield {"op": op, "data": rows, "cardinalities": [2, 2, 2]}
