@@ -44,7 +44,7 @@ def is_caught(name, own):
         verdict = json.loads(subprocess.run([*check, "--", *port], stdout=subprocess.PIPE).stdout)
     found = "OK"
     if failure := verdict["failure"]:
-        found = f"caught by {failure['op']} on {failure['case']}; {failure['cause']}"
+        found = "caught: " + ", ".join(filter(None, (failure[k] for k in ("op", "case", "cause"))))
     if verdict["replay"]:
         Path(verdict["replay"]).unlink()
     print(f"{name}: {found} ({time.monotonic() - began:.0f} s)", flush=True)
