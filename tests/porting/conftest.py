@@ -3,6 +3,7 @@ import tempfile
 import pytest
 
 from bnc_tools.porting import cases, protocol, tiny, validity
+from tests.porting.helpers import FIRST_VECTORS
 
 
 @pytest.fixture(autouse=True)
@@ -19,14 +20,7 @@ def no_tiny_cases(monkeypatch):
 
 
 @pytest.fixture
-def no_vectors_of_validity(monkeypatch, vectors_of_results):
-    """They are most of the vectors, and nothing to a test of sizes or of reports."""
-    monkeypatch.setattr(
-        cases, "vectors", lambda ops: [c for c in vectors_of_results if c.op in ops]
-    )
-
-
-@pytest.fixture(scope="session")
-def vectors_of_results():
-    every = cases.vectors(protocol.ALL_OPERATIONS)
-    return [case for case in every if not case.catches.endswith((", accepted", ", refused"))]
+def few_vectors(monkeypatch):
+    """Just those of release 1.0.0, which are enough for a test of sizes or of reports."""
+    kept = [case for case in cases.vectors(protocol.ALL_OPERATIONS) if case.id in FIRST_VECTORS]
+    monkeypatch.setattr(cases, "vectors", lambda ops: [case for case in kept if case.op in ops])

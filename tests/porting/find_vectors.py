@@ -13,6 +13,7 @@ The Rust port only steers the search. A vector's result is the literal code's.
 
 import itertools
 import json
+import re
 import sys
 import tempfile
 from collections import defaultdict
@@ -60,34 +61,41 @@ def known():
 # Section 10
 
 
-def validity_vectors():
-    """By name: each kind of change to each field at each depth, with the operations and the places
-    taking turns. And for each operation, each of its fields spoilt in two ways."""
-    options = defaultdict(list)
+def kinds_of_validity():
+    """The cases of each kind: one change to one field at one depth, in any operation and place.
+    For each operation, each field's wrong types are a kind too, and so are its wrong values."""
+    kinds = defaultdict(list)
     for op in protocol.ALL_OPERATIONS:
         for change in validity.changes(op):
             if "infinite" in change.how:  # many a reader of JSON would refuse the whole file
                 continue
             case = change.case(op)
-            side = "valid" if case.expected else "invalid"
-            options[side, change.field, change.where.count("["), change.how].append(case)
+            depth = change.where.count("[")
+            kinds[bool(case.expected), change.field, depth, change.how].append(case)
             if not case.expected:
                 is_of_type = change.how.startswith(("as ", "in a list", "missing"))
-                options[side, op, change.field, is_of_type].append(case)
-    found = {}
-    for turn, ((side, *_), own) in enumerate(options.items()):
-        case = own[-1 - turn % len(own)]
-        words = "".join(c if c.isalnum() else " " for c in f"{side} {case.op} {case.id}").split()
-        found["-".join(words).lower()] = case
-    return found
+                kinds[op, change.field, is_of_type].append(case)
+    return list(kinds.values())
+
+
+def lacking_validity():
+    """A case of each kind that has no vector. The operations and the places take turns."""
+    there = {protocol.dumps(case.request) for case in cases.vectors(protocol.ALL_OPERATIONS)}
+    for turn, own in enumerate(kinds_of_validity()):
+        if not any(protocol.dumps(case.request) in there for case in own):
+            case = own[-1 - turn % len(own)]
+            there.add(protocol.dumps(case.request))
+            yield case
 
 
 def add_validity():
-    there = known()
-    for name, case in validity_vectors().items():
-        if name not in there:
-            catches = f"{case.id}, {'refused' if case.expected else 'accepted'}"
-            add(name, case.request, "docs/spec.md, section 10", catches)
+    for case in lacking_validity():
+        words = f"{'valid' if case.expected else 'invalid'} {case.op} {case.id}"
+        name = "-".join(re.findall("[a-z0-9]+", words.lower()))
+        while name in known():
+            name += "-again"
+        catches = f"{case.id}, {'refused' if case.expected else 'accepted'}"
+        add(name, case.request, "docs/spec.md, section 10", catches)
 
 
 # Winners of Algorithm 1

@@ -17,7 +17,7 @@ from tests.conftest import ROOT
 from tests.porting.helpers import small_requests
 from tests.porting.planted import patches, plain_port
 
-pytestmark = pytest.mark.usefixtures("no_vectors_of_validity")
+pytestmark = pytest.mark.usefixtures("few_vectors")
 
 BNC = [sys.executable, "-m", "bnc_tools"]
 MISTAKES = patches("rules") | patches("reports")

@@ -109,8 +109,7 @@ def test_a_fault_of_one_request_in_fifty_is_found_by_the_tiny_cases():
 
 
 def test_each_kind_of_invalid_request_is_a_vector():
-    for name, case in find_vectors.validity_vectors().items():
-        assert VECTORS[name].request == case.request
+    assert [case.id for case in find_vectors.lacking_validity()] == []
 
 
 @pytest.mark.parametrize("op", protocol.ALL_OPERATIONS)
@@ -193,9 +192,7 @@ def test_a_misreading_of_the_protocol_is_caught_by_its_line(name, tmp_path, need
     assert fault.line.name == about(patch)["Line"]
 
 
-def test_a_mishandled_line_is_shown_as_it_was_sent(
-    bnc, tmp_path, need, no_tiny_cases, no_vectors_of_validity
-):
+def test_a_mishandled_line_is_shown_as_it_was_sent(bnc, tmp_path, need, no_tiny_cases, few_vectors):
     need("node")
     port = plain_port(tmp_path, patches("lines")["crash-on-null"])
     status, out, _ = bnc("check", "--json", "--random", 1, "--", *port)
@@ -205,7 +202,7 @@ def test_a_mishandled_line_is_shown_as_it_was_sent(
 
 
 def test_a_port_that_errs_on_the_optional_operations_may_err_on_unknown_ones(
-    tmp_path, need, no_tiny_cases, no_vectors_of_validity
+    tmp_path, need, no_tiny_cases, few_vectors
 ):
     need("node")
     port = plain_port(tmp_path, patches("right")["never-heard-of-section-11"])
@@ -243,7 +240,7 @@ def test_a_row_that_leads_by_the_margin_in_32_bits_has_the_prediction_of_section
             assert network.predict([x])[0] == sums.argmax()
 
 
-def test_a_port_that_follows_the_recipe_passes(tmp_path, need, no_vectors_of_validity):
+def test_a_port_that_follows_the_recipe_passes(tmp_path, need, few_vectors):
     """Without its third step it does not: see close-rows-not-done-again.patch."""
     need("node")
     port = plain_port(tmp_path, patches("right")["sums-in-32-bits"])

@@ -13,7 +13,7 @@ from bnc_tools import check_port
 from bnc_tools.porting import confirm, ladders, oracle, protocol, schedule, shrink, swarm
 from tests.porting.planted import about, fast_port, patches, rust_port
 
-pytestmark = pytest.mark.usefixtures("no_tiny_cases", "no_vectors_of_validity")
+pytestmark = pytest.mark.usefixtures("no_tiny_cases", "few_vectors")
 
 SIZE_MISTAKES = patches("sizes")
 BY_A_LADDER = {name for name, patch in SIZE_MISTAKES.items() if "Ladder" in about(patch)}
@@ -37,7 +37,9 @@ def only(monkeypatch):
 
 
 @pytest.mark.skipif(not shutil.which("rustc"), reason="rustc is not installed")
-def test_a_tuned_port_agrees_at_every_size(tmp_path):
+def test_a_tuned_port_agrees_at_every_size(tmp_path, monkeypatch):
+    """On every ladder, and a third of the swarm. `make mistakes` gives it the whole check."""
+    monkeypatch.setattr(swarm, "REGIONS", [r._replace(work=r.work / 3) for r in swarm.REGIONS])
     report = check_port(rust_port(tmp_path), random=0, sizes="all", timeout=300)
     assert report.unchecked == []
     for op in ("cv_confusion", "hill_climb"):

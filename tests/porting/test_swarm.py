@@ -14,7 +14,7 @@ from bnc_tools.porting import confirm, ladders, oracle, protocol, report, shrink
 from tests.porting.helpers import small_requests
 from tests.porting.planted import about, fast_port, patches
 
-pytestmark = pytest.mark.usefixtures("no_tiny_cases", "no_vectors_of_validity")
+pytestmark = pytest.mark.usefixtures("no_tiny_cases", "few_vectors")
 
 FAULTS = patches("reports")
 BY_THE_SWARM = {k: patch for k, patch in patches("sizes").items() if "Ladder" not in about(patch)}
