@@ -202,7 +202,8 @@ def _log_joint(network: Network, X: ArrayLike) -> Floats:
         factors, state = _factor(network, node, rows)
         for k, factor in enumerate(factors):
             is_zero = ~(factor > 0)
-            zeros[k] += is_zero[state]
+            if is_zero.any():
+                zeros[k] += is_zero[state]
             log_product[k] += np.log(np.where(is_zero, 1, factor))[state]
 
     remains = zeros == zeros.min(axis=0)

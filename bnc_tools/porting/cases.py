@@ -19,6 +19,7 @@ class Case:
     tolerance: float = 1e-10
     catches: str = ""  # the mistake that a vector is there for
     seconds: float = 0  # that the reference took
+    is_large: bool = False  # of a vector: a port may decline it
 
     @property
     def op(self) -> Op:
@@ -50,7 +51,9 @@ def vectors(ops: Iterable[Op]) -> list[Case]:
     document = json.loads(published("vectors.json"))
     wanted = set(ops)
     return [
-        Case(v["id"], v["request"], v["result"], v["tolerance"], v["catches"])
+        Case(
+            v["id"], v["request"], v["result"], v["tolerance"], v["catches"], is_large="large" in v
+        )
         for v in document["vectors"] + document["optional_vectors"]
         if v["op"] in wanted
     ]

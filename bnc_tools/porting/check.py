@@ -116,7 +116,7 @@ class _Check:
         self.sizes = sizes
         self.own = own
         self.report = Report(Counter(), Counter(), seeds=[seed])
-        self.knows_its_limits = True  # it has said "unsupported" to each operation that it lacks
+        self.says_unsupported = True  # so far, to each operation that it lacks
 
     @property
     def seed(self) -> int:
@@ -188,7 +188,7 @@ class _Check:
             if outcome.verdict in ("agrees", "disagrees"):
                 found.append(op)
             elif outcome.verdict != "skipped":
-                self.knows_its_limits = False
+                self.says_unsupported = False
             if outcome.verdict == "hung":
                 break
         if lacking := ", ".join(op for op in protocol.OPTIONAL if op not in found):
@@ -201,6 +201,9 @@ class _Check:
         for case in cases.vectors(ops):
             history = list(self.port.asked)
             outcome = compare.attempt(self.port, case)
+            if case.is_large and outcome.verdict == "declined" and self.sizes != "all":
+                self.report.unchecked.append(f"the large vector {case.id}, as {outcome.detail}")
+                continue
             if self._count(outcome):
                 continue
             if outcome.verdict not in ("disagrees", "declined"):
@@ -242,7 +245,7 @@ class _Check:
         if not isinstance(self.port, Process):
             return
         case = next(case for case in cases.vectors(self.supported) if case.expected)
-        fault = lines.first_fault(self.port, case, self.knows_its_limits)
+        fault = lines.first_fault(self.port, case, self.says_unsupported)
         self.port.close()
         if fault:
             failure = Failure(

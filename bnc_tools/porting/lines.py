@@ -74,13 +74,13 @@ def _unknown_operations(case: Case) -> Iterator[Line]:
         yield Line(f"the unknown op {op!r}", f"{text}\n", {"unsupported": True})
 
 
-def first_fault(port: Process, case: Case, knows_its_limits: bool) -> Fault | None:
-    """`case` is a valid one, of an operation that the port supports. A port that `knows_its_limits`
-    has said "unsupported" to each operation that it lacks, and must say so to unknown ones."""
+def first_fault(port: Process, case: Case, says_unsupported: bool) -> Fault | None:
+    """`case` is a valid one, of an operation that the port supports. A port that `says_unsupported`
+    to the operations that it lacks must say so to unknown ones too."""
     text = protocol.dumps(case.request)
     result = {"result": case.expected}
     last = Line("a request, and then the end of input", f"{text}\n", result)
-    for line in [*_lines(case), *(_unknown_operations(case) if knows_its_limits else ()), last]:
+    for line in [*_lines(case), *(_unknown_operations(case) if says_unsupported else ()), last]:
         if fault := _fault(port, line):
             return fault
     try:

@@ -36,22 +36,29 @@ START_COUNTS = (2, 3, 4)
 def add(name, request, source, catches):
     document = json.loads(FILE.read_text("utf-8"))
     op = request["op"]
-    document["vectors" if op in protocol.OPERATIONS else "optional_vectors"].append(
-        {
-            "id": name,
-            "op": op,
-            "source": source,
-            "catches": catches,
-            "tolerance": 1e-10,
-            "request": request,
-            "result": oracle.answer(request).get("result"),
-        }
-    )
+    vector = {
+        "id": name,
+        "op": op,
+        "source": source,
+        "catches": catches,
+        "tolerance": 1e-10,
+        "request": request,
+        "result": oracle.answer(request).get("result"),
+    }
+    if vector["result"] and is_large(request):
+        vector["large"] = True
+    document["vectors" if op in protocol.OPERATIONS else "optional_vectors"].append(vector)
     parts = []
     for key, value in document.items():  # one vector on each line
         lines = ",\n".join(map(json.dumps, value)) if isinstance(value, list) else None
         parts.append(f'"{key}": ' + (f"[\n{lines}\n]" if lines else json.dumps(value)))
     FILE.write_text("{\n" + ",\n".join(parts) + "\n}\n", "utf-8")
+
+
+def is_large(request):
+    """Past the sizes that the first release demanded of every port."""
+    fields = protocol.read_fields(request)
+    return "data" in fields and (len(fields["data"]) > 60 or fields["cardinalities"][-1] > 5)
 
 
 def known():

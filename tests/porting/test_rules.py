@@ -60,6 +60,19 @@ def test_each_alpha_of_the_grid_and_each_place_among_the_starts_wins_in_a_vector
     assert name in find_vectors.who_wins(oracle.draft, VECTORS[name].request)
 
 
+def test_a_port_may_decline_the_vectors_that_are_larger_than_the_first_release_s():
+    def port(request):
+        reply = oracle.draft(request)
+        if "result" in reply and find_vectors.is_large(request):
+            return {"too_large": "60 rows, 5 classes"}
+        return reply
+
+    report = check_port(port, ops=["algorithm_1", "tan"], random=0, sizes="small")
+    assert len(report.unchecked) == sum(case.is_large for case in VECTORS.values()) > 0
+    with pytest.raises(AssertionError, match="refused a valid request"):
+        check_port(port, ops=["tan"], random=0, sizes="all")
+
+
 def test_every_planted_mistake_still_fits_its_port(tmp_path):
     copy_and_patch(tmp_path, None)
     for patch in MISTAKES.glob("*/*.patch"):
@@ -188,7 +201,7 @@ def test_a_misreading_of_the_protocol_is_caught_by_its_line(name, tmp_path, need
     need("node")
     patch = patches("lines")[name]
     with closing(Process(plain_port(tmp_path, patch), timeout=3)) as port:
-        fault = lines.first_fault(port, VECTORS["orientation"], knows_its_limits=True)
+        fault = lines.first_fault(port, VECTORS["orientation"], says_unsupported=True)
     assert fault.line.name == about(patch)["Line"]
 
 
