@@ -28,9 +28,9 @@ from bnc_tools.porting import (
 from bnc_tools.porting import replay as replays
 from bnc_tools.porting import report as reports
 from bnc_tools.porting.cases import Case
-from bnc_tools.porting.compare import Outcome
+from bnc_tools.porting.compare import Judgement
 from bnc_tools.porting.confirm import Finding
-from bnc_tools.porting.draws import Draw, Table
+from bnc_tools.porting.draws import CodedTable, Draw
 from bnc_tools.porting.ladders import Rung
 from bnc_tools.porting.process import Function, Port, Process
 from bnc_tools.porting.protocol import Json, Op
@@ -111,7 +111,7 @@ class PortError(AssertionError):
 class _Check:
     """The stages. Each adds to the report, and raises a `PortError` at the first failure."""
 
-    def __init__(self, port: Port, seed: int, sizes: str, own: Table | None) -> None:
+    def __init__(self, port: Port, seed: int, sizes: str, own: CodedTable | None) -> None:
         self.port = port
         self.sizes = sizes
         self.own = own
@@ -197,7 +197,7 @@ class _Check:
 
     def _vectors(self, ops: list[Op]) -> None:
         """All are tried, since the pattern of those that fail is a good hint."""
-        failures: list[tuple[Outcome, list[Json]]] = []
+        failures: list[tuple[Judgement, list[Json]]] = []
         for case in cases.vectors(ops):
             history = list(self.port.asked)
             outcome = compare.attempt(self.port, case)
@@ -271,9 +271,9 @@ class _Check:
     def _stage(self) -> Stage:
         return Stage(self.port, self._ask_large, self.sizes == "all")
 
-    def _ask_large(self, case: Case, rung: Rung | None) -> Outcome:
+    def _ask_large(self, case: Case, rung: Rung | None) -> Judgement:
         if case.op not in self.supported:  # the reference needed its result for a later case
-            return Outcome(case, "skipped")
+            return Judgement(case, "skipped")
         history = list(self.port.asked)
         before = self.port.total_seconds
         outcome = compare.literally(compare.attempt(self.port, case))
@@ -291,13 +291,13 @@ class _Check:
             self.port.close()  # it may have stopped reading in the middle of the line
         return outcome
 
-    def _count(self, outcome: Outcome, is_sibling: bool = False) -> bool:
+    def _count(self, outcome: Judgement, is_sibling: bool = False) -> bool:
         """Add a small case to the report, and say whether it is no failure."""
         op = outcome.case.op
         supported = outcome.verdict != "skipped"
         if (self.report.skipped if supported else self.report.passed)[op]:
             detail = f"it supports {op} only some of the time"
-            inconsistent = Outcome(outcome.case, "is inconsistent", detail)
+            inconsistent = Judgement(outcome.case, "is inconsistent", detail)
             self._raise(Finding(inconsistent, None, "", []))
         if outcome.verdict not in ("agrees", "on the edge", "skipped"):
             return False
@@ -328,10 +328,10 @@ class _Check:
 
     def _fail(
         self,
-        outcome: Outcome,
+        outcome: Judgement,
         history: list[Json],
         rung: Rung | None = None,
-        vectors: list[Outcome] | None = None,
+        vectors: list[Judgement] | None = None,
     ) -> NoReturn:
         """Confirm a failure. Only one that is wrong alone is made smaller and explained."""
         finding = confirm.confirm(self.port, outcome, history)

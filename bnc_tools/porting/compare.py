@@ -20,7 +20,7 @@ _KINDS = ("result", "error", "unsupported", "too_large")
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Judgement:
     case: Case
     verdict: Verdict
     detail: str = ""
@@ -32,40 +32,40 @@ class Outcome:
         return bool(self.result) and not difference(self.case.expected, self.result, 1e-4)
 
 
-def attempt(port: Port, case: Case) -> Outcome:
+def attempt(port: Port, case: Case) -> Judgement:
     try:
         reply = port(case.request)
     except Broken as broken:
-        return Outcome(case, broken.verdict, str(broken))
+        return Judgement(case, broken.verdict, str(broken))
     kinds = kinds_of(reply)
     if kinds == ["unsupported"]:
-        return Outcome(case, "skipped", "it is not supported")
+        return Judgement(case, "skipped", "it is not supported")
     if kinds == ["result"]:
         return judge(case, reply["result"])
     if "too_large" in kinds and "result" not in kinds:
         kinds = ["too_large"]
     if len(kinds) != 1:
         detail = f"a reply has one of {', '.join(_KINDS)}, but this is {short(reply)}"
-        return Outcome(case, "printed rubbish", detail)
+        return Judgement(case, "printed rubbish", detail)
     if case.expected is None:
-        return Outcome(case, "agrees")
-    return Outcome(case, "declined", f"it refused a valid request: {short(reply[kinds[0]])}")
+        return Judgement(case, "agrees")
+    return Judgement(case, "declined", f"it refused a valid request: {short(reply[kinds[0]])}")
 
 
-def kinds_of(reply: Any) -> list[str]:
+def kinds_of(reply: object) -> list[str]:
     """A well-formed reply is of just one kind."""
     return [k for k in _KINDS if isinstance(reply, dict) and reply.get(k) not in (None, False)]
 
 
-def judge(case: Case, result: Any) -> Outcome:
+def judge(case: Case, result: Any) -> Judgement:
     if case.expected is None:
         wrong: str | None = f"it must refuse this, but gave {short(result)}"
     else:
         wrong = difference(case.expected, result, case.tolerance)
-    return Outcome(case, "disagrees" if wrong else "agrees", wrong or "", result)
+    return Judgement(case, "disagrees" if wrong else "agrees", wrong or "", result)
 
 
-def literally(outcome: Outcome) -> Outcome:
+def literally(outcome: Judgement) -> Judgement:
     """A disagreement on a generated case stands only off the edge of every tolerance, and only
     against the literal code's answer."""
     case = outcome.case
@@ -102,5 +102,5 @@ def difference(expected: Any, got: Any, tolerance: float, path: str = "result") 
     return next(filter(None, found), None)
 
 
-def short(value: Any) -> str:
+def short(value: object) -> str:
     return f"{protocol.dumps(value):.300}"

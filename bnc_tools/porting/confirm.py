@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Literal, NamedTuple, TypeAlias
 
 from bnc_tools.porting import cases, compare, protocol
-from bnc_tools.porting.compare import Outcome
+from bnc_tools.porting.compare import Judgement
 from bnc_tools.porting.process import Broken, Function, Port
 from bnc_tools.porting.protocol import Json, Op
 
@@ -18,13 +18,13 @@ SECONDS_TO_SHORTEN = 10
 
 
 class Finding(NamedTuple):
-    outcome: Outcome
+    outcome: Judgement
     cause: Cause | None  # None where no one case is at fault
     evidence: str
     earlier: list[Json]  # the requests to send before the failing one
 
 
-def confirm(port: Port, failure: Outcome, history: list[Json]) -> Finding:
+def confirm(port: Port, failure: Judgement, history: list[Json]) -> Finding:
     """`history` is what the failing process had been asked before."""
 
     def fails(earlier: list[Json]) -> bool:

@@ -1,17 +1,18 @@
 """Random tables, graphs and settings. They come from raw bits, which every numpy draws alike."""
 
 import zlib
-from typing import Any, Literal, NamedTuple, TypeAlias, TypeVar
+from typing import Literal, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 
 from bnc_ref import measures, search
-from bnc_tools.porting.protocol import GraphLists, Json, as_lists
+from bnc_tools.porting.protocol import Floats, GraphLists, Ints, Json, as_lists
 from bnc_tools.porting.sizes import Shape
 
 # A small case is one that no port may decline. In a rugged one each feature tells a little,
 # together with others. Then a climb is long, takes moves back, and goes another way for each alpha.
 Style: TypeAlias = Literal["small", "any", "rugged"]
+ArrayShape: TypeAlias = int | tuple[int, ...]
 _Option = TypeVar("_Option")
 
 
@@ -21,13 +22,13 @@ class Draw:
     def __init__(self, name: str) -> None:
         self.bits = np.random.PCG64([zlib.crc32(name.encode()), *name.encode()])
 
-    def uniforms(self, shape: Any) -> Any:
-        return (self.bits.random_raw(shape) >> np.uint64(11)) / 2**53
+    def uniforms(self, shape: ArrayShape) -> Floats:
+        return np.asarray((self.bits.random_raw(shape) >> np.uint64(11)) / 2**53)
 
     def uniform(self) -> float:
         return (self.bits.random_raw() >> 11) / 2**53
 
-    def codes(self, n: Any, shape: Any, skew: float = 1) -> Any:
+    def codes(self, n: int | Ints, shape: ArrayShape, skew: float = 1) -> Ints:
         """Whole numbers below n. A skew above 1 makes the low ones more common."""
         return (self.uniforms(shape) ** skew * n).astype(np.int64)
 
@@ -44,16 +45,16 @@ class Draw:
     def pick(self, *options: _Option) -> _Option:
         return options[self.below(len(options))]
 
-    def order(self, n: int) -> Any:
+    def order(self, n: int) -> Ints:
         return np.argsort(self.bits.random_raw(n), kind="stable")
 
 
-class Table(NamedTuple):
-    data: Any  # (rows, variables) codes
+class CodedTable(NamedTuple):
+    data: Ints  # (rows, variables) codes
     cardinalities: list[int]
 
 
-def table(draw: Draw, shape: Shape, style: Style) -> Table:
+def table(draw: Draw, shape: Shape, style: Style) -> CodedTable:
     """Rows from a random network. Each quirk of real tables is in some, and left out of most."""
     n_rows = shape.rows
     n = shape.variables
@@ -61,7 +62,7 @@ def table(draw: Draw, shape: Shape, style: Style) -> Table:
     r = [draw.size(min(2, shape.states), shape.states) for _ in range(n - 1)] + [shape.classes]
     data = _from_network(draw, n_rows, r, style)
     if style == "rugged" and draw.chance(0.7):
-        return Table(data, r)
+        return CodedTable(data, r)
     if draw.chance(0.1):  # the later rows follow another network
         late = draw.size(1, n_rows)
         data[-late:] = _from_network(draw, late, r, style)
@@ -93,10 +94,10 @@ def table(draw: Draw, shape: Shape, style: Style) -> Table:
     if n > 1 and not small and draw.chance(0.04):  # and far more of them
         i = draw.below(n - 1)
         r[i] = draw.size(max(r[i], 2**16), 10**9)
-    return Table(data, r)
+    return CodedTable(data, r)
 
 
-def _from_network(draw: Draw, n_rows: int, r: list[int], style: Style) -> Any:
+def _from_network(draw: Draw, n_rows: int, r: list[int], style: Style) -> Ints:
     """A node takes the favourite code of its parents' state, or one beside that, or any code."""
     n = len(r)
     order = draw.order(n - 1).tolist()
@@ -152,7 +153,7 @@ def graph(draw: Draw, n: int, style: Style) -> GraphLists:
     return parents
 
 
-def folds(draw: Draw, y: Any, style: Style) -> Any:
+def folds(draw: Draw, y: Ints, style: Style) -> Ints:
     """Even or uneven, shuffled or in blocks, and numbered in any way."""
     n_rows = len(y)
     small = style == "small"
@@ -168,7 +169,7 @@ def folds(draw: Draw, y: Any, style: Style) -> Any:
         fold[draw.below(n_rows)] = k
     step = 3 if small else draw.pick(1, 2, 7, 2 ** draw.below(21))
     numbers = draw.pick(np.arange(k + 1), draw.order(k + 1), draw.order(k + 1) * step + step % 5)
-    return numbers[fold]
+    return np.asarray(numbers[fold])
 
 
 def pseudocount(draw: Draw, style: Style) -> float:
@@ -181,9 +182,10 @@ def alpha(draw: Draw) -> float:
     return draw.pick(1, 2, draw.size(10, 1000) / 10, draw.size(1, 10**6))
 
 
-def fields(draw: Draw, table: Table, shape: Shape, style: Style) -> Json:
+def fields(draw: Draw, table: CodedTable, shape: Shape, style: Style) -> Json:
     """The fields of every operation, around this table."""
-    data, r = table
+    data = table.data
+    r = table.cardinalities
     n_rows, n = data.shape
     m = r[-1]
     small = style == "small"
@@ -220,7 +222,7 @@ def fields(draw: Draw, table: Table, shape: Shape, style: Style) -> Json:
     }
 
 
-def labels_and_matrix(draw: Draw, y: Any, m: int) -> Json:
+def labels_and_matrix(draw: Draw, y: Ints, m: int) -> Json:
     """The fields of the operations that read no table."""
     y_true = np.append(y, [0, m - 1])  # two classes always occur
     n_rows = len(y_true)
@@ -237,14 +239,14 @@ def labels_and_matrix(draw: Draw, y: Any, m: int) -> Json:
     }
 
 
-def _scores(draw: Draw, y: Any, m: int) -> Any:
+def _scores(draw: Draw, y: Ints, m: int) -> Floats:
     """For AUC: a few levels with many ties, any numbers, or posteriors that crowd at 0 and 1."""
     is_true = y[:, None] == np.arange(m)
     if draw.chance(0.5):
         levels = draw.pick(2, 5, 1000, 2**40)
         scores = draw.codes(levels, is_true.shape) + is_true * (levels // 3)
-        return scores / draw.pick(levels, levels, 1, 2**40) - draw.pick(0, 0, 1)
+        return np.asarray(scores / draw.pick(levels, levels, 1, 2**40) - draw.pick(0, 0, 1))
     weights = (1 + draw.uniforms(is_true.shape) + is_true / 3) / 2
     for _ in range(draw.pick(2, 6, 7, 8)):
         weights = weights * weights
-    return weights / weights.sum(axis=1, keepdims=True)
+    return np.asarray(weights / weights.sum(axis=1, keepdims=True))

@@ -3,14 +3,14 @@ comparison that lies on the edge of a tolerance."""
 
 from collections.abc import Iterator
 from itertools import compress
-from typing import Any, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 import bnc_ref
 from bnc_ref import measures, search
 from bnc_tools.porting import protocol
-from bnc_tools.porting.protocol import Json
+from bnc_tools.porting.protocol import Floats, Ints, Json
 
 Graph: TypeAlias = search.Graph
 
@@ -31,7 +31,7 @@ class _Way(NamedTuple):
     def moves(self, graph: Graph) -> list[search.Move]:
         return search.candidates(graph, self.arguments["max_parents"]) if self.is_climb else []
 
-    def matrices(self, scorer: bnc_ref.Scorer, graph: Graph) -> Iterator[Any]:
+    def matrices(self, scorer: bnc_ref.Scorer, graph: Graph) -> Iterator[Ints]:
         """Those of the graph and then of its moves, in stacks that fit in memory."""
         yield scorer.confusions([graph])
         moves = self.moves(graph)
@@ -39,12 +39,14 @@ class _Way(NamedTuple):
         for i in range(0, len(moves), size):
             yield scorer.after(graph, moves[i : i + size])
 
-    def scores(self, confusions: Any, alpha: float) -> Any:
+    def scores(self, confusions: Ints, alpha: float) -> Floats:
         measure = self.arguments["measure"]
         ordinal = self.arguments["ordinal"]
         if self.is_climb:
             return protocol.climb_scores(confusions, measure, alpha, ordinal)
-        return measures.normalize_range(measure, confusions, alpha=alpha, ordinal=ordinal)
+        return np.asarray(
+            measures.normalize_range(measure, confusions, alpha=alpha, ordinal=ordinal)
+        )
 
 
 def is_on_edge(request: Json) -> bool:
@@ -94,7 +96,7 @@ def _way(op: str, fields: Json) -> _Way:
 
     scorer = way.scorer(bnc_ref.CLASS_TOLERANCE)
 
-    def quality(graphs: list[Graph]) -> Any:  # a colony's trace does not show the losers
+    def quality(graphs: list[Graph]) -> Floats:  # a colony's trace does not show the losers
         way.graphs.update({graph: {fields["alpha"]} for graph in graphs})
         return way.scores(scorer.confusions(graphs), fields["alpha"])
 
@@ -113,7 +115,7 @@ def _graphs_on_edge(way: _Way) -> list[Graph]:
     cardinalities = way.arguments["cardinalities"]
     classes = np.arange(cardinalities[-1])
 
-    def sums(tolerance: float) -> list[Any]:
+    def sums(tolerance: float) -> list[Ints]:
         scorer = way.scorer(tolerance)
         return [
             np.concatenate([stack.sum(axis=2) @ classes for stack in way.matrices(scorer, graph)])
@@ -138,7 +140,7 @@ def _scores_on_edge(way: _Way) -> bool:
     compared with each other, and by Algorithm 1 under alpha = 1 too."""
     scorer = way.scorer(bnc_ref.CLASS_TOLERANCE)
     for graph, alphas in way.graphs.items():
-        parts: dict[float, list[Any]] = {alpha: [] for alpha in alphas}
+        parts: dict[float, list[Floats]] = {alpha: [] for alpha in alphas}
         for stack in way.matrices(scorer, graph):
             for alpha in alphas:
                 parts[alpha].append(way.scores(stack, alpha))
@@ -150,15 +152,15 @@ def _scores_on_edge(way: _Way) -> bool:
     return any(_any_two_on_edge(way.scores(met, alpha)) for alpha in every_alpha)
 
 
-def _any_two_on_edge(scores: Any) -> bool:
+def _any_two_on_edge(scores: Floats) -> bool:
     return _gap_on_edge(np.diff(np.sort(scores)))
 
 
-def _gap_on_edge(gaps: Any) -> bool:
+def _gap_on_edge(gaps: Floats) -> bool:
     """A score's own rounding can be a good part of its tolerance, so this edge is wide."""
     return bool(((gaps > search.TOLERANCE / 10) & (gaps < 2 * search.TOLERANCE)).any())
 
 
-def _classes_on_edge(posterior: Any) -> bool:
+def _classes_on_edge(posterior: Floats) -> bool:
     gaps = (1 - posterior / posterior.max(axis=1, keepdims=True)) / bnc_ref.CLASS_TOLERANCE
     return bool(((gaps > 0.5) & (gaps < 2)).any())

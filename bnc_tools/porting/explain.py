@@ -6,12 +6,12 @@ from typing import Any
 from bnc_ref import measures, search
 from bnc_tools.porting import compare, confirm, oracle, protocol
 from bnc_tools.porting.cases import generated
-from bnc_tools.porting.compare import Outcome, short
+from bnc_tools.porting.compare import Judgement, short
 from bnc_tools.porting.process import Port
 from bnc_tools.porting.protocol import GraphLists, Json
 
 
-def explain(port: Port, outcome: Outcome) -> str:
+def explain(port: Port, outcome: Judgement) -> str:
     case = outcome.case
     has_trace = isinstance(outcome.result, dict) and isinstance(outcome.result.get("trace"), list)
     if outcome.verdict != "disagrees" or "trace" not in (case.expected or {}) or not has_trace:
@@ -21,7 +21,7 @@ def explain(port: Port, outcome: Outcome) -> str:
     return _step_by_step(port, outcome)
 
 
-def _step_by_step(port: Port, outcome: Outcome) -> str:
+def _step_by_step(port: Port, outcome: Judgement) -> str:
     case = outcome.case
     expected = case.expected or {}
     steps = itertools.zip_longest(expected["trace"], outcome.result["trace"], fillvalue="stops")
@@ -77,7 +77,7 @@ def _from_there(port: Port, request: Json, graph: GraphLists) -> str:
     )
 
 
-def _climb_by_climb(port: Port, outcome: Outcome) -> str:
+def _climb_by_climb(port: Port, outcome: Judgement) -> str:
     """Ask for each alpha alone, or if there is just one, for each start alone."""
     request = outcome.case.request
     alphas = _alphas(request)
@@ -108,7 +108,7 @@ def _climb_by_climb(port: Port, outcome: Outcome) -> str:
     return "\n".join(lines)
 
 
-def _afresh(port: Port, request: Json) -> Outcome:
+def _afresh(port: Port, request: Json) -> Judgement:
     confirm.start_afresh(port, request["op"])
     return compare.attempt(port, generated("", request))
 

@@ -5,7 +5,7 @@ reaches. Each problem is built so that its answer depends on what lies past the 
 informative columns are last.
 """
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from itertools import pairwise, product
 from typing import Any, NamedTuple
 
@@ -14,14 +14,15 @@ import numpy as np
 from bnc_ref import search
 from bnc_tools.porting import sizes
 from bnc_tools.porting.cases import Case, generated
-from bnc_tools.porting.protocol import Json, Op, request_for
+from bnc_tools.porting.draws import ArrayShape
+from bnc_tools.porting.protocol import Ints, Json, Op, request_for
 
-Draw = Callable[..., Any]  # (n, shape): random whole numbers below n
+Below = Callable[[int, ArrayShape], Ints]  # (n, shape): random whole numbers below n
 
 
 class Ladder(NamedTuple):
     dimension: str
-    problem: Callable[[int, Draw], Json]  # the fields of every operation, at one size
+    problem: Callable[[int, Below], Json]  # the fields of every operation, at one size
     sizes: tuple[int, ...]  # the first is only for finding where agreement ends
     ops: tuple[Op, ...]
 
@@ -42,7 +43,7 @@ class Rung(NamedTuple):
     def request(self) -> Json:
         bits = np.random.PCG64(abs(self.seed))  # raw bits are the same in every numpy
 
-        def draw(n: int, shape: Any) -> Any:
+        def draw(n: int, shape: ArrayShape) -> Ints:
             return (bits.random_raw(shape) % np.uint64(n)).astype(np.int64)
 
         return request_for(self.op, self.ladder.problem(self.size, draw))
@@ -61,12 +62,18 @@ def rungs(seed: int, ops: Collection[Op]) -> Iterator[Rung]:
                 yield Rung(ladder, op, size, below, seed)
 
 
-def problem(data: Any, folds: Any, **fields: Any) -> Json:
+def problem(
+    data: Ints,
+    folds: Ints,
+    graph: Iterable[Iterable[int]] | None = None,
+    start: Iterable[Iterable[int]] | None = None,
+    **fields: object,
+) -> Json:
     """The fields of every operation. Unless given others: naive Bayes, and a climb from nothing."""
     n = data.shape[1]
     r = np.maximum(data.max(axis=0) + 1, 2)
-    graph = _lists(fields.pop("graph", search.naive_bayes(n)))
-    start = _lists(fields.pop("start", search.empty_graph(n)))
+    graph = _lists(search.naive_bayes(n) if graph is None else graph)
+    start = _lists(search.empty_graph(n) if start is None else start)
     return {
         "data": data,
         "cardinalities": r,
@@ -92,16 +99,16 @@ def problem(data: Any, folds: Any, **fields: Any) -> Json:
     } | fields
 
 
-def _lists(graph: Any) -> list[list[int]]:
+def _lists(graph: Iterable[Iterable[int]]) -> list[list[int]]:
     return [sorted(parents) for parents in graph]
 
 
-def _noisy(signal: Any, states: int, draw: Draw) -> Any:
+def _noisy(signal: Ints, states: int, draw: Below) -> Ints:
     """Three in ten are drawn anew."""
     return np.where(draw(10, len(signal)) < 7, signal % states, draw(states, len(signal)))
 
 
-def _chain(n_rows: int, n: int, draw: Draw) -> Any:
+def _chain(n_rows: int, n: int, draw: Below) -> Ints:
     """Three classes. Each of the last three features follows the class and the feature after it."""
     data = draw(3, (n_rows, n))
     data[:, -2] = _noisy(data[:, -1], 3, draw)
@@ -110,7 +117,7 @@ def _chain(n_rows: int, n: int, draw: Draw) -> Any:
     return data
 
 
-def _with_canaries(data: Any, folds: Any, **fields: Any) -> Json:
+def _with_canaries(data: Ints, folds: Ints, **fields: Any) -> Json:
     """The last row shares a state with the first alone, and another with the row before it.
     Lose its count, or put it in their fold, and their predictions change."""
     ends = [0, -2, -1]
@@ -120,7 +127,7 @@ def _with_canaries(data: Any, folds: Any, **fields: Any) -> Json:
     return problem(data, folds, **fields)
 
 
-def _rows(size: int, draw: Draw) -> Json:
+def _rows(size: int, draw: Below) -> Json:
     data = _chain(size, 3, draw)
     folds = draw(3, size)
     folds[[0, -2, -1]] = 0, 1, 2
@@ -128,7 +135,7 @@ def _rows(size: int, draw: Draw) -> Json:
     return _with_canaries(data, folds, y_pred=data[:, 1] % 3, proba=proba)
 
 
-def _cell(size: int, draw: Draw) -> Json:
+def _cell(size: int, draw: Below) -> Json:
     """Class 1 is the largest, by a hair. A count that sticks makes it 0, and one that wraps, 2."""
     y = np.repeat([0, 1, 2, 3, 1, 3], [size - 2, size - 1, size // 2, 1, 1, 1])
     data = np.column_stack([0 * y, y == 3, y])
@@ -136,14 +143,14 @@ def _cell(size: int, draw: Draw) -> Json:
     return problem(data, folds.astype(int), measure="acc", y_pred=y)
 
 
-def _crowded(size: int, draw: Draw) -> Json:
+def _crowded(size: int, draw: Below) -> Json:
     """The same size of cell in ordinary data, where every fold's counts are large."""
     y = np.repeat([0, 1], [size // 2, size])
     data = np.column_stack([draw(2, len(y)), _noisy(y, 2, draw), y])
     return problem(data, draw(5, len(y)))
 
 
-def _variables(size: int, draw: Draw) -> Json:
+def _variables(size: int, draw: Below) -> Json:
     graph = list(search.naive_bayes(size))
     c = size - 1
     graph[-3] = (c - 1, c)
@@ -153,7 +160,7 @@ def _variables(size: int, draw: Draw) -> Json:
     return problem(data, draw(2, 151), graph=graph, pseudocount=0.5, max_parents=2)
 
 
-def _classes(size: int, draw: Draw) -> Json:
+def _classes(size: int, draw: Below) -> Json:
     """The features are the class's digits in base 7. The last class is the largest."""
     y = draw(size, 601)
     y[::5] = size - 1
@@ -164,7 +171,7 @@ def _classes(size: int, draw: Draw) -> Json:
     return problem(data, draw(2, 601), measure="mi", alphas=[2], **others)
 
 
-def _states(size: int, draw: Draw) -> Json:
+def _states(size: int, draw: Below) -> Json:
     """Each state of the last feature has one row in each fold, which mostly have the same class."""
     label = draw(3, size)
     label[[0, -2, -1]] = 0, 0, 1
@@ -176,35 +183,35 @@ def _states(size: int, draw: Draw) -> Json:
     return problem(data, folds, graph=[[1, 2], [2], []], measure="acc")
 
 
-def _folds(size: int, draw: Draw) -> Json:
+def _folds(size: int, draw: Below) -> Json:
     """Leave one out."""
     return _with_canaries(_chain(size, 3, draw), np.arange(size), max_parents=0)
 
 
-def _one_hot(size: int) -> tuple[Any, Any]:
+def _one_hot(size: int) -> tuple[Ints, Ints]:
     """For each feature, a row in each of two folds where it alone is 1. Then more rows of zeros."""
     features = np.repeat(np.eye(2 * size + 1, size, dtype=int), 2, axis=0)
     return features, np.arange(len(features)) % 2
 
 
-def _class_parents(size: int, draw: Draw) -> Json:
+def _class_parents(size: int, draw: Below) -> Json:
     """Every parent tells some rows apart, so none can be lost from an index or a hash."""
     features, folds = _one_hot(size)
-    data = np.column_stack([features, features.any(axis=1)])
+    data = np.column_stack([features, features.max(axis=1)])
     roots = search.empty_graph(size)
     graph = [*roots, range(size)]
     start = [*roots, range(size - 2)]
     return problem(data, folds, graph=graph, start=start, measure="acc")
 
 
-def _bad_first_parent(size: int, draw: Draw) -> Json:
+def _bad_first_parent(size: int, draw: Below) -> Json:
     """The first parent is the fold, so no held-out row is known until the climb drops it."""
     fields = _class_parents(size, draw)
     fields["data"][:, 0] = fields["folds"]
     return fields | {"start": fields["graph"]}
 
 
-def _feature_parents(size: int, draw: Draw) -> Json:
+def _feature_parents(size: int, draw: Below) -> Json:
     """The last feature copies the class, but inverts it where one of its other parents is 1."""
     features, folds = (np.repeat(part, 2, axis=0) for part in _one_hot(size - 1))
     y = np.arange(len(folds)) % 2
@@ -214,7 +221,7 @@ def _feature_parents(size: int, draw: Draw) -> Json:
     return problem(data, folds, graph=graph, start=start, measure="acc")
 
 
-def _padded(size: int, last: Any, y: Any) -> tuple[Any, Any]:
+def _padded(size: int, last: list[Ints], y: Ints) -> tuple[Ints, Ints]:
     """102 rows. The features before the last ones have 17 states, each as common as any other in
     every class and fold. They change no prediction, but each multiplies Eq. 1 by 1/17."""
     row = np.arange(102)
@@ -222,7 +229,7 @@ def _padded(size: int, last: Any, y: Any) -> tuple[Any, Any]:
     return np.column_stack([padding, *last, y]), row // 17 % 2
 
 
-def _factors(size: int, draw: Draw) -> Json:
+def _factors(size: int, draw: Below) -> Json:
     """The climb must add the last feature, and drop one that misleads."""
     y = np.arange(102) // 34
     fold = np.arange(102) // 17 % 2
@@ -231,7 +238,7 @@ def _factors(size: int, draw: Draw) -> Json:
     return problem(*_padded(size - 1, last, y), start=start, pseudocount=1, max_parents=0)
 
 
-def _zeros(size: int, draw: Draw) -> Json:
+def _zeros(size: int, draw: Below) -> Json:
     """Three held-out rows of class 1, which has fewer zero factors than class 0: far fewer, one
     fewer, and none against one. In the third row its other factors are tiny. The climb adds the
     last feature, which finds class 2."""
@@ -251,7 +258,7 @@ def _zeros(size: int, draw: Draw) -> Json:
     return problem(data, folds, start=start, measure="acc", max_parents=0)
 
 
-def _candidates(size: int, draw: Draw) -> Json:
+def _candidates(size: int, draw: Below) -> Json:
     """From naive Bayes on k features there are k (k + 1) moves. The only two that gain come last,
     and join two features that tell the class together, and nothing alone."""
     k = max(2, int(size**0.5))
@@ -262,7 +269,7 @@ def _candidates(size: int, draw: Draw) -> Json:
     return problem(data, row // 8, start=search.naive_bayes(k + 1), measure="acc")
 
 
-def _families(size: int, draw: Draw) -> Json:
+def _families(size: int, draw: Below) -> Json:
     """No move gains, but one would if a cache took an informative family for its own.
 
     There are k copies of a weak sign of the rarer class, and then k constant features. The k
@@ -287,13 +294,13 @@ def _pairs(k: int, pairs: list[tuple[int, int]], start: list[list[int]]) -> Json
     return problem(data, np.arange(len(data)) * 2 // len(data), start=start, measure="acc")
 
 
-def _steps(size: int, draw: Draw) -> Json:
+def _steps(size: int, draw: Below) -> Json:
     k = int((size - 1) ** 0.5) + 1
     start = [[] if i < k else [2 * k] for i in range(2 * k)]
     return _pairs(k, [(i % k, i // k) for i in range(size)], [*start, []])
 
 
-def _zeros_taken_back(size: int, draw: Draw) -> Json:
+def _zeros_taken_back(size: int, draw: Below) -> Json:
     """Each feature is 1 in two rows, of different folds and classes, so it gives both a zero factor
     for their own class. Each step drops one, and the last feature then tells those rows' class."""
     flags = np.vstack([np.repeat(np.eye(size, dtype=int), 2, axis=0), np.zeros((24, size), int)])
@@ -305,23 +312,23 @@ def _zeros_taken_back(size: int, draw: Draw) -> Json:
     return problem(data, row % 2, start=start, measure="acc", max_parents=0)
 
 
-def _reversals(size: int, draw: Draw) -> Json:
+def _reversals(size: int, draw: Below) -> Json:
     """Each pair starts with its arc the wrong way round."""
     start = [[size + i] if i < size else [2 * size] for i in range(2 * size)]
     return _pairs(size, [(i, i) for i in range(size)], [*start, []])
 
 
-def _from_digits(*columns: str) -> Any:
+def _from_digits(*columns: str) -> Ints:
     return np.array([list(map(int, column)) for column in columns]).T
 
 
-def _alphas(size: int, draw: Draw) -> Json:
+def _alphas(size: int, draw: Below) -> Json:
     """Only the last alpha is large enough for a step that leads on to the best graph."""
     data = _from_digits("001111011110", "000100100100", "021102121000")
     return problem(data, np.arange(12) % 2, alphas=[*np.linspace(1, 2, size - 1).tolist(), 10**5])
 
 
-def _grid(size: int, draw: Draw) -> Json:
+def _grid(size: int, draw: Below) -> Json:
     """The same for the default grid. With 41 classes, the step needs an alpha above 41,000."""
     data = _from_digits(
         "01010110101111100100011010111101001001110101010100111101",
@@ -332,13 +339,13 @@ def _grid(size: int, draw: Draw) -> Json:
     return problem(data, np.arange(len(data)) % 2, alphas=None)
 
 
-def _starts(size: int, draw: Draw) -> Json:
+def _starts(size: int, draw: Below) -> Json:
     """Two features tell the class together, and only the last start can find that."""
     fields = _candidates(4, draw)
     return fields | {"starts": [*[[[], [], []]] * (size - 1), fields["start"]], "alphas": [2]}
 
 
-def _near_tie(size: int, draw: Draw) -> Json:
+def _near_tie(size: int, draw: Below) -> Json:
     """Given the last feature, class 1 leads by the pseudocount: 5 in the last of `size` digits."""
     data = np.array([[0, 0, 0], [0, 0, 1], [0, 1, 1]] * 2 + [[1, 0, 2], [1, 0, 2]])
     fields = {"cardinalities": [2, 3, 3], "pseudocount": 5 / 10**size, "start": [[], [2], []]}

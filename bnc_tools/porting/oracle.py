@@ -9,7 +9,7 @@ import numpy as np
 import bnc_ref
 from bnc_ref import datasets, measures, search
 from bnc_tools.porting import edges, protocol
-from bnc_tools.porting.protocol import ClimbStep, ColonyStep, GraphLists, Json, Op, as_lists
+from bnc_tools.porting.protocol import ClimbStep, ColonyStep, GraphLists, Ints, Json, Op, as_lists
 
 _MEASURES = ("acc", "mae", "mi", "es", "im", "im_alpha", "cen", "mcc")
 _MAX_NEIGHBOR_NODES = 100  # the reply grows with the cube of it
@@ -30,7 +30,7 @@ def serve(lines: Iterable[bytes], out: TextIO) -> None:
         print(json.dumps(reply), file=out, flush=True)
 
 
-def answer(request: Any) -> Json:
+def answer(request: object) -> Json:
     """The literal code's reply to one request.
 
     A literal search is slow. So the fast scorer goes first, and its reply stands if the literal
@@ -45,7 +45,7 @@ def answer(request: Any) -> Json:
     return _reply(request, literal=True)
 
 
-def draft(request: Any) -> Json:
+def draft(request: object) -> Json:
     """The fast scorer's reply. Off the edge of a tolerance, it should be the same."""
     return _reply(request, literal=False)
 
@@ -57,7 +57,7 @@ def confirmed(request: Json, drafted: Json) -> Json:
     return dict(_reply(request, literal=True)["result"])
 
 
-def _reply(request: Any, literal: bool) -> Json:
+def _reply(request: object, literal: bool) -> Json:
     if not isinstance(request, dict) or not isinstance(request.get("op"), str):
         return {"error": 'a request is a JSON object with a string "op"'}
     if request["op"] not in _FUNCTIONS:
@@ -104,18 +104,18 @@ def literal_scores(request: Json, graphs: list[GraphLists]) -> Json:
     return dict(answer(request | {"op": "scores", "graphs": graphs, "measure": measure})["result"])
 
 
-# The operations. Each takes its request's fields.
+# The operations. Each takes its request's fields, and the reference checks their values.
 
 
 def _confusion_matrix(**fields: Any) -> Json:
     return {"confusion": measures.confusion_matrix(**fields).tolist()}
 
 
-def _measures(confusion: Any, **options: Any) -> Json:
+def _measures(confusion: list[list[float]], **options: Any) -> Json:
     return {name: float(measures.evaluate(name, confusion, **options)) for name in _MEASURES}
 
 
-def _class_measures(confusion: Any) -> Json:
+def _class_measures(confusion: list[list[float]]) -> Json:
     names = [name for name in measures.NAMES if name not in _MEASURES]
     return {name: float(measures.evaluate(name, confusion)) for name in names}
 
@@ -130,7 +130,7 @@ def _family_counts(**fields: Any) -> Json:
     return {"families": [{"states": s.tolist(), "counts": c.tolist()} for s, c in families]}
 
 
-def _posterior(queries: Any, **fields: Any) -> Json:
+def _posterior(queries: list[list[int]], **fields: Any) -> Json:
     network = bnc_ref.fit(**fields)
     return {
         "posterior": network.predict_proba(queries).tolist(),
@@ -138,11 +138,13 @@ def _posterior(queries: Any, **fields: Any) -> Json:
     }
 
 
-def _cv_confusion(graph: Any, **fields: Any) -> Json:
+def _cv_confusion(graph: search.Graph, **fields: Any) -> Json:
     return {"confusion": _confusions([graph], **fields)[0].tolist()}
 
 
-def _scores(graphs: Any, measure: str, alpha: float, ordinal: bool, **fields: Any) -> Json:
+def _scores(
+    graphs: list[search.Graph], measure: str, alpha: float, ordinal: bool, **fields: Any
+) -> Json:
     if not graphs:
         raise ValueError("graphs is empty")
     confusions = _confusions(graphs, **fields)
@@ -150,14 +152,14 @@ def _scores(graphs: Any, measure: str, alpha: float, ordinal: bool, **fields: An
     return {"scores": scores.tolist(), "confusions": confusions.tolist()}
 
 
-def _confusions(graphs: Any, literal: bool, **fields: Any) -> Any:
+def _confusions(graphs: list[search.Graph], literal: bool, **fields: Any) -> Ints:
     if literal or len(fields["cardinalities"]) > _MAX_SCORER_NODES:
         return np.array([bnc_ref.cv_confusion(graph, **fields) for graph in graphs])
     scorer = bnc_ref.Scorer(**fields)
     return np.concatenate([scorer.confusions([graph]) for graph in graphs])
 
 
-def _neighbors(graph: Any) -> Json:
+def _neighbors(graph: search.Graph) -> Json:
     if not 1 <= len(graph) <= _MAX_NEIGHBOR_NODES:
         raise ValueError(f"neighbors takes 1 to {_MAX_NEIGHBOR_NODES} nodes, not {len(graph)}")
     found = search.neighbors(graph)
@@ -173,8 +175,11 @@ def _algorithm_1(**fields: Any) -> Json:
     return {"alpha": learned.alpha, **_climbed(learned)}
 
 
-def _stratified_folds(y_true: Any, n_classes: int, k: int, seed: int) -> Json:
-    measures.confusion_matrix(y_true, y_true, n_classes)  # checks the classes
+def _stratified_folds(y_true: list[int], n_classes: int, k: int, seed: int) -> Json:
+    if not 2 <= n_classes <= measures.MAX_CLASSES or not all(0 <= y < n_classes for y in y_true):
+        raise ValueError(
+            f"n_classes is 2 to {measures.MAX_CLASSES}, and y_true holds codes below it"
+        )
     return {"folds": datasets.stratified_folds(y_true, k, seed=seed).tolist()}
 
 

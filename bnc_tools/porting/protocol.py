@@ -5,10 +5,13 @@ import math
 from typing import Any, Literal, NamedTuple, TypeAlias, TypedDict
 
 import numpy as np
+from numpy.typing import NDArray
 
 from bnc_ref import measures, search
 
-Json: TypeAlias = dict[str, Any]
+Json: TypeAlias = dict[str, Any]  # a request or a reply, which may hold anything until it is read
+Ints: TypeAlias = NDArray[np.int64]
+Floats: TypeAlias = NDArray[np.float64]
 Op: TypeAlias = Literal[
     "confusion_matrix",
     "measures",
@@ -162,11 +165,11 @@ def search_arguments(fields: Json) -> Json:
     return arguments
 
 
-def climb_scores(confusions: Any, measure: str, alpha: float, ordinal: bool) -> Any:
+def climb_scores(confusions: Ints, measure: str, alpha: float, ordinal: bool) -> Floats:
     """Section 7: the measure of each matrix, negated if higher is better."""
     worst, best = measures.bounds(measure, 2, alpha=alpha)
     values = measures.evaluate(measure, confusions, alpha=alpha, ordinal=ordinal)
-    return values if best < worst else -values
+    return np.asarray(values if best < worst else -values)
 
 
 def as_lists(graph: search.Graph) -> GraphLists:
@@ -187,7 +190,7 @@ def line_of(request: Json) -> str:
     return dumps(request).replace("Infinity", "1e999")
 
 
-def dumps(value: Any) -> str:
+def dumps(value: object) -> str:
     """As one line of JSON. Arrays become lists."""
     if isinstance(value, dict) and isinstance(data := value.get("data"), np.ndarray):
         rows = ",".join([f"[{','.join(['%d'] * data.shape[1])}]"] * len(data))  # thrice as fast

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import TypedDict
 
 from bnc_tools.porting import oracle, protocol, sizes
-from bnc_tools.porting.compare import Outcome, Verdict
+from bnc_tools.porting.compare import Judgement, Verdict
 from bnc_tools.porting.confirm import Cause, Finding
 from bnc_tools.porting.lines import Fault
 from bnc_tools.porting.protocol import Json, Op
@@ -113,10 +113,10 @@ def size_table(report: Report) -> str:
     return "\n".join(lines)
 
 
-def failed_vectors(failures: list[Outcome]) -> list[str]:
+def failed_vectors(failures: list[Judgement]) -> list[str]:
     """A line for each operation. What a vector is there to catch is a good guess at the cause only
     where it fails nearly alone, by more than rounding, and in the first operation that fails."""
-    by_op: dict[Op, list[Outcome]] = {}
+    by_op: dict[Op, list[Judgement]] = {}
     for failure in failures:
         by_op.setdefault(failure.case.op, []).append(failure)
     lines = []

@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable, Iterable
 
 from bnc_tools.porting.cases import Case, Round
-from bnc_tools.porting.compare import Outcome
+from bnc_tools.porting.compare import Judgement
 from bnc_tools.porting.draws import Draw
 from bnc_tools.porting.ladders import Ladder, Rung
 from bnc_tools.porting.process import Port
@@ -29,7 +29,7 @@ class Stage:
     """
 
     def __init__(
-        self, port: Port, ask: Callable[[Case, Rung | None], Outcome], every_size: bool
+        self, port: Port, ask: Callable[[Case, Rung | None], Judgement], every_size: bool
     ) -> None:
         self.port = port
         self.ask = ask

@@ -3,14 +3,16 @@
 import json
 import time
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, TypeVar
 
 from bnc_tools.porting import compare, confirm, protocol, sizes
 from bnc_tools.porting.cases import generated
-from bnc_tools.porting.compare import Outcome
+from bnc_tools.porting.compare import Judgement
 from bnc_tools.porting.ladders import Rung
 from bnc_tools.porting.process import Port
 from bnc_tools.porting.protocol import GraphLists, Json
+
+_Item = TypeVar("_Item")
 
 SECONDS_TO_SHRINK = 10
 SECONDS_TO_NARROW = 3
@@ -25,7 +27,7 @@ _CUT_TOGETHER = [
 ]
 
 
-def shrink(port: Port, failure: Outcome) -> Outcome:
+def shrink(port: Port, failure: Judgement) -> Judgement:
     """Leave out rows, columns and arcs."""
     case = failure.case
     has_fields_to_ignore = case.request.keys() > {"op", *protocol.ALL_OPERATIONS[case.op].fields}
@@ -42,12 +44,12 @@ def shrink(port: Port, failure: Outcome) -> Outcome:
     return _if_it_holds(port, smallest, failure)
 
 
-def narrow(port: Port, failure: Outcome, rung: Rung) -> tuple[Outcome, str]:
+def narrow(port: Port, failure: Judgement, rung: Rung) -> tuple[Judgement, str]:
     """Find two close sizes of a ladder between which agreement ends, and say so in a sentence."""
     deadline = time.monotonic() + SECONDS_TO_NARROW
     low, high = rung.size_below, rung.size
 
-    def at(size: int) -> Outcome:
+    def at(size: int) -> Judgement:
         return compare.attempt(port, rung._replace(size=size).case())
 
     good = at(low)
@@ -76,7 +78,7 @@ def narrow(port: Port, failure: Outcome, rung: Rung) -> tuple[Outcome, str]:
     return bad, sentence
 
 
-def _if_it_holds(port: Port, less: Outcome, original: Outcome) -> Outcome:
+def _if_it_holds(port: Port, less: Judgement, original: Judgement) -> Judgement:
     """The smaller case must fail in a fresh process too, and against the literal code."""
     if less is original:
         return original
@@ -132,9 +134,9 @@ def _without_node(graph: GraphLists, i: int) -> GraphLists:
     return [[p - (p > i) for p in parents if p != i] for parents in _drop(graph, i)]
 
 
-def _drop(items: list[Any], i: int) -> list[Any]:
+def _drop(items: list[_Item], i: int) -> list[_Item]:
     return items[:i] + items[i + 1 :]
 
 
-def _with(items: list[Any], i: int, item: Any) -> list[Any]:
+def _with(items: list[_Item], i: int, item: _Item) -> list[_Item]:
     return [*items[:i], item, *items[i + 1 :]]

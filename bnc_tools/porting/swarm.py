@@ -7,7 +7,7 @@ other operations on the results so far. A round depends on the seed and its own 
 import itertools
 from collections.abc import Callable, Collection, Iterator
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,8 +15,8 @@ from numpy.typing import ArrayLike
 import bnc_ref
 from bnc_tools.porting import draws, protocol, sizes
 from bnc_tools.porting.cases import Case, Round, generated
-from bnc_tools.porting.draws import Draw, Style, Table
-from bnc_tools.porting.protocol import Json, Op
+from bnc_tools.porting.draws import CodedTable, Draw, Style
+from bnc_tools.porting.protocol import Ints, Json, Op
 from bnc_tools.porting.sizes import Shape
 
 
@@ -84,15 +84,15 @@ def rounds(seed: int, ops: Collection[Op]) -> list[Round]:
     return found
 
 
-def own_table(data: ArrayLike) -> Table:
+def own_table(data: ArrayLike) -> CodedTable:
     """The user's codes, checked."""
     network = bnc_ref.learn_tan(data)  # checks the codes
     rows = np.array(data, dtype=np.int64)
     bnc_ref.Scorer(rows, min(2, len(rows)))  # checks the size
-    return Table(rows, list(network.cardinalities))
+    return CodedTable(rows, list(network.cardinalities))
 
 
-def whole_table_rounds(own: Table, seed: int, ops: Collection[Op]) -> list[Round]:
+def whole_table_rounds(own: CodedTable, seed: int, ops: Collection[Op]) -> list[Round]:
     """One case of each operation that reads a table, however large the user's is."""
     shape = Shape(len(own.data), len(own.cardinalities), own.cardinalities[-1])
 
@@ -103,7 +103,7 @@ def whole_table_rounds(own: Table, seed: int, ops: Collection[Op]) -> list[Round
     return [Round(op, sizes.work(op, shape), partial(cases, op)) for op in ops if _reads_table(op)]
 
 
-def own_rounds(own: Table, seed: int, ops: Collection[Op]) -> list[Round]:
+def own_rounds(own: CodedTable, seed: int, ops: Collection[Op]) -> list[Round]:
     """Rounds on the user's table or, to bound the work, on some of its rows and columns."""
     n_rows, n = own.data.shape
 
@@ -115,10 +115,10 @@ def own_rounds(own: Table, seed: int, ops: Collection[Op]) -> list[Round]:
             states=int(np.median(own.cardinalities)),
         )
 
-    def part(draw: Draw, shape: Shape, style: Style) -> Table:
+    def part(draw: Draw, shape: Shape, style: Style) -> CodedTable:
         rows = np.sort(draw.order(n_rows)[: shape.rows])
         columns = [*np.sort(draw.order(n - 1)[: shape.variables - 1]), n - 1]
-        return Table(own.data[np.ix_(rows, columns)], [own.cardinalities[i] for i in columns])
+        return CodedTable(own.data[np.ix_(rows, columns)], [own.cardinalities[i] for i in columns])
 
     found = []
     for op in filter(_reads_table, ops):
@@ -182,7 +182,7 @@ def _small_cases(op: Op, name: str) -> Iterator[Case]:
 
 
 def _cases(
-    region: Region, name: str, shape: Shape, make_table: Callable[[Draw, Shape, Style], Table]
+    region: Region, name: str, shape: Shape, make_table: Callable[[Draw, Shape, Style], CodedTable]
 ) -> Iterator[Case]:
     op = region.op
     draw = Draw(f"{name}, {op}")
@@ -211,7 +211,7 @@ def _cases(
         yield ask(follower)
 
 
-def _fields(draw: Draw, op: Op, table: Table, shape: Shape, style: Style) -> Json:
+def _fields(draw: Draw, op: Op, table: CodedTable, shape: Shape, style: Style) -> Json:
     fields = draws.fields(draw, table, shape, style)
     if _reads_table(op):
         return fields
@@ -281,7 +281,7 @@ def _sibling(draw: Draw, request: Json, redraw: Callable[[], Json]) -> Json:
     return request
 
 
-def _with_rows_changed(draw: Draw, values: Any) -> Any:
+def _with_rows_changed(draw: Draw, values: Ints) -> Ints:
     """A few rows in the middle exchange values, which keeps every sum, or copy those of others."""
     n_rows = len(values)
     middle = np.arange(n_rows // 4, n_rows - n_rows // 4)
@@ -290,7 +290,8 @@ def _with_rows_changed(draw: Draw, values: Any) -> Any:
     if values.ndim == 1 or not values.shape[1]:
         values[rows] = values[source]
     else:
-        columns = draw.pick(-1, -1, draw.below(values.shape[1]), slice(None, -1))
+        options: list[int | slice] = [-1, -1, draw.below(values.shape[1]), slice(None, -1)]
+        columns = draw.pick(*options)
         values[rows, columns] = values[source, columns]
     return values
 

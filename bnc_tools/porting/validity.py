@@ -106,7 +106,7 @@ def _parts(place: Place, value: Any) -> Iterator[tuple[Place, Any]]:
             yield from _parts((*place, i), item)
 
 
-def _put(place: Place, value: Any, how: str) -> Change:
+def _put(place: Place, value: object, how: str) -> Change:
     def replaced(whole: Any, indices: Place) -> Any:
         if not indices:
             return value
@@ -119,7 +119,7 @@ def _put(place: Place, value: Any, how: str) -> Change:
     return Change(field, how, {field: replaced(_VALID[field], place[1:])}, where)
 
 
-def _other_types(value: Any) -> Json:
+def _other_types(value: object) -> Json:
     """The value as each other type of JSON, in the form that is most easily mistaken for it."""
     others: Json = {"as null": None, "as an object": {}}
     if not isinstance(value, bool):
@@ -133,7 +133,7 @@ def _other_types(value: Any) -> Json:
     return others
 
 
-def _other_lengths(items: list[Any]) -> Json:
+def _other_lengths(items: list[object]) -> Json:
     if not items:
         return {}
     return {"empty": [], "one shorter": items[:-1], "one longer": [*items, items[-1]]}

@@ -52,7 +52,8 @@ def test_a_misreading_is_caught_by_its_vector(name, tmp_path, need):
     with closing(Process(plain_port(tmp_path, RULES[name]), timeout=30)) as port:
         assert compare.attempt(port, VECTORS["one-node"]).verdict == "agrees"
         outcome = compare.attempt(port, VECTORS[about(RULES[name])["Vector"]])
-    assert outcome.verdict in ("disagrees", "declined")
+    is_a_crash = about(RULES[name])["Mistake"].startswith("a crash")
+    assert outcome.verdict in (("crashed",) if is_a_crash else ("disagrees", "declined"))
 
 
 @pytest.mark.parametrize("name", find_vectors.winners())
