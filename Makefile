@@ -9,8 +9,9 @@ demo: .venv-demo/ready
 spec: .venv-spec/ready
 	.venv-spec/bin/python -m pytest test_properties.py test_lemmas.py $(ARGS)
 
+# The tests run in one process for each core, so numpy gets one thread in each.
 test: .venv/ready
-	.venv/bin/python -m pytest -n auto --dist worksteal $(ARGS)
+	OMP_NUM_THREADS=1 .venv/bin/python -m pytest -n auto --dist worksteal $(ARGS)
 
 lint: .venv/ready
 	.venv/bin/ruff check .
@@ -49,6 +50,6 @@ table24: .venv/ready
 # The installed copy of the project would go stale, so only its dependencies stay.
 .venv/ready: pyproject.toml
 	$(PYTHON) -m venv .venv
-	.venv/bin/python -m pip install --quiet --disable-pip-version-check ".[test]"
+	.venv/bin/python -m pip install --quiet --disable-pip-version-check --no-compile ".[test]"
 	.venv/bin/python -m pip uninstall --quiet --yes bnc-ref
 	touch $@

@@ -770,7 +770,7 @@ def _factor(network: Network, node: int, rows: Ints) -> tuple[Floats, Ints]:
     return network.theta(node, states).reshape(m, len(examples)), state
 
 
-# Eq. 4, fast. experiments/benchmark.md has the gain of each trick.
+# Eq. 4, fast. experiments/benchmarks/benchmark.md has the gain of each trick.
 
 _UNIT = 2.0**39  # Scorer's logs are whole multiples of 1 / _UNIT, so that a swap is exact
 _LOG_OF_ZERO = -(2.0**14)  # below all other logs together, so that the fewest zeros still win

@@ -1,1 +1,9 @@
-"""The scripts behind every published figure. Run them from the repository's root."""
+"""The scripts behind every published figure. Run them from the repository's root.
+
+Each file here is a command, such as `python -m experiments.reproduce`. The folders do the work:
+
+papers/      both papers' experiments: `reproduce`, `table_24` and `compare`
+benchmarks/  speed and memory: `benchmark`
+estimator/   the estimator beside other classifiers, and its intervals: `defaults` and `intervals`
+jobs/        running trials in parallel, and reusing those that are finished
+"""

@@ -3,16 +3,17 @@
 import argparse
 import time
 
-from experiments import data, figures, jobs, rare, rivals, tables, trends, trials
-from experiments.jobs import Runner
-from experiments.tables import Study
+from experiments.jobs import options
+from experiments.jobs.runner import Runner
+from experiments.papers import data, figures, rare, rivals, tables, toolkit, trends, trials
+from experiments.papers.study import Study
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    jobs.add_arguments(parser)
+    options.add(parser)
     args = parser.parse_args()
-    with jobs.plain_errors(parser):
+    with options.plain_errors(parser):
         reproduce(Runner(args.out, args.jobs, args.scheduler), args.quick)
 
 
@@ -26,7 +27,7 @@ def reproduce(runner: Runner, quick: bool) -> None:
     figures.section_5(runner.folder / "section_5.png")
 
     began = time.monotonic()
-    first = Study(artificial, runner.run(trials.hill_climbing, artificial, repeats))
+    first = Study(artificial, runner.run(trials.HILL_CLIMBING, artificial, repeats))
     print(f"Sect. 6.1 took {(time.monotonic() - began) / 60:.1f} minutes in this run.", flush=True)
     figures.minority(first, runner.folder / "minority.png")
     figures.fig_9(first, runner.folder / "fig_9.png")
@@ -37,12 +38,12 @@ def reproduce(runner: Runner, quick: bool) -> None:
             parts["Sect. 6.1, Table 22"] = rare.table_22(first, database)
 
     def with_rivals(study: Study) -> Study:
-        for trial in (rivals.rivals, rivals.estimator):
+        for trial in (rivals.RIVALS, toolkit.ESTIMATOR):
             study = study.joined(runner.run(trial, study.databases, few))
         return study
 
     if real:
-        second = Study(real, runner.run(trials.hill_climbing, real, repeats))
+        second = Study(real, runner.run(trials.HILL_CLIMBING, real, repeats))
         parts["Sect. 6.2"] = tables.hill_climbing(second, "naive_bayes", tables.REAL_TABLES)
         parts["Sect. 6.2, Figs. 11 and 12"] = trends.real(second)
     parts["Sect. 6.3, artificial databases"] = tables.rivals(with_rivals(first), 33)
@@ -50,10 +51,10 @@ def reproduce(runner: Runner, quick: bool) -> None:
         second = with_rivals(second)
         parts["Sect. 6.3, real databases"] = tables.rivals(second, 34)
     if own:
-        tuned = Study(own, runner.run(rivals.tuned_estimator, own, few))
+        tuned = Study(own, runner.run(toolkit.TUNED_ESTIMATOR, own, few))
         parts["Sect. 6.3, rare classes"] = rare.classes(tuned.joined(second.results))
     databases = uci or artificial[: 1 if quick else 2]
-    ants = Study(databases, runner.run(trials.ant_colonies, databases, few))
+    ants = Study(databases, runner.run(trials.ANT_COLONIES, databases, few))
     parts["ABC-Miner"] = tables.ant_colonies(ants.joined((second if real else first).results))
 
     source = (

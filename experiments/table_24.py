@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from bnc_ref import measures
-from experiments import data, trials
-from experiments.jobs import Runner
-from experiments.tables import PRINTED
+from experiments.jobs.runner import Runner
+from experiments.papers import data, trials
+from experiments.papers.tables import PRINTED
 
 
 def main() -> None:
@@ -17,10 +17,10 @@ def main() -> None:
     parser.add_argument("--repeats", type=int, default=10, help="of 5-fold cross-validation")
     repeats, databases = parser.parse_args().repeats, data.uci()
     with tempfile.TemporaryDirectory() as folder:
-        results = Runner(Path(folder)).run(trials.defaults, databases, repeats)
+        results = Runner(Path(folder)).run(trials.DEFAULTS, databases, repeats)
     rows = {
         d.name: [
-            100 * measures.acc([fold["im_alpha"]["confusion"] for fold in results[d.name]]).mean(),
+            100 * measures.acc([fold["im_alpha"].confusion for fold in results[d.name]]).mean(),
             PRINTED["24"][str(d.number)][trials.SEVEN.index("im_alpha")],
         ]
         for d in databases

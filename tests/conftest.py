@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from bnc_tools import cli
-from experiments import data
+from experiments.papers import data
 
 ROOT = Path(__file__).parents[1]
 
@@ -19,7 +19,7 @@ def authors_zip():
 
 @pytest.fixture(scope="session")
 def data_folder():
-    """With the further data sets of experiments/data.py."""
+    """With the further data sets of experiments/papers/data.py."""
     if not os.environ.get("BNC_DATA"):
         pytest.skip("BNC_DATA is unset")
     if data.archive() and not Path(os.environ["BNC_DATA"], "paper").is_dir():

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from scipy.io import savemat
 
-from experiments import authors, data
+from experiments.papers import authors, data
 
 
 def matlab():

@@ -12,7 +12,7 @@ PAGES = [
     ROOT / "README.md",
     ROOT / "CHANGELOG.md",
     *sorted(ROOT.glob("docs/*.md")),
-    *sorted(ROOT.glob("experiments/*.md")),
+    *sorted(ROOT.glob("experiments/*/*.md")),
 ]
 SOURCES = [*ROOT.glob("test_*.py"), *ROOT.glob("tests/reference/*.py")]
 TESTS = re.findall(r"def (test_\w+)", "".join(path.read_text("utf-8") for path in SOURCES))
@@ -47,8 +47,8 @@ def test_the_readme_s_map_names_real_functions_and_tests():
 
 
 def test_the_pages_that_the_code_names_exist():
-    paths = [*ROOT.glob("*.py"), *ROOT.glob("bnc_tools/**/*.*"), *ROOT.glob("experiments/*.py")]
+    paths = [*ROOT.glob("*.py"), *ROOT.glob("bnc_tools/**/*.*"), *ROOT.glob("experiments/**/*.py")]
     texts = [path.read_text("utf-8") for path in paths if path.suffix in (".py", ".json")]
-    named = set(re.findall(r"(?:docs|experiments)/[\w-]+\.md", "".join(texts)))
+    named = set(re.findall(r"(?:docs|experiments)/[\w/-]+\.md", "".join(texts)))
     assert "docs/spec.md" in named
     assert [name for name in named if not (ROOT / name).exists()] == []

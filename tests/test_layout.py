@@ -2,6 +2,7 @@
 
 import ast
 import sys
+from collections import Counter
 
 import pytest
 
@@ -16,7 +17,11 @@ MAY_IMPORT = {
     "bnc_tools/porting": {"bnc_ref"},
     "bnc_tools/tables": set(),
     "bnc_tools/classifier": {"bnc_ref", "bnc_tools/tables"},
-    "bnc_tools/cli": {"bnc_ref", "bnc_tools/porting", "bnc_tools/tables", "bnc_tools/classifier"},
+    "bnc_tools/evaluation": {"bnc_ref", "bnc_tools/tables", "bnc_tools/classifier"},
+    "bnc_tools/cli": {
+        "bnc_ref",
+        *(f"bnc_tools/{name}" for name in ("porting", "tables", "classifier", "evaluation")),
+    },
 }
 OPTIONAL = {"sklearn", "matplotlib"}  # imported inside the functions that serve them
 
@@ -62,3 +67,17 @@ def test_just_the_public_names_of_the_reference_are_used(part):
         if isinstance(node, ast.Attribute) and getattr(node.value, "id", None) == "bnc_ref":
             used.add(node.attr)
     assert used <= {*bnc_ref.__all__, "__version__", "__file__"}
+
+
+def test_evaluation_knows_no_flag_and_prints_nothing():
+    part = "bnc_tools/evaluation"
+    assert not {"argparse", "sys"} & {name.split(".")[0] for name in imports(part)}
+    for node in nodes(part):
+        assert getattr(node, "id", None) != "print"
+        assert not (isinstance(node, ast.Constant) and "--" in str(node.value))
+
+
+def test_no_two_classes_have_one_name():
+    defined = [n for part in ("bnc_tools", "experiments") for n in nodes(part)]
+    names = Counter(n.name for n in defined if isinstance(n, ast.ClassDef) and n.name[0] != "_")
+    assert [name for name, count in names.items() if count > 1] == []

@@ -12,7 +12,7 @@ import pytest
 
 import test_properties
 from bnc_ref import measures
-from experiments.data import OWN_PROBLEMS
+from experiments.papers.data import OWN_PROBLEMS
 from tests.conftest import ROOT
 from tests.test_packaging import FOUR, copy, run
 
@@ -86,7 +86,7 @@ def test_its_commands_run_on_the_car_data(bnc, data_folder):
 
 
 def test_its_accuracies_are_means_over_the_14_uci_rows_of_table_24():
-    rows = rows_under("### Table 24", "experiments/tables.md")
+    rows = rows_under("### Table 24", "experiments/papers/tables.md")
     uci = [cells[1] for name, cells in rows.items() if name not in (*OWN_PROBLEMS, "**mean**")]
     ours, printed = np.mean([list(map(float, re.findall(r"[\d.]+", c))) for c in uci], axis=0)
     assert f"{len(uci)} UCI sets, `learn` is {ours:.1f}% accurate" in README
@@ -94,13 +94,13 @@ def test_its_accuracies_are_means_over_the_14_uci_rows_of_table_24():
 
 
 def test_the_means_that_the_results_take_of_table_15_are_those_of_its_rows():
-    rows = json.loads(page("experiments/printed.json"))["15"]
+    rows = json.loads(page("experiments/papers/printed.json"))["15"]
     _, im_alpha, *_, acc = np.mean([row for k, row in rows.items() if k != "12"], axis=0)
     assert f"same 22 databases are {im_alpha:.2f} and {acc:.2f}" in page("docs/results.md")
 
 
 def test_its_figures_for_the_estimator_are_those_of_make_defaults():
-    means = rows_under("| IM, nats", "experiments/defaults.md")["**mean**"]
+    means = rows_under("| IM, nats", "experiments/estimator/defaults.md")["**mean**"]
     defaults, _, cll, forest, _, boosting = means
     assert f"mean IM {cll} nats against {forest} and {boosting} " in README
     assert f"With its defaults it scores {defaults}." in README

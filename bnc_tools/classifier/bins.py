@@ -8,15 +8,14 @@ at its median, until there are 5 bins, or on small tables the cube root of the r
 import math
 from functools import cache
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from bnc_ref import measures
+from bnc_tools.tables.arrays import Floats, Ints
 
 
-def cut_points(x: NDArray[np.float64], y: NDArray[np.int64], max_bins: int) -> tuple[float, ...]:
+def cut_points(x: Floats, y: Ints, max_bins: int) -> tuple[float, ...]:
     """The cuts of the MDL test, best first, and then those at a median."""
     values, index = np.unique(x, return_inverse=True)
     m = int(y.max()) + 1
@@ -38,7 +37,7 @@ def cut_points(x: NDArray[np.float64], y: NDArray[np.int64], max_bins: int) -> t
     return tuple(_between(float(values[i - 1]), float(values[i])) for i in edges[1:-1])
 
 
-def finer(x: NDArray[np.float64], cuts: tuple[float, ...], n_bins: int) -> tuple[float, ...]:
+def finer(x: Floats, cuts: tuple[float, ...], n_bins: int) -> tuple[float, ...]:
     """The same cuts, and more at the quantiles. Smoothing lets neighbouring bins share rows."""
     seen = np.unique(x)
     n_bins = min(n_bins, math.isqrt(len(x)))
@@ -47,7 +46,7 @@ def finer(x: NDArray[np.float64], cuts: tuple[float, ...], n_bins: int) -> tuple
     return tuple(sorted([*cuts, *(_between(*seen[i : i + 2].tolist()) for i in new)]))
 
 
-def _mdl_split(below: Any, start: int, stop: int) -> tuple[float, int] | None:
+def _mdl_split(below: Floats, start: int, stop: int) -> tuple[float, int] | None:
     """The bin's best split, as (nats gained, position), if the gain pays for describing it."""
     whole = below[stop] - below[start]
     left = below[start + 1 : stop] - below[start]

@@ -1,35 +1,46 @@
 """From posteriors to classes. Every rule takes the class of least expected cost."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
 from bnc_ref import CLASS_TOLERANCE, measures
 from bnc_tools.classifier.model import Model
 from bnc_tools.tables import values
+from bnc_tools.tables.arrays import Floats, Ints
+from bnc_tools.tables.labels import Label
 
-Floats = NDArray[np.float64]
-Ints = NDArray[np.int64]
 RULES = ("likeliest", "im", "balanced")
 
+Costs: TypeAlias = dict[str, dict[str, float]]  # at [predicted][true]
+Decision: TypeAlias = str | Costs  # one of RULES, or the cost of every pair of classes
 
-def decide(model: Model, posterior: Floats, decision: Any) -> Ints:
+
+def check(decision: Any, classes: list[Label]) -> Decision:
+    """A user's decision in the one form that the functions here take, and that JSON can hold."""
+    if isinstance(decision, str) and decision in RULES:
+        return decision
+    names = list(map(values.text, classes))
+    rows = _by_label(decision, classes).tolist()
+    return {x: dict(zip(names, row, strict=True)) for x, row in zip(names, rows, strict=True)}
+
+
+def decide(model: Model, posterior: Floats, decision: Decision) -> Ints:
     """Each row's class, as a code. Of classes within a factor 1 - 1e-9, the lowest wins."""
-    if isinstance(decision, str) and decision == "likeliest":
+    if decision == "likeliest":
         tied = posterior >= posterior.max(axis=1, keepdims=True) * np.exp(-CLASS_TOLERANCE)
     else:
-        cost = costs(model, decision)
+        cost = _costs(model, decision)
         regret = posterior @ (cost - cost.min(axis=0)).T
         tied = regret <= regret.min(axis=1, keepdims=True) * np.exp(CLASS_TOLERANCE)
     return np.asarray(tied.argmax(axis=1))
 
 
-def costs(model: Model, decision: Any) -> Floats:
+def _costs(model: Model, decision: Decision) -> Floats:
     """The cost of predicting class x for a row of class y, at [x, y]."""
-    if not isinstance(decision, str) or decision not in RULES:
-        return by_label(decision, model.classes)
+    if not isinstance(decision, str):
+        return _by_label(decision, model.classes)
     if decision == "balanced":
         c = len(model.nodes) - 1
         network = model.network
@@ -40,7 +51,7 @@ def costs(model: Model, decision: Any) -> Floats:
     return np.array(model.im_costs)
 
 
-def by_label(decision: Any, classes: list[Any]) -> Floats:
+def _by_label(decision: Any, classes: list[Label]) -> Floats:
     """Of {predicted: {true: cost}}, or a pandas frame whose rows are predicted classes.
     An error that is not listed costs 1, and a right answer 0."""
     if hasattr(decision, "iloc"):
@@ -63,15 +74,6 @@ def by_label(decision: Any, classes: list[Any]) -> Floats:
             raise ValueError(f"the costs of predicting {predicted!r} must be finite numbers: {row}")
         matrix[x, ys] = list(map(float, row.values()))
     return matrix
-
-
-def storable(decision: Any, classes: list[Any]) -> Any:
-    """A rule's name, or costs as JSON can hold them. Anything else is refused."""
-    if isinstance(decision, str) and decision in RULES:
-        return decision
-    names = list(map(values.text, classes))
-    rows = by_label(decision, classes).tolist()
-    return {x: dict(zip(names, row, strict=True)) for x, row in zip(names, rows, strict=True)}
 
 
 def im_costs(posterior: Floats, y: Ints, ordinal: bool) -> Floats:

@@ -111,7 +111,8 @@ class BNClassifier:
     def predict(self, X: Any, *, what_if: bool = False) -> NDArray[Any]:
         """Each row's class, by the `decision` rule. Of tied classes, the lowest in order."""
         model = fitted_model(self)
-        codes = decisions.decide(model, prediction.posterior(model, X, what_if), self.decision)
+        decision = decisions.check(self.decision, model.classes)
+        codes = decisions.decide(model, prediction.posterior(model, X, what_if), decision)
         return np.asarray(np.array(model.classes)[codes])
 
     def explain(self, X: Any, *, what_if: bool = False) -> NDArray[np.float64]:
@@ -126,14 +127,15 @@ class BNClassifier:
         posterior = inference.posterior(model.network, codes, model.nodes)
         found = np.zeros((len(codes), len(model.columns)))
         used = list(map(model.columns.index, model.nodes[:-1]))
-        x = decisions.decide(model, posterior, self.decision)
+        x = decisions.decide(model, posterior, decisions.check(self.decision, model.classes))
         found[:, used] = prediction.changes(model, codes, posterior, x)
         return found
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """Accuracy, as scikit-learn expects. `im_scorer` scores by IM."""
-        table = labels.cross(y, self.predict(X), "nominal", sample_weight, self.classes_)
-        return float(table.confusion.trace() / table.confusion.sum())
+        paired = labels.pair(y, self.predict(X), "nominal", self.classes_)
+        confusion = paired.confusion(sample_weight)
+        return float(confusion.trace() / confusion.sum())
 
     def export(self, format: str = "text") -> str:
         """The network as "text", Graphviz's "dot", or "xmlbif"."""
@@ -231,7 +233,7 @@ class BNClassifier:
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "_fitted")
 
-    def __sklearn_tags__(self) -> Any:
+    def __sklearn_tags__(self) -> object:
         return sklearn_support.classifier_tags()
 
 

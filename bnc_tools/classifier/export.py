@@ -11,7 +11,6 @@ the nearest state for a new number.
 import math
 from collections.abc import Callable, Sequence
 from html import escape
-from typing import Any
 
 from bnc_ref import search
 from bnc_tools.classifier.model import Model
@@ -105,7 +104,7 @@ def xmlbif(model: Model) -> str:
 FORMATS: dict[str, Callable[[Model], str]] = {"text": text, "dot": dot, "xmlbif": xmlbif}
 
 
-def columns(rows: Sequence[Sequence[Any]], align: str = "<", indent: str = "") -> str:
+def columns(rows: Sequence[Sequence[object]], align: str = "<", indent: str = "") -> str:
     """Rows as aligned text. `align` has < or > for the first columns; the others go right."""
     cells = [list(map(str, row)) for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]

@@ -10,8 +10,7 @@ from bnc_ref import search
 from bnc_tools.classifier import (
     decisions,
     folds,
-    inference,
-    likelihood,
+    key_factors,
     progress,
     size,
     structure,
@@ -22,11 +21,18 @@ from bnc_tools.classifier import (
 from bnc_tools.classifier.held_out import Coded, HeldOut
 from bnc_tools.classifier.model import Model
 from bnc_tools.classifier.parameters import Settings
+from bnc_tools.classifier.problem import Problem
 from bnc_tools.classifier.structure import Rules
+from bnc_tools.classifier.target import Target
+from bnc_tools.classifier.variables import Features
 from bnc_tools.tables import frames, values
+from bnc_tools.tables.arrays import Floats, Ints
 
 
 def fit(settings: Settings, X: Any, y: Any, groups: Any) -> Model:
+    learner = settings.learner
+
+    # Read and check all that was given, before any long work.
     keys, columns = frames.read(X)
     names = frames.names(keys)
     table = dict(zip(names, columns, strict=True))
@@ -35,64 +41,68 @@ def fit(settings: Settings, X: Any, y: Any, groups: Any) -> Model:
     goal = target.read(y, n_rows, settings.class_order, names)
     m = len(goal.classes)
     size.check(n_rows, len(names), m)
-    decisions.storable(settings.decision, goal.classes)  # refuses a bad one before any work
+    decisions.check(settings.decision, goal.classes)
     group = None if groups is None else folds.read_groups(groups, n_rows)
 
     in_arcs = values.match([name for arc in settings.required for name in arc], names)
     keep = {names[place] for place in in_arcs if place != values.UNKNOWN}
-    used, codes, left_out = variables.of_table(table, goal.codes, settings.max_states, keep)
-    rules = _rules(settings, [*(variable.name for variable in used), goal.name], names)
-    size.warn_if_large([settings], n_rows, len(used), m)
+    features = variables.of_table(table, goal.codes, settings.max_states, keep)
+    n = len(features.variables)
+    rules = _rules(settings, [*(v.name for v in features.variables), goal.name], names)
+    learner.check_rules(rules)
+    size.warn_if_large([settings], n_rows, n, m)
 
-    def coded() -> Coded:
-        return Coded(
-            data=np.asfortranarray(np.column_stack([*codes, goal.codes])),
-            cardinalities=[*(len(variable.states) for variable in used), m],
-            ordered=[*(variable.n_ordered for variable in used), m * goal.ordinal],
-            groups=group,
-            pseudocount=settings.pseudocount,
-        )
+    # Search for the graph.
+    starts, rules = _starts(settings, _coded(features, goal, group, settings), rules)
+    if settings.tune and learner.fine_bins_first:
+        naive_bayes = rules.conform(search.naive_bayes(n + 1))
+        features = variables.refined(features, table, naive_bayes, m, settings.max_states)
+    problem = Problem(
+        coded=_coded(features, goal, group, settings),
+        ordinal=goal.ordinal,
+        rules=rules,
+        starts=starts,
+        start_names=settings.starts,
+        measure=settings.measure,
+        alphas=settings.grid(m),
+        folds=settings.folds,
+        tune=settings.tune,
+        seed=settings.seed,
+    )
+    found = learner.learn(problem)
+    if settings.tune and not learner.fine_bins_first:
+        features = variables.refined(features, table, found.graph, m, settings.max_states)
 
-    def bin_finely(graph: search.Graph) -> None:
-        for i, finer in variables.refined(used, table, graph, m, settings.max_states).items():
-            used[i], codes[i] = finer
-
-    starts, rules = _starts(settings, coded(), rules)
-    if settings.measure == "cll":
-        if settings.tune:
-            bin_finely(rules.conform(search.naive_bayes(len(used) + 1)))
-        named = dict(zip(settings.starts, starts, strict=True))
-        graph = likelihood.learn(HeldOut(coded(), settings.seed), named, rules, settings.tune)
-        alpha = None
-    else:
-        learned = _by_measure(settings, coded(), starts, rules, goal.ordinal)
-        graph = learned.graph
-        alpha = learned.alpha
-        if settings.tune:
-            bin_finely(graph)
-
+    # Fit its tables, and judge it on other folds than the search's.
     progress.report("tuning the tables" if settings.tune else "fitting the tables")
-    final = coded()
-    data, r, _, _, a = final
-    network = bnc_ref.fit(graph, data, cardinalities=r, pseudocount=a)
-    held_out = HeldOut(final, settings.seed + 1)  # not the search's folds
-    if settings.tune:
-        network, posterior = tuning.tune(network, held_out)
-    else:
-        posterior = held_out.posterior(graph)
+    held_out = HeldOut(_coded(features, goal, group, settings), settings.seed + 1)
+    network, posterior = _tables(found.graph, held_out, settings.tune)
+    importances = key_factors.importances(network, held_out.coded.X, rules.names)
     return Model(
         columns=names,
         named=frames.are_named(keys),
-        variables=used,
-        left_out=left_out,
+        variables=features.variables,
+        left_out=features.left_out,
         target=goal.name,
         classes=goal.classes,
         ordinal=goal.ordinal,
         network=network,
         measure=settings.measure,
-        alpha=alpha,
-        importances=inference.importances(network, data[:, :-1], rules.names).tolist(),
+        alpha=found.alpha,
+        importances=importances.tolist(),
         im_costs=decisions.im_costs(posterior, held_out.y, goal.ordinal).tolist(),
+        nearest_numbers=learner.nearest_numbers,
+    )
+
+
+def _coded(features: Features, goal: Target, groups: Ints | None, settings: Settings) -> Coded:
+    m = len(goal.classes)
+    return Coded(
+        data=np.asfortranarray(np.column_stack([*features.codes, goal.codes])),
+        cardinalities=[*(len(variable.states) for variable in features.variables), m],
+        ordered=[*(variable.n_ordered for variable in features.variables), m * goal.ordinal],
+        groups=groups,
+        pseudocount=settings.pseudocount,
     )
 
 
@@ -111,21 +121,18 @@ def _rules(settings: Settings, nodes: list[str], columns: list[str]) -> Rules:
                 found.append((nodes.index(parent), nodes.index(child)))
         return found
 
-    rules = Rules(
+    return Rules(
         nodes, numbered(settings.required), numbered(settings.forbidden), settings.max_parents
     )
-    from_class = any(parent == len(nodes) - 1 for parent, _ in rules.forbidden)
-    if settings.search == "abc_miner" and (rules.required or from_class):
-        raise ValueError("ABC-Miner can neither require an arc nor forbid one from the class")
-    return rules
 
 
 def _starts(settings: Settings, coded: Coded, rules: Rules) -> tuple[list[search.Graph], Rules]:
     """The graphs to climb from, and the rules with `max_candidates` in them."""
-    data, r, *_ = coded
+    data = coded.data
+    r = coded.cardinalities
 
     @cache
-    def information() -> Any:
+    def information() -> Floats:
         progress.report("comparing each pair of columns")
         return bnc_ref.conditional_mi(data, cardinalities=r)
 
@@ -134,25 +141,7 @@ def _starts(settings: Settings, coded: Coded, rules: Rules) -> tuple[list[search
     return [structure.start(name, data, r, rules, information) for name in settings.starts], rules
 
 
-def _by_measure(
-    settings: Settings, coded: Coded, starts: list[search.Graph], rules: Rules, ordinal: bool
-) -> bnc_ref.Learned:
-    data, r, _, groups, _ = coded
-    has_rules = rules.required or rules.forbidden or rules.candidates
-    options: dict[str, Any] = {
-        "measure": settings.measure,
-        "alpha": settings.alphas,
-        "folds": folds.draw(data[:, -1], groups, settings.folds, settings.seed),
-        "cardinalities": r,
-        "pseudocount": settings.pseudocount,
-        "ordinal": ordinal,
-        "seed": settings.seed,
-        "allowed": rules.allows if has_rules else None,
-        "watch": progress.watcher(settings.starts, settings.grid(r[-1])),
-    }
-    if settings.max_parents is not None:
-        options["max_parents"] = settings.max_parents
-    if settings.search == "abc_miner":
-        return bnc_ref.learn_abc_miner(data, **options)
-    narrow = rules.moves if rules.candidates else None
-    return bnc_ref.learn(data, start=starts, neighborhood=narrow, **options)
+def _tables(graph: search.Graph, held_out: HeldOut, tune: bool) -> tuple[bnc_ref.Network, Floats]:
+    """The network of all rows, and the posteriors of the held-out rows."""
+    network = held_out.coded.fit(graph)
+    return tuning.tune(network, held_out) if tune else (network, held_out.posterior(graph))

@@ -1,14 +1,28 @@
-"""Folds that keep each group of rows together."""
+"""The one way in which rows are held out: by a search, by tuning, and by an evaluation.
 
-from typing import Any
+`draw` gives each row a fold, and keeps each group of rows together. `parts` then has the rows to
+learn from and the rows to answer, and `pooled` puts the answers back in the rows' order.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from bnc_ref import datasets
 from bnc_tools.tables import frames, labels, values
+from bnc_tools.tables.arrays import Ints
 
-Ints = NDArray[np.int64]
+_Answer = TypeVar("_Answer", bound=np.generic)
+
+
+class Part(NamedTuple):
+    """Numbers of rows."""
+
+    train: Ints
+    test: Ints
 
 
 def read_groups(groups: Any, n_rows: int) -> Ints:
@@ -53,3 +67,19 @@ def draw(y: Ints, groups: Ints | None, k: int, seed: int) -> Ints:
         fold[group] = np.lexsort((held.sum(axis=1), crowding))[0]
         held[fold[group]] += counts[group]
     return fold[groups]
+
+
+def parts(fold: Ints, rows: Ints) -> list[Part]:
+    """For each fold that holds any of these rows: all rows of the other folds, and those."""
+    return [Part(np.flatnonzero(fold != k), rows[fold[rows] == k]) for k in np.unique(fold[rows])]
+
+
+def pooled(fold: Ints, rows: Ints, answers: Sequence[NDArray[_Answer]]) -> NDArray[_Answer]:
+    """The answers for each of the `parts`, in the order of `rows`."""
+    by_fold = np.argsort(fold[rows], kind="stable")
+    return np.concatenate(answers)[np.argsort(by_fold)]
+
+
+def even_sample(rows: Ints, size: int, most: int) -> Ints:
+    """Every k-th of the rows, so that what has this size with all of them has at most `most`."""
+    return rows[:: math.ceil(size / most)]

@@ -2,22 +2,21 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 import bnc_ref
 from bnc_ref import search
 from bnc_tools.classifier import folds, tuned
-from bnc_tools.classifier.tuned import Grid, Smoothing
+from bnc_tools.classifier.tuned import Grid, Reals, Smoothing
+from bnc_tools.tables.arrays import Floats, Ints
 
-Floats = NDArray[np.float64]
-Ints = NDArray[np.int64]
 FOLDS = 5
 
 
-class Coded(NamedTuple):
+@dataclass(frozen=True)
+class Coded:
     """A training table as codes, with the class last."""
 
     data: Ints
@@ -26,26 +25,41 @@ class Coded(NamedTuple):
     groups: Ints | None
     pseudocount: float
 
+    @property
+    def X(self) -> Ints:
+        return self.data[:, :-1]
+
+    @property
+    def y(self) -> Ints:
+        return self.data[:, -1]
+
+    def fit(self, graph: search.Graph, rows: Ints | None = None) -> bnc_ref.Network:
+        """With plain counts, of these rows or of all."""
+        data = self.data if rows is None else self.data[rows]
+        r = self.cardinalities
+        return bnc_ref.fit(graph, data, cardinalities=r, pseudocount=self.pseudocount)
+
 
 class HeldOut:
-    """Five folds, and the rows to judge by: all, or an even sample of a large table.
+    """Five folds, and the rows to judge by: all, or an even sample of each class of a large table.
     Logs have shape (classes, those rows)."""
 
     def __init__(self, coded: Coded, seed: int) -> None:
         self.coded = coded
-        y = coded.data[:, -1]
-        self.folds = folds.draw(y, coded.groups, FOLDS, seed)
-        step = math.ceil(len(y) * coded.cardinalities[-1] / 2**17)
-        self.rows = np.argsort(y, kind="stable")[::step]
-        self.y = y[self.rows]
+        self.folds = folds.draw(coded.y, coded.groups, FOLDS, seed)
+        by_class = np.argsort(coded.y, kind="stable")
+        self.rows = folds.even_sample(by_class, len(by_class) * coded.cardinalities[-1], 2**17)
+        self.y = coded.y[self.rows]
 
     def posterior(self, graph: search.Graph) -> Floats:
         """From plain counts, in shape (rows, classes)."""
-        data, r, _, _, a = self.coded
-        found = bnc_ref.cv_posterior(graph, data, self.folds, cardinalities=r, pseudocount=a)
-        return found[self.rows]
+        by_fold = [
+            self.coded.fit(graph, part.train).predict_proba(self.coded.X[part.test])
+            for part in folds.parts(self.folds, self.rows)
+        ]
+        return folds.pooled(self.folds, self.rows, by_fold)
 
-    def cll(self, log_joint: Any) -> float:
+    def cll(self, log_joint: Reals) -> float:
         """Eq. 2, rounded so that the order of summation decides no tie."""
         shifted = log_joint - log_joint.max(axis=0)
         own_class = shifted[self.y, np.arange(len(self.y))]
@@ -53,7 +67,7 @@ class HeldOut:
         return round(float(each_row.sum(dtype=np.float64)), 6)
 
 
-class Factor:
+class FoldCounts:
     """One tuned family's counts without each fold, and where the judged rows look them up."""
 
     def __init__(self, held_out: HeldOut, grid: Grid, dtype: type = np.float64) -> None:
@@ -70,7 +84,7 @@ class Factor:
         self.cell_in_class_0 = cell[held_out.rows] - stride * held_out.y
         self.class_offsets = stride * np.arange(grid.cardinalities[c])[:, None]
 
-    def logs(self, smoothing: Smoothing, powers: Sequence[float]) -> Iterator[Any]:
+    def logs(self, smoothing: Smoothing, powers: Sequence[float]) -> Iterator[Reals]:
         """The factor's logs under each power."""
         log_p = np.log(self.grid.smoothed(self.counts, smoothing))
         at = self.cell_in_class_0 + self.class_offsets

@@ -7,17 +7,14 @@ for all the rows that have it at once.
 import graphlib
 import math
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from bnc_ref import Network, search
+from bnc_tools.tables.arrays import Floats, Ints, Mask
 from bnc_tools.tables.values import UNKNOWN
 
-Floats = NDArray[np.float64]
-Ints = NDArray[np.int64]
-Mask = NDArray[np.bool_]
 Factor = tuple[list[int], Floats]  # its open nodes, and its logs: rows, then an axis for each
 MAX_CELLS = 2**20  # in one table, for one row
 
@@ -104,18 +101,6 @@ def _factors_around(
             yield alike, nodes[has_factor[:, alike[0]]].tolist()
 
 
-def importances(network: Network, codes: Ints, names: Sequence[str]) -> Floats:
-    """For each feature, the information about the class that is lost when it alone is unknown:
-    the mean Kullback-Leibler divergence of the two posteriors, over at most 2,000 of the rows."""
-    codes = codes[:: math.ceil(len(codes) / 2000)]
-    full = network.predict_proba(codes)
-    lost = np.zeros(codes.shape[1])
-    for i, without in without_each(network, codes, names):
-        ratio = np.maximum(full, 1e-300) / np.maximum(without, 1e-300)
-        lost[i] = (full * np.log(ratio)).sum(axis=1).mean()
-    return np.where(lost > 1e-14, lost, 0.0)  # less is rounding
-
-
 def _log_joint(tables: "_Tables", codes: Ints, rows: Ints, names: Sequence[str]) -> Floats:
     """For these rows, log P(class, the known codes), up to a constant for each row."""
     logs = np.zeros((len(rows), tables.network.cardinalities[-1]))
@@ -170,7 +155,7 @@ def _alike(rows: Ints, patterns: Mask) -> list[Ints]:
     return np.split(rows[kind.argsort(kind="stable")], np.bincount(kind).cumsum()[:-1])
 
 
-def _distinct(rows: NDArray[Any]) -> tuple[Ints, Ints]:
+def _distinct(rows: NDArray[np.generic]) -> tuple[Ints, Ints]:
     """One row of each kind, and each row's kind."""
     whole = np.ascontiguousarray(rows).view(f"V{rows.shape[1] * rows.itemsize}").ravel()
     return np.unique(whole, return_index=True, return_inverse=True)[1:]

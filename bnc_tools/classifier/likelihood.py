@@ -20,17 +20,17 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 import bnc_ref
 from bnc_ref import search
 from bnc_tools.classifier import progress, tuning
-from bnc_tools.classifier.held_out import Factor, HeldOut
+from bnc_tools.classifier.held_out import FoldCounts, HeldOut
+from bnc_tools.classifier.problem import Found, Problem
 from bnc_tools.classifier.structure import Rules
-from bnc_tools.classifier.tuned import Smoothing, grid_for
+from bnc_tools.classifier.tuned import Reals, Smoothing, grid_for
 from bnc_tools.classifier.variables import MAX_FAMILY_CELLS
 
-Logs = NDArray[np.float32]  # which is ample for gains of whole nats, and twice as fast
+Logs = Reals  # of 32 bits, which is ample for gains of whole nats, and twice as fast
 
 MAX_PARENTS = 3  # of a feature, not counting the class, unless the user gives a limit
 LEAST_GAIN = 2  # in nats; less is likely to be luck
@@ -42,15 +42,14 @@ class _Setting(NamedTuple):
     power: float
 
 
-def learn(
-    held_out: HeldOut, starts: dict[str, search.Graph], rules: Rules, tune: bool
-) -> search.Graph:
+def learn(problem: Problem) -> Found:
     """The best of the climbs from each start."""
-    climbs = [Climb(held_out, rules, tune, start) for start in starts.values()]
-    for name, climb in zip(starts, climbs, strict=True):
+    held_out = HeldOut(problem.coded, problem.seed)
+    climbs = [Climb(held_out, problem.rules, problem.tune, start) for start in problem.starts]
+    for name, climb in zip(problem.start_names, climbs, strict=True):
         while climb.take_a_round():
             progress.report(f"start {name}, step {climb.steps}, Eq. 2 {climb.score:.1f}")
-    return max(climbs, key=lambda climb: climb.score).graph
+    return Found(max(climbs, key=lambda climb: climb.score).graph)
 
 
 class Climb:
@@ -59,12 +58,17 @@ class Climb:
     log_joint: Logs
 
     def __init__(self, held_out: HeldOut, rules: Rules, tune: bool, start: search.Graph) -> None:
-        data, r, _, _, a = held_out.coded
+        coded = held_out.coded
         self.held_out = held_out
         self.rules = rules
         self.tune = tune
-        self.c = len(r) - 1
-        self.scorer = bnc_ref.Scorer(data, held_out.folds, cardinalities=r, pseudocount=a)
+        self.c = len(coded.cardinalities) - 1
+        self.scorer = bnc_ref.Scorer(
+            coded.data,
+            held_out.folds,
+            cardinalities=coded.cardinalities,
+            pseudocount=coded.pseudocount,
+        )
         self.prior = self._plain_logs(self.c, ())
 
         wanted = [(*(p for p in parents if p != self.c), self.c) for parents in start[:-1]]
@@ -156,11 +160,11 @@ class Climb:
         self, node: int, parents: tuple[int, ...], smoothing: Smoothing, powers: Sequence[float]
     ) -> list[Logs]:
         """Under each power. A table that cannot be tuned keeps its plain counts."""
-        _, r, ordered, _, _ = self.held_out.coded
+        coded = self.held_out.coded
         if self.c not in (node, *parents):
             return [np.zeros_like(self.prior)] * len(powers)
-        if self.tune and (grid := grid_for((*parents, node), r, ordered)):
-            return list(Factor(self.held_out, grid, np.float32).logs(smoothing, powers))
+        if self.tune and (grid := grid_for((*parents, node), coded.cardinalities, coded.ordered)):
+            return list(FoldCounts(self.held_out, grid, np.float32).logs(smoothing, powers))
         alone = self._plain_logs(node, parents)
         return [alone if node == self.c else alone - self.prior] * len(powers)
 

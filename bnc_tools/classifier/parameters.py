@@ -8,12 +8,10 @@ from typing import Any
 import numpy as np
 
 from bnc_ref import measures, search
+from bnc_tools.classifier import learners
+from bnc_tools.classifier.learners import MEASURES, Learner
 from bnc_tools.classifier.structure import STARTS
 from bnc_tools.tables import frames, values
-
-MEASURES = (*measures.NAMES, "cll")
-SEARCHES = ("hill_climb", "abc_miner")
-DEFAULT_STARTS = ("naive_bayes", "tan", "bic")
 
 
 @dataclass(frozen=True)
@@ -22,8 +20,8 @@ class Settings:
     only be checked against the labels."""
 
     measure: str
-    search: str
-    starts: list[str]  # none for ABC-Miner
+    learner: Learner
+    starts: list[str]  # none for a learner that takes none
     required: list[tuple[str, str]]
     forbidden: list[tuple[str, str]]
     max_states: int
@@ -34,8 +32,8 @@ class Settings:
     max_candidates: int | None
     tune: bool
     seed: int
-    class_order: Any
-    decision: Any
+    class_order: object
+    decision: object
 
     def grid(self, n_classes: int) -> list[float]:
         """The alphas that will be searched by: none, unless the measure is IM_alpha."""
@@ -45,20 +43,17 @@ class Settings:
 
 
 def check(given: Mapping[str, Any]) -> Settings:
-    measure = check_measure(given["measure"])
-    if given["search"] not in SEARCHES:
-        raise ValueError(f"search must be one of {', '.join(SEARCHES)}; not {given['search']!r}")
-    if measure == "cll" and given["search"] != "hill_climb":
-        raise ValueError("the measure cll has a climb of its own, and is not for ABC-Miner")
+    measure = _measure(given["measure"])
+    learner = learners.choose(measure, given["search"])
     pseudocount = given["pseudocount"]
     if not values.is_number(pseudocount) or not 1e-99 <= pseudocount <= 1e6:
         raise ValueError(f"pseudocount must be above 0, from 1e-99 to 1e6, not {pseudocount!r}")
     if not isinstance(given["tune"], bool | np.bool_):
         raise ValueError(f"tune must be True or False, not {given['tune']!r}")
-    starts = _starts(given["start"], measure, given["search"])
+    starts = _starts(given["start"], learner)
     return Settings(
         measure=measure,
-        search=given["search"],
+        learner=learner,
         starts=starts,
         required=_arcs(given["required"]),
         forbidden=_arcs(given["forbidden"]),
@@ -75,7 +70,7 @@ def check(given: Mapping[str, Any]) -> Settings:
     )
 
 
-def check_measure(measure: Any) -> str:
+def _measure(measure: Any) -> str:
     if not isinstance(measure, str) or measure not in MEASURES:
         hint = ". To learn by a function, use bnc_ref.learn(loss=...)" if callable(measure) else ""
         raise ValueError(
@@ -84,17 +79,15 @@ def check_measure(measure: Any) -> str:
     return measure
 
 
-def _starts(start: Any, measure: str, search: str) -> list[str]:
+def _starts(start: Any, learner: Learner) -> list[str]:
     starts = [start] if isinstance(start, str) else start
     if not frames.is_list(starts) or not len(starts):
         raise ValueError(f"start must name at least one of {', '.join(STARTS)}")
-    if search != "hill_climb":
+    if not learner.starts:
         return []
     if bad := [name for name in starts if name not in STARTS]:
         raise ValueError(f"start must be among {', '.join(STARTS)}; not {bad[0]!r}")
-    if measure == "cll" and tuple(starts) == DEFAULT_STARTS:  # further starts gain nothing there
-        return ["naive_bayes"]
-    return list(starts)
+    return list(learner.starts if tuple(starts) == learners.DEFAULT_STARTS else starts)
 
 
 def _alphas(alpha: Any, measure: str) -> list[float] | None:

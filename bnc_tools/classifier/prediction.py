@@ -9,23 +9,21 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from bnc_tools.classifier import inference, variables
 from bnc_tools.classifier.model import Model
 from bnc_tools.tables import files, frames, values
+from bnc_tools.tables.arrays import Floats, Ints
 from bnc_tools.tables.notes import warn
 from bnc_tools.tables.values import UNKNOWN
 
 
-def posterior(model: Model, X: Any, what_if: bool) -> NDArray[np.float64]:
+def posterior(model: Model, X: Any, what_if: bool) -> Floats:
     """With the classes in their own order."""
     return inference.posterior(model.network, encode(model, X, what_if), model.nodes)
 
 
-def changes(
-    model: Model, codes: NDArray[np.int64], with_all: NDArray[np.float64], x: NDArray[np.int64]
-) -> NDArray[np.float64]:
+def changes(model: Model, codes: Ints, with_all: Floats, x: Ints) -> Floats:
     """For each row and variable, how P(class x) changes if that value is unknown.
     `with_all` is the posterior of the codes as they are."""
     rows = np.arange(len(codes))
@@ -42,7 +40,7 @@ def changes(
     return np.where(abs(found) <= 1e-12, 0.0, found)  # less is rounding
 
 
-def encode(model: Model, X: Any, what_if: bool) -> NDArray[np.int64]:
+def encode(model: Model, X: Any, what_if: bool) -> Ints:
     """A code for each row and variable, which is UNKNOWN where the value is to be summed out."""
     if what_if and (n_rows := _rows_without_values(X)) is not None:
         return np.full((n_rows, len(model.variables)), UNKNOWN)
@@ -57,7 +55,7 @@ def encode(model: Model, X: Any, what_if: bool) -> NDArray[np.int64]:
     for i, variable in enumerate(model.variables):
         if variable.name in given:
             column = variables.read(given[variable.name], variable.name, variable.kind == "text")
-            places = variable.places(column.items, gap_words, nearest=model.measure == "cll")
+            places = variable.places(column.items, gap_words, model.nearest_numbers)
             codes[:, i] = variable.codes(places, sum_out_gaps=what_if)[column.index]
             lost = places[column.index] == UNKNOWN if what_if else codes[:, i] == UNKNOWN
             if lost.any():
@@ -74,7 +72,9 @@ def _rows_without_values(X: Any) -> int | None:
     return max(len(X), 1) if getattr(X, "shape", ())[1:] == (0,) else None
 
 
-def _warn_of_lost(variable: variables.Variable, items: list[Any], places: Any, count: int) -> None:
+def _warn_of_lost(
+    variable: variables.Variable, items: list[object], places: Ints, count: int
+) -> None:
     message = f"column {variable.name!r}: {count} missing or new value(s) summed out"
     if (places < 0).all() and (places == UNKNOWN).any() and variable.values:
         new = items[np.argmax(places == UNKNOWN)]
@@ -83,7 +83,7 @@ def _warn_of_lost(variable: variables.Variable, items: list[Any], places: Any, c
     warn(message)
 
 
-def find_columns(model: Model, labels: Sequence[Any]) -> list[str | None]:
+def find_columns(model: Model, labels: Sequence[object]) -> list[str | None]:
     """For each label, the name that the model has for it. Columns that were labelled by whole
     numbers go by those, and by x0, x1 and so on."""
     names = [*model.columns, model.target]
@@ -97,7 +97,7 @@ def find_columns(model: Model, labels: Sequence[Any]) -> list[str | None]:
     return found
 
 
-def _names(model: Model, labels: Sequence[Any], what_if: bool) -> list[str | None]:
+def _names(model: Model, labels: Sequence[object], what_if: bool) -> list[str | None]:
     """By name if both sides have names, and otherwise by position."""
     found = find_columns(model, labels)
     width = len(model.columns)

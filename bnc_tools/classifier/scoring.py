@@ -35,11 +35,11 @@ def im_score(
 
 
 def _im(y_true: Any, y_pred: Any, order: Any, weight: Any, alpha: float, more: Any = ()) -> float:
-    table = label_rules.cross(y_true, y_pred, order, weight, more)
-    if not table.ordinal and order is None:
+    paired = label_rules.pair(y_true, y_pred, order, more)
+    if not paired.ordinal and order is None:
         warn(label_rules.NOMINAL)
-    confusion = np.pad(table.confusion, (0, len(table.classes) < 2))  # a matrix has two classes
-    return float(measures.im_alpha(confusion, alpha, ordinal=table.ordinal))
+    confusion = np.pad(paired.confusion(weight), (0, len(paired.classes) < 2))  # at least 2 x 2
+    return float(measures.im_alpha(confusion, alpha, ordinal=paired.ordinal))
 
 
 def im_scorer(class_order: Sequence[Any] | str | None = None) -> Any:
@@ -52,7 +52,7 @@ def im_scorer(class_order: Sequence[Any] | str | None = None) -> Any:
 
 @dataclass
 class _Scorer:
-    class_order: Any
+    class_order: object
     weight_request: Request = None
 
     def __call__(self, estimator: Any, X: Any, y: Any, sample_weight: Any = None) -> float:
@@ -80,11 +80,11 @@ class _Scorer:
     _sign = -1
 
     @property
-    def _kwargs(self) -> dict[str, Any]:
+    def _kwargs(self) -> dict[str, object]:
         return {"labels": self.class_order}
 
 
-def _own_order(estimator: Any) -> Any:
+def _own_order(estimator: Any) -> object:
     """That of a BNClassifier with text labels, alone or at the end of a pipeline or search."""
     if hasattr(estimator, "steps"):
         return _own_order(estimator[-1])

@@ -1,5 +1,6 @@
 """The largest table that a fit takes, and a warning of one that is large enough to be slow."""
 
+from bnc_tools.classifier import learners
 from bnc_tools.classifier.parameters import Settings
 from bnc_tools.tables.notes import warn
 
@@ -34,7 +35,7 @@ def warn_if_large(fits: list[Settings], n_rows: int, n_columns: int, n_classes: 
         options[f"--alpha {n_classes}"] = f"alpha={n_classes}"
     if len(settings.starts) > 1:
         options["--start naive_bayes"] = "start='naive_bayes'"
-    if settings.search == "abc_miner":
+    if settings.learner is learners.ABC_MINER:
         options["--search hill_climb"] = "search='hill_climb'"
     advice = "Only fewer rows, columns or classes would shorten it much."
     if options:
@@ -49,7 +50,5 @@ def warn_if_large(fits: list[Settings], n_rows: int, n_columns: int, n_classes: 
 
 
 def _climbs(settings: Settings, n_classes: int) -> int:
-    """A colony, and a climb by Eq. 2, each count as ten climbs by a confusion matrix."""
-    if settings.measure == "cll":
-        return 10 * len(settings.starts)
-    return (len(settings.starts) or 10) * (len(settings.grid(n_classes)) or 1)
+    n_searches = (len(settings.starts) or 1) * (len(settings.grid(n_classes)) or 1)
+    return settings.learner.cost * n_searches

@@ -2,12 +2,13 @@
 
 import sys
 from collections.abc import Mapping
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 Request: TypeAlias = bool | str | None  # to pass it on, under another name, or not yet said
+_Raised = TypeVar("_Raised", bound=Exception)
 
 
-def its_own(name: str, otherwise: type) -> Any:
+def its_own(name: str, otherwise: type[_Raised]) -> type[_Raised]:
     """scikit-learn's exception or warning, if the program has imported scikit-learn."""
     return getattr(sys.modules.get("sklearn.exceptions"), name, otherwise)
 
@@ -23,7 +24,7 @@ def routing(owner: str, requests: Mapping[str, Mapping[str, Request]]) -> Any:
     return found
 
 
-def classifier_tags() -> Any:
+def classifier_tags() -> object:
     from sklearn.utils import ClassifierTags, InputTags, Tags, TargetTags
 
     return Tags(

@@ -47,7 +47,7 @@ from typing import Any
 import numpy as np
 
 from bnc_ref import Network, search
-from bnc_tools.classifier import decisions, tuned
+from bnc_tools.classifier import decisions, learners, tuned
 from bnc_tools.classifier.model import Model
 from bnc_tools.classifier.variables import Variable
 from bnc_tools.tables import writing
@@ -60,13 +60,12 @@ VERSION = 5
 def write(path: str | os.PathLike[str], model: Model, parameters: dict[str, Any]) -> None:
     if isinstance(parameters["random_state"], np.random.RandomState):
         parameters = parameters | {"random_state": None}
-    parameters = parameters | {
-        "decision": decisions.storable(parameters["decision"], model.classes)
-    }
+    parameters = parameters | {"decision": decisions.check(parameters["decision"], model.classes)}
     version = _oldest_version_for(model, parameters)
     if version == 3:
         del parameters["max_candidates"]
     body = {"parameters": parameters, **asdict(model)}
+    del body["nearest_numbers"]  # it follows from the measure
     body["reading"] = model.reading and model.reading.to_json()
     body["float_classes"] = any(isinstance(label, float) for label in model.classes)
     body = json.loads(json.dumps(body, default=_plain))
@@ -81,9 +80,10 @@ def write(path: str | os.PathLike[str], model: Model, parameters: dict[str, Any]
 
 def _oldest_version_for(model: Model, parameters: dict[str, Any]) -> int:
     """So that earlier releases open every file that they would understand."""
-    if "cll" in (model.measure, parameters["measure"]):
-        return 5
-    return 3 if parameters["max_candidates"] is None else 4
+    versions = [3 if parameters["max_candidates"] is None else 4]
+    for measure in (model.measure, parameters["measure"]):  # it may have been set after the fit
+        versions.append(learners.choose(str(measure)).oldest_format)
+    return max(versions)
 
 
 def read(path: str | os.PathLike[str]) -> tuple[Model, dict[str, Any]]:
@@ -133,6 +133,7 @@ def _model(
     variables: list[Any],
     network: dict[str, Any],
     classes: list[Any],
+    measure: str,
     float_classes: bool = False,
     reading: dict[str, Any] | None = None,
     **rest: Any,
@@ -146,7 +147,7 @@ def _model(
     r = tuple(network["cardinalities"])
     fitted = Network(graph, r, network["pseudocount"], states, counts)
     if "tables" in network:
-        tables = [t and tuned.Table(t[0], tuned.Smoothing(*t[1]), t[2]) for t in network["tables"]]
+        tables = [t and tuned.Recipe(t[0], tuned.Smoothing(*t[1]), t[2]) for t in network["tables"]]
         fitted = tuned.TunedNetwork(
             **vars(fitted), ordered=network["ordered"], tables=tuple(tables)
         )
@@ -155,6 +156,8 @@ def _model(
         network=fitted,
         classes=_floats(classes) if float_classes else classes,
         reading=None if reading is None else Reading(**reading),
+        measure=measure,
+        nearest_numbers=learners.choose(measure).nearest_numbers,
         **rest,
     )
     if r != (*(len(variable.states) for variable in model.variables), len(model.classes)):
@@ -172,7 +175,7 @@ def _floats(value: Any) -> Any:
     return float(value) if type(value) is int else value
 
 
-def _whole(value: Any) -> Any:
+def _whole(value: object) -> object:
     """With 1 for 1.0, so that the checksum does not depend on how a number is written."""
     if isinstance(value, dict):
         return {key: _whole(item) for key, item in value.items()}
@@ -181,12 +184,12 @@ def _whole(value: Any) -> Any:
     return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
-def _digest(body: Any) -> str:
+def _digest(body: object) -> str:
     """Of the content, so that a file may be indented again or have its line ends changed."""
     return hashlib.sha256(json.dumps(body, sort_keys=True).encode()).hexdigest()
 
 
-def _plain(value: Any) -> Any:
+def _plain(value: Any) -> object:
     if isinstance(value, bytes):
         return value.decode("utf-8", "backslashreplace")
     return value.tolist() if hasattr(value, "tolist") else list(value)

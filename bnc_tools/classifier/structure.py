@@ -4,16 +4,14 @@ import math
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from bnc_ref import measures, search
 from bnc_tools.classifier import progress
+from bnc_tools.tables.arrays import Floats, Ints
 
 Arc = tuple[int, int]
-Floats = NDArray[np.float64]
 STARTS = ("empty", "naive_bayes", "tan", "bic")
 
 
@@ -90,7 +88,7 @@ def _is_ancestor(graph: search.Graph, node: int, of: int) -> bool:
 
 def start(
     name: str,
-    data: NDArray[np.int64],
+    data: Ints,
     r: Sequence[int],
     rules: Rules,
     information: Callable[[], Floats],
@@ -104,9 +102,7 @@ def start(
     return rules.conform(graph)
 
 
-def _by_bic(
-    graph: search.Graph, data: NDArray[np.int64], r: Sequence[int], rules: Rules
-) -> search.Graph:
+def _by_bic(graph: search.Graph, data: Ints, r: Sequence[int], rules: Rules) -> search.Graph:
     """Hill climbing by BIC, per row: for each node H(X | parents) + parameters x log(N) / 2N."""
     columns = np.ascontiguousarray(data.T)
     price = math.log(len(data)) / (2 * len(data))
@@ -141,12 +137,12 @@ def _by_bic(
     def bic(graphs: list[search.Graph]) -> list[float]:
         return [sum(map(cost, range(len(r)), graph)) for graph in graphs]
 
-    def bic_after(graph: search.Graph, moves: list[search.Move]) -> Any:
+    def bic_after(graph: search.Graph, moves: list[search.Move]) -> Floats:
         gains = [
             gain(c, graph[c], p) + (gain(p, graph[p], c) if kind == "reverse" else 0)
             for kind, p, c in moves
         ]
-        return bic([graph])[0] + np.array(gains)
+        return np.asarray(bic([graph])[0] + np.array(gains))
 
     def watch(trace: tuple[search.Step, ...]) -> None:
         progress.report(f"making the start bic, step {len(trace)}")

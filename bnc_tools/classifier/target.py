@@ -4,10 +4,10 @@ from collections.abc import Collection
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from bnc_tools.classifier import sklearn_support
 from bnc_tools.tables import labels
+from bnc_tools.tables.arrays import Ints
 from bnc_tools.tables.notes import warn
 
 
@@ -17,9 +17,9 @@ class UnusedClassWarning(UserWarning):
 
 class Target(NamedTuple):
     name: str
-    classes: list[Any]  # in order
+    classes: list[labels.Label]  # in order
     ordinal: bool
-    codes: NDArray[np.int64]
+    codes: Ints
 
 
 def read(y: Any, n_rows: int, class_order: Any, taken_names: Collection[str]) -> Target:

@@ -1,18 +1,18 @@
 """A network whose tables are smoothed along the order of its states, and raised to a power."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from bnc_ref import Network
+from bnc_tools.tables.arrays import Floats, Ints
 
-Floats = NDArray[np.float64]
-Ints = NDArray[np.int64]
+Reals: TypeAlias = NDArray[np.floating]  # of 64 bits, or in a search of 32
 MAX_CELLS = 2**15  # of a tuned table
 
 
@@ -26,7 +26,7 @@ class Smoothing(NamedTuple):
     rows: float = 0  # above 0, all that is only a prior worth this many rows, beside the counts
 
 
-class Table(NamedTuple):
+class Recipe(NamedTuple):
     """How one node's table is made."""
 
     groups: list[int]  # as in `Grid`
@@ -48,9 +48,9 @@ class Grid(NamedTuple):
         axes = zip(self.family, self.groups, strict=True)
         return [self.cardinalities[i] - self.ordered[i] + n for i, n in axes]
 
-    def cells(self, columns: Any) -> Ints:
+    def cells(self, columns: Iterable[ArrayLike]) -> Ints:
         """Where the family's codes lie in the flattened table. The columns may broadcast."""
-        cell: Any = 0
+        cell: Ints | int = 0
         for i, n, size, column in zip(self.family, self.groups, self.shape, columns, strict=True):
             codes = np.asarray(column, dtype=np.int64)
             n_ordered = self.ordered[i]
@@ -59,7 +59,7 @@ class Grid(NamedTuple):
             cell = cell * size + codes
         return np.asarray(cell)
 
-    def smoothed(self, counts: Any, smoothing: Smoothing) -> Any:
+    def smoothed(self, counts: Reals, smoothing: Smoothing) -> Reals:
         """P(node | parents), before the power. The counts may have an axis of folds in front."""
         width, anywhere, classes, pseudocount, rows = smoothing
         c = len(self.cardinalities) - 1
@@ -82,7 +82,7 @@ class Grid(NamedTuple):
         return (counts + rows * p) / (sum_along(-1, counts) + rows) if rows else p
 
 
-def _along(axis: int, table: Any, matrix: Any) -> Any:
+def _along(axis: int, table: Reals, matrix: Reals) -> Reals:
     """The table with each line along this axis, counted from the end, times the matrix."""
     if axis == -1:
         product = table.reshape(-1, table.shape[-1]) @ matrix
@@ -93,7 +93,7 @@ def _along(axis: int, table: Any, matrix: Any) -> Any:
     return product.reshape(shape)
 
 
-def sum_along(axis: int, table: Any) -> Any:
+def sum_along(axis: int, table: Reals) -> Reals:
     """As `sum` with keepdims, which is several times slower along a short axis."""
     return _along(axis, table, np.ones((table.shape[axis], 1), dtype=table.dtype))
 
@@ -116,19 +116,20 @@ def grid_for(
 
 @dataclass(frozen=True, eq=False)
 class TunedNetwork(Network):
-    """`ordered` is as in `Grid`. A node with no Table is not tuned."""
+    """`ordered` is as in `Grid`. A node with no Recipe is not tuned."""
 
     ordered: tuple[int, ...]
-    tables: tuple[Table | None, ...] = field(repr=False)
+    tables: tuple[Recipe | None, ...] = field(repr=False)
 
     def theta(self, node: int, states: ArrayLike) -> Floats:
-        if (table := self.tables[node]) is None:
+        if (recipe := self.tables[node]) is None:
             return super().theta(node, states)
-        grid = Grid((*self.graph[node], node), table.groups, self.cardinalities, self.ordered)
+        grid = Grid((*self.graph[node], node), recipe.groups, self.cardinalities, self.ordered)
         if node not in self._dense:
             cells = grid.cells(self.states[node].T)
             counts = np.bincount(cells, self.counts[node], math.prod(grid.shape))
-            powered = grid.smoothed(counts.reshape(grid.shape), table.smoothing) ** table.power
+            table = counts.astype(float).reshape(grid.shape)
+            powered = grid.smoothed(table, recipe.smoothing) ** recipe.power
             self._dense[node] = powered / sum_along(-1, powered)
         return self._dense[node].take(grid.cells(np.transpose(states)))
 

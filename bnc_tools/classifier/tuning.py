@@ -18,13 +18,11 @@ smoothing and power would take 18 MB for each column.
 """
 
 import numpy as np
-from numpy.typing import NDArray
 
 from bnc_ref import Network, search
-from bnc_tools.classifier.held_out import Factor, HeldOut
-from bnc_tools.classifier.tuned import Smoothing, Table, TunedNetwork, grid_for
-
-Floats = NDArray[np.float64]
+from bnc_tools.classifier.held_out import FoldCounts, HeldOut
+from bnc_tools.classifier.tuned import Recipe, Smoothing, TunedNetwork, grid_for
+from bnc_tools.tables.arrays import Floats
 
 SMOOTHINGS = [
     Smoothing(0, 0, 0, 0.5),
@@ -51,7 +49,9 @@ def tune(network: Network, held_out: HeldOut) -> tuple[TunedNetwork, Floats]:
     families = [(*parents, node) for node, parents in enumerate(graph)]
     grids = [grid_for(family, network.cardinalities, ordered) for family in families]
     factors = {
-        node: Factor(held_out, grid) for node, grid in enumerate(grids) if grid and c in grid.family
+        node: FoldCounts(held_out, grid)
+        for node, grid in enumerate(grids)
+        if grid and c in grid.family
     }
     untuned = tuple(() if grid else parents for parents, grid in zip(graph, grids, strict=True))
     rest = np.log(held_out.posterior(untuned).T + 1e-300)
@@ -61,7 +61,7 @@ def tune(network: Network, held_out: HeldOut) -> tuple[TunedNetwork, Floats]:
     common, own = _choose_smoothings(held_out, rest, factors)
     powers, log_joint = _choose_powers(held_out, rest, factors, own)
     tables = tuple(
-        Table(grid.groups, own.get(node, common), powers.get(node, 1)) if grid else None
+        Recipe(grid.groups, own.get(node, common), powers.get(node, 1)) if grid else None
         for node, grid in enumerate(grids)
     )
     joint = np.exp(log_joint - log_joint.max(axis=0))
@@ -69,11 +69,11 @@ def tune(network: Network, held_out: HeldOut) -> tuple[TunedNetwork, Floats]:
 
 
 def _choose_smoothings(
-    held_out: HeldOut, rest: Floats, factors: dict[int, Factor]
+    held_out: HeldOut, rest: Floats, factors: dict[int, FoldCounts]
 ) -> tuple[Smoothing, dict[int, Smoothing]]:
     """The best smoothing for all factors under a common power, and then each factor's own."""
 
-    def under_each(factor: Factor) -> Floats:
+    def under_each(factor: FoldCounts) -> Floats:
         return np.array([next(factor.logs(smoothing, [1])) for smoothing in SMOOTHINGS])
 
     sums = sum(map(under_each, factors.values()), np.zeros((len(SMOOTHINGS), *rest.shape)))
@@ -94,7 +94,10 @@ def _choose_smoothings(
 
 
 def _choose_powers(
-    held_out: HeldOut, rest: Floats, factors: dict[int, Factor], smoothings: dict[int, Smoothing]
+    held_out: HeldOut,
+    rest: Floats,
+    factors: dict[int, FoldCounts],
+    smoothings: dict[int, Smoothing],
 ) -> tuple[dict[int, float], Floats]:
     """The best common power, and then three rounds over the factors. Also gives Eq. 1's logs."""
 

@@ -9,21 +9,19 @@ long for floats to keep apart are text.
 import itertools
 import math
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from functools import cache
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from bnc_ref import search
 from bnc_tools.classifier.bins import cut_points, finer
 from bnc_tools.tables import frames, values
+from bnc_tools.tables.arrays import Floats, Ints, Mask, Values
 from bnc_tools.tables.notes import warn
 from bnc_tools.tables.values import UNKNOWN
 
-Values = NDArray[Any]  # a column: floats with NaN for a gap, or str objects with None
 MAX_FAMILY_CELLS = 2**19  # half of what an export or summing out can hold
 GAP = -2  # beside UNKNOWN, the code of a value that has no state
 
@@ -38,7 +36,7 @@ class Variable:
 
     name: str
     kind: str
-    values: tuple[Any, ...]
+    values: tuple[str, ...] | tuple[float, ...]
     has_gaps: bool = False
     unit: str | None = None
 
@@ -57,8 +55,8 @@ class Variable:
         return 0 if self.kind == "text" else len(self.values) + (self.kind == "bins")
 
     def places(
-        self, items: list[Any], gap_words: Collection[str] = (), nearest: bool = False
-    ) -> NDArray[np.int64]:
+        self, items: list[object], gap_words: Collection[str] = (), nearest: bool = False
+    ) -> Ints:
         """Each item's state, or GAP or UNKNOWN. A gap word is a gap unless it is a state.
         With `nearest`, a new number goes by the nearest known one, or the lower of two."""
         if self.kind == "text":
@@ -77,17 +75,26 @@ class Variable:
                 found[i] = np.searchsorted(halves[:-1] + halves[1:], x[i])
         return found
 
-    def codes(self, places: NDArray[np.int64], sum_out_gaps: bool = False) -> NDArray[np.int64]:
+    def codes(self, places: Ints, sum_out_gaps: bool = False) -> Ints:
         n_values = len(self.values) + (self.kind == "bins")
         gap = n_values if self.has_gaps and not sum_out_gaps else UNKNOWN
         return np.where(places == GAP, gap, places)
 
 
-def _is_gap(item: Any) -> bool:
+@dataclass(frozen=True)
+class Features:
+    """The useful columns of a training table."""
+
+    variables: list[Variable]
+    codes: list[Ints]  # of each variable
+    left_out: dict[str, str]  # the other columns, each with the reason
+
+
+def _is_gap(item: object) -> bool:
     return item is None or (isinstance(item, bytes) and item in (b"", b"?"))  # as in SciPy's ARFF
 
 
-def _floats(items: list[Any], unit: str | None) -> NDArray[np.float64]:
+def _floats(items: list[object], unit: str | None) -> Floats:
     """NaN for what is no number, or if the unit is seconds, for what is no duration."""
     if unit == "s":
         return np.array(list(map(values.seconds, items)), dtype=float)
@@ -97,13 +104,12 @@ def _floats(items: list[Any], unit: str | None) -> NDArray[np.float64]:
 
 
 def of_table(
-    table: dict[str, Any], y: NDArray[np.int64], max_states: int = 16, keep: Collection[str] = ()
-) -> tuple[list[Variable], list[NDArray[np.int64]], dict[str, str]]:
-    """The variables of the useful columns, their codes, and why each other column is left out."""
+    table: Mapping[str, object], y: Ints, max_states: int = 16, keep: Collection[str] = ()
+) -> Features:
     columns = {name: read(given, name) for name, given in table.items()}
 
     @cache
-    def unrepeated() -> NDArray[np.int64]:
+    def unrepeated() -> Ints:
         """The rows that are no copy of an earlier one, as oversampling makes them."""
         indexes = [column.index for column in columns.values() if len(column.items) > 1]
         if len(indexes) < 2:  # a single column cannot show that a row is a copy
@@ -128,22 +134,27 @@ def of_table(
             codes.append(used[-1].codes(used[-1].places(column.items))[column.index])
     if left_out:
         warn("left out " + ", ".join(f"{name!r} ({why})" for name, why in left_out.items()))
-    return used, codes, left_out
+    return Features(used, codes, left_out)
 
 
 def refined(
-    used: list[Variable], table: dict[str, Any], graph: search.Graph, n_classes: int, n_bins: int
-) -> dict[int, tuple[Variable, NDArray[np.int64]]]:
-    """For each variable of bins, one with finer bins, and its codes. They stay coarse enough
-    for no family to grow past MAX_FAMILY_CELLS."""
+    features: Features,
+    table: Mapping[str, object],
+    graph: search.Graph,
+    n_classes: int,
+    n_bins: int,
+) -> Features:
+    """With finer bins. They stay coarse enough for no family to grow past MAX_FAMILY_CELLS."""
+    used = features.variables
     columns = {i: read(table[v.name], v.name) for i, v in enumerate(used) if v.kind == "bins"}
-    numbers = {i: _typed(column)[0][column.index] for i, column in columns.items()}
+    numbers = {i: _typed(column)[0][column.index].astype(float) for i, column in columns.items()}
     r = [*(len(v.states) for v in used), n_classes]
     wanted = dict.fromkeys(columns, n_bins)
 
     def finer_bins(i: int) -> Variable:
         x = numbers[i][~np.isnan(numbers[i])]
-        variable = replace(used[i], values=finer(x, used[i].values, wanted[i]))
+        cuts = tuple(map(float, used[i].values))
+        variable = replace(used[i], values=finer(x, cuts, wanted[i]))
         r[i] = len(variable.states)
         return variable
 
@@ -155,10 +166,13 @@ def refined(
             i = max(reducible, key=r.__getitem__)
             wanted[i] -= 1
             found[i] = finer_bins(i)
-    return {i: (v, v.codes(v.places(columns[i].items))[columns[i].index]) for i, v in found.items()}
+    codes = list(features.codes)
+    for i, variable in found.items():
+        codes[i] = variable.codes(variable.places(columns[i].items))[columns[i].index]
+    return replace(features, variables=[found.get(i, v) for i, v in enumerate(used)], codes=codes)
 
 
-def read(given: Any, name: str, is_text: bool = False) -> frames.Column:
+def read(given: object, name: str, is_text: bool = False) -> frames.Column:
     column = frames.column(given, f"column {name!r}")
     present = [item for item in column.items if item is not None]
     are_numbers = not is_text and not column.is_categorical and all(map(values.is_number, present))
@@ -182,12 +196,12 @@ def _typed(column: frames.Column) -> tuple[Values, str]:
     return np.array([v if v is None else spelling[values.text(v)] for v in items], object), ""
 
 
-def _gaps(column: Values) -> NDArray[np.bool_]:
+def _gaps(column: Values) -> Mask:
     gaps = [value is None for value in column] if column.dtype == object else np.isnan(column)
     return np.asarray(gaps, dtype=bool)
 
 
-def _variable(name: str, column: Values, unit: str, y: Any, max_states: int) -> Variable:
+def _variable(name: str, column: Values, unit: str, y: Ints, max_states: int) -> Variable:
     """Numbers stay states if they are few, and repeat. Otherwise they are binned."""
     gaps = _gaps(column)
     known = column[~gaps]
@@ -197,7 +211,9 @@ def _variable(name: str, column: Values, unit: str, y: Any, max_states: int) -> 
         return Variable(name, "text", seen, has_gaps, unit)
     if len(seen) <= max(2, min(max_states, len(known) / 2)):
         return Variable(name, "numbers", seen, has_gaps, unit)
-    return Variable(name, "bins", cut_points(known, y[~gaps], max_states), has_gaps, unit)
+    return Variable(
+        name, "bins", cut_points(known.astype(float), y[~gaps], max_states), has_gaps, unit
+    )
 
 
 def _stray_text(items: Values) -> str | None:
@@ -222,7 +238,7 @@ def _why_useless(name: str, column: Values, unit: str) -> str | None:
         return None
     if column.dtype == object:
         return "an ID: nearly every value differs"
-    span = np.ptp(known) + 1  # twice the rows leaves room for a sample of the rows
+    span = max(seen) - min(seen) + 1  # twice the rows leaves room for a sample of the rows
     counts_rows = len(seen) == n and span <= (2 * n if n > 16 else n)
     return "an ID or a row number" if counts_rows or is_named_like_an_id(name) else None
 

@@ -6,7 +6,6 @@ import os
 import sys
 import warnings
 from collections.abc import Sequence
-from typing import Any
 
 from bnc_tools.classifier.target import UnusedClassWarning
 from bnc_tools.cli import arguments
@@ -21,7 +20,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     args = arguments.parser().parse_args(argv)
     said = set()
 
-    def say_once(message: Warning | str, *_: Any, **__: Any) -> None:
+    def say_once(message: Warning | str, *_: object, **__: object) -> None:
         if str(message) not in said:
             said.add(str(message))
             note(str(message))

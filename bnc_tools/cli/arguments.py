@@ -2,14 +2,16 @@
 
 import argparse
 from collections.abc import Callable
-from typing import Any, NoReturn
+from typing import NoReturn
 
 import bnc_ref
-from bnc_tools.classifier import export, parameters
-from bnc_tools.cli import commands, demo, evaluation, ports
+from bnc_tools.classifier import export, learners
+from bnc_tools.cli import commands, demo, evaluate, ports, score
 from bnc_tools.cli.terminal import note
 from bnc_tools.porting import cases, check
 from bnc_tools.tables import delimited
+
+_Add = Callable[..., argparse.Action]  # adds an argument to a command
 
 
 class _Parser(argparse.ArgumentParser):
@@ -23,7 +25,7 @@ def parser() -> argparse.ArgumentParser:
     top.add_argument("--version", action="version", version=f"bnc-ref {bnc_ref.__version__}")
     subparsers = top.add_subparsers(required=True, metavar="COMMAND")
 
-    def command(name: str, run: Callable[[Any], Any], about: str) -> Callable[..., Any]:
+    def command(name: str, run: Callable[[argparse.Namespace], int | None], about: str) -> _Add:
         sub = subparsers.add_parser(name, help=about, description=about, allow_abbrev=False)
         sub.set_defaults(run=run)
         return sub.add_argument
@@ -44,7 +46,7 @@ def parser() -> argparse.ArgumentParser:
     add("--header", dest="has_header", action="store_true", help="if the training file had none")
     _reading(add)
 
-    add = command("evaluate", evaluation.evaluate, "cross-validate on a table, or test on another")
+    add = command("evaluate", evaluate.run, "cross-validate on a table, or test on another")
     add("--measure", default="im_alpha", metavar="A,B", help="to compare (im_alpha): " + _MEASURES)
     add("--folds", type=int, default=5, metavar="K", help="(5)")
     add("--test", metavar="FILE", help="instead of folds: learn from all rows, and test on these")
@@ -57,7 +59,7 @@ def parser() -> argparse.ArgumentParser:
     add("model", metavar="MODEL")
     add("--format", choices=export.FORMATS, default="text")
 
-    add = command("score", commands.score, "print the measures of any classifier's predictions")
+    add = command("score", score.run, "print the measures of any classifier's predictions")
     add("--true", required=True, metavar="COL")
     add("--predicted", required=True, metavar="COL")
     add("--alpha", type=float, help="for IM_alpha (the number of classes)")
@@ -88,21 +90,21 @@ def parser() -> argparse.ArgumentParser:
 
 
 _DECISIONS = "likeliest, im, balanced, or a CSV file of costs"
-_MEASURES = ", ".join(parameters.MEASURES)
+_MEASURES = ", ".join(learners.MEASURES)
 
 
 def _publish(name: str) -> None:
     print(cases.published(name), end="")
 
 
-def _learning(add: Callable[..., Any]) -> None:
+def _learning(add: _Add) -> None:
     add("--target", required=True, metavar="COL", help="the column to predict")
     _ordering(add)
     add("--ignore", action="append", default=[], metavar="A,B", help="columns to leave out")
     add("--group", metavar="COL", help="rows with the same value there stay in one fold")
     add("--tune", action="store_true", help="fit better tables to the graph found")
     add("--decision", default="likeliest", metavar="RULE", help=_DECISIONS)
-    add("--search", choices=parameters.SEARCHES, default="hill_climb")
+    add("--search", choices=learners.SEARCHES, default="hill_climb")
     arc = {"nargs": 2, "action": "append", "default": [], "metavar": ("PARENT", "CHILD")}
     add("--require", **arc, help="an arc that the graph must have; may be repeated")
     add("--forbid", **arc, help="an arc that it must not have; may be repeated")
@@ -114,17 +116,17 @@ def _learning(add: Callable[..., Any]) -> None:
     _reading(add)
 
 
-def _ordering(add: Callable[..., Any]) -> None:
+def _ordering(add: _Add) -> None:
     add("--order", metavar="LOW,...,HIGH", help="the classes in order (numbers order themselves)")
     add("--nominal", action="store_true", help="the classes have no order")
 
 
-def _reading(add: Callable[..., Any]) -> None:
+def _reading(add: _Add) -> None:
     add("file", metavar="FILE", help="CSV, TSV or ARFF; - is standard input")
     _dialect(add)
 
 
-def _dialect(add: Callable[..., Any]) -> None:
+def _dialect(add: _Add) -> None:
     add("--no-header", dest="header", action="store_false", help="columns go by number, from 1")
     add("--skip", type=int, metavar="N", help="lines before the table, instead of guessing titles")
     names = delimited.SEPARATORS

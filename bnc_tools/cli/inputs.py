@@ -1,32 +1,26 @@
 """The table that a command learns from."""
 
 from argparse import Namespace
-from typing import Any, NamedTuple
-
-import numpy as np
-from numpy.typing import NDArray
+from dataclasses import dataclass
 
 from bnc_tools.classifier import folds, size
 from bnc_tools.cli import doubts, options
 from bnc_tools.cli.terminal import note, progress
+from bnc_tools.evaluation import leaks
+from bnc_tools.evaluation.tasks import Rows
 from bnc_tools.tables import files, labels, values
+from bnc_tools.tables.arrays import Ints
+from bnc_tools.tables.labels import Label, NamedLabels
 from bnc_tools.tables.reading import Reading
 
 
-class Target(list[Any]):
-    """Labels with their column's name, as a pandas Series has."""
-
-    def __init__(self, name: str, values: list[Any]) -> None:
-        super().__init__(values)
-        self.name = name
-
-
-class TrainingTable(NamedTuple):
-    X: dict[str, Any]
-    y: Target
-    order: list[Any] | str | None  # as the estimator's `class_order`
+@dataclass(frozen=True)
+class TrainingTable:
+    rows: Rows
+    order: list[Label] | str | None  # as the estimator's `class_order`
+    classes: list[Label]
+    ordinal: bool
     reading: Reading
-    groups: NDArray[np.int64] | None  # a number for each row
     group_names: set[str]
     doubts: list[str]  # that the rows are independent
 
@@ -55,14 +49,14 @@ def training_table(args: Namespace, raw: bytes | None = None) -> TrainingTable:
             )
 
     (found,) = whole.labels(target, levels=options.words(args.order))
-    rows = with_target(whole, found, target)
-    spelling = values.spellings(found[i] for i in rows)
-    y = Target(target, [spelling[found[i]] for i in rows])
+    rows, as_read = with_target(whole, found, target)
+    spelling = values.spellings(as_read)
+    y = NamedLabels(target, [spelling[label] for label in as_read])
     whole = whole.select(list(whole.cells), rows)
     for sentence in doubts.of_stray_rows(whole, y):
         note(sentence)
     order = options.class_order(args, y)
-    classes, _ = labels.order(y, order)  # refuses a bad order, or too many classes
+    classes, ordinal = labels.order(y, order)
     if len(set(y)) < 2:
         raise ValueError(f"column {args.target!r} holds only the class {y[0]!r}")
     size.check(len(y), len(names), len(classes))
@@ -71,29 +65,43 @@ def training_table(args: Namespace, raw: bytes | None = None) -> TrainingTable:
     with progress(f"reading {args.file}"):
         X = {name: table.typed(name) for name in names}
     table.note_gaps()
-    given: dict[str, Any] = options.dialect(args) | {"separator": table.dialect.separator}
-    given.pop("decimal", None)  # it is in the marks
+    given = options.dialect(args)
+    reading = Reading(
+        header=given.get("header"),
+        separator=table.dialect.separator,
+        encoding=given.get("encoding"),
+        missing=given.get("missing"),
+        skip=given.get("skip"),
+        marks=table.all_marks(),
+    )
+    of_independence = []
+    if group is None:
+        of_independence = doubts.of_independence(leaks.find(whole.cells, names, target))
     return TrainingTable(
-        X=X,
-        y=y,
+        rows=Rows(X, y, None if group is None else groups(whole, group)),
         order=order,
-        reading=Reading(**given, marks=table.all_marks()),
-        groups=None if group is None else groups(whole, group),
+        classes=classes,
+        ordinal=ordinal,
+        reading=reading,
         group_names=set() if group is None else set(whole.cells[group]),
-        doubts=doubts.of_independence(whole, names, target) if group is None else [],
+        doubts=of_independence,
     )
 
 
-def with_target(table: files.Table, y: list[Any], name: str) -> list[int]:
+def with_target(
+    table: files.Table, y: list[Label | None], name: str
+) -> tuple[list[int], list[Label]]:
+    """The rows that have a label, and their labels."""
     lacking = [line for line, label in zip(table.lines, y, strict=True) if label is None]
     if len(lacking) == len(y):
         raise ValueError(f"{table.path}: no row has a value in column {name!r}")
     if lacking:
         note(f"{len(lacking)} row(s) without {name!r} are left out, the first at line {lacking[0]}")
-    return [i for i, label in enumerate(y) if label is not None]
+    labelled = {i: label for i, label in enumerate(y) if label is not None}
+    return list(labelled), list(labelled.values())
 
 
-def groups(table: files.Table, name: str) -> NDArray[np.int64]:
+def groups(table: files.Table, name: str) -> Ints:
     cells = table.text(name).tolist()
     if None in cells:
         row = cells.index(None)

@@ -12,8 +12,10 @@ with the options, and if that does not fit the model, without some of them. The 
 
 import itertools
 import math
+import operator
 from dataclasses import replace
-from typing import Any, NamedTuple
+from functools import reduce
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,6 +23,9 @@ from bnc_tools.classifier import prediction
 from bnc_tools.classifier.model import Model
 from bnc_tools.cli.terminal import note, progress
 from bnc_tools.tables import delimited, files, numerals, values
+from bnc_tools.tables.arrays import Values
+from bnc_tools.tables.files import DialectOptions
+from bnc_tools.tables.labels import Label
 from bnc_tools.tables.reading import Reading
 
 _FLAGS = {"skip": "--skip {}", "encoding": "--encoding {}", "header": "--no-header"}
@@ -28,12 +33,12 @@ _FLAGS = {"skip": "--skip {}", "encoding": "--encoding {}", "header": "--no-head
 
 class NewRows(NamedTuple):
     table: files.Table  # all of it
-    X: dict[str, Any]  # the model's columns
+    X: dict[str, Values]  # the model's columns
     used: dict[str, str]  # for each variable that the table has, its name there
 
 
 class _Attempt(NamedTuple):
-    remembered: dict[str, Any]  # the options that were used
+    remembered: DialectOptions  # the options that were used
     outcome: NewRows | ValueError
     n_columns: int  # of the model's, that were found; -1 if the reading failed before that
     n_unknown: float  # distinct values that the model does not know; infinite for an error
@@ -46,21 +51,28 @@ class _Attempt(NamedTuple):
     @property
     def flags(self) -> str:
         used = [
-            flag.format(self.remembered[k]) for k, flag in _FLAGS.items() if k in self.remembered
+            flag.format(self.remembered.get(k))
+            for k, flag in _FLAGS.items()
+            if k in self.remembered
         ]
         return " and ".join(used)
 
 
-def read(path: str, given: dict[str, Any], model: Model, what_if: bool = False) -> NewRows:
-    """`given` are fields of a `files.Dialect`, and override the remembered ones."""
+def read(path: str, given: DialectOptions, model: Model, what_if: bool = False) -> NewRows:
+    """The `given` options override the remembered ones."""
     raw = files.load(path)
     reading = model.reading or Reading()
     gaps = () if "missing" in given else reading.missing or ()
     dialect = files.Dialect(**given, also_missing=gaps)
-    layout = {"header": reading.header, "separator": reading.separator, "skip": reading.skip}
-    layout = {k: value for k, value in layout.items() if value is not None and k not in given}
+    layout: list[DialectOptions] = []
+    if reading.header is not None and "header" not in given:
+        layout.append({"header": reading.header})
+    if reading.separator is not None and "separator" not in given:
+        layout.append({"separator": reading.separator})
+    if reading.skip is not None and "skip" not in given:
+        layout.append({"skip": reading.skip})
     has_header = given.get("header", reading.header) is not False
-    encodings: list[dict[str, Any]] = [{}]
+    encodings: list[DialectOptions] = [{}]
     if reading.encoding and "encoding" not in given:  # a wrong one can do harm unseen
         encodings = [{"likely_encoding": reading.encoding}, {"encoding": reading.encoding}, {}]
 
@@ -91,13 +103,13 @@ def read(path: str, given: dict[str, Any], model: Model, what_if: bool = False) 
     return best.outcome._replace(table=replace(best.outcome.table, note=note))
 
 
-def _choices(layout: dict[str, Any], has_header: bool) -> list[dict[str, Any]]:
+def _choices(layout: list[DialectOptions], has_header: bool) -> list[DialectOptions]:
     """Every subset of the options, the largest first. Without a header, a title and a row look
     alike, and no row may be lost. So there, lines are skipped only as a last resort."""
     subsets = [
-        {name: layout[name] for name in names}
+        reduce(operator.or_, some, DialectOptions())
         for size in range(len(layout), -1, -1)
-        for names in itertools.combinations(layout, size)
+        for some in itertools.combinations(layout, size)
     ]
     return sorted(subsets, key=lambda subset: "skip" in subset and not has_header)
 
@@ -106,7 +118,7 @@ def _attempt(
     path: str,
     raw: bytes,
     dialect: files.Dialect,
-    remembered: dict[str, Any],
+    remembered: DialectOptions,
     model: Model,
     what_if: bool,
 ) -> _Attempt:
@@ -157,7 +169,7 @@ def _find_columns(table: files.Table, model: Model, what_if: bool) -> dict[str, 
 
 def _model_columns(
     table: files.Table, used: dict[str, str], model: Model, what_if: bool
-) -> dict[str, Any]:
+) -> dict[str, Values]:
     others = [name for name in table.cells if name not in used.values()]
     found = prediction.find_columns(model, others)
     if what_if and (stray := [k for k, name in zip(others, found, strict=True) if not name]):
@@ -166,12 +178,12 @@ def _model_columns(
     table = table.select(list(used.values()), range(len(table.lines)))
     numeric = [v.name for v in model.variables if v.kind != "text" and not v.unit]
     table.adopt({used[name]: marks[name] for name in numeric if name in used and name in marks})
-    X = dict.fromkeys(model.columns, np.full(len(table.lines), np.nan))
+    X: dict[str, Values] = dict.fromkeys(model.columns, np.full(len(table.lines), np.nan))
     for variable in model.variables:
         if variable.name in numeric and variable.name in used:
             X[variable.name] = table.numbers(used[variable.name])
         elif variable.name in used:
-            levels = variable.values if variable.kind == "text" else ()
+            levels = list(map(str, variable.values)) if variable.kind == "text" else []
             X[variable.name] = table.text(used[variable.name], levels)
     table.note_gaps()
     return X
@@ -184,17 +196,17 @@ def _marks(table: files.Table, model: Model) -> dict[str, str]:
     return model.reading.marks
 
 
-def true_labels(table: files.Table, name: str, model: Model) -> list[Any]:
+def true_labels(table: files.Table, name: str, model: Model) -> list[Label | None]:
     """The target's column as `bnc fit` would read it, with the model's classes as it has them."""
     if isinstance(model.classes[0], str):
-        found = table.text(name, model.classes).tolist()
+        found: list[Label | None] = table.text(name, list(map(str, model.classes))).tolist()
     else:
         marks = _marks(table, model)
         table.adopt({name: marks[model.target]} if model.target in marks else {})
         (found,) = table.labels(name)
         words = [label for label in set(found) if isinstance(label, str)]  # one makes all text
         numbers = numerals.parse(words, table.dialect.decimal or table.marks.get(name, "."))
-        found = [numbers.get(label, label) for label in found]
+        found = [numbers.get(x, x) if isinstance(x, str) else x for x in found]
     distinct = list(set(found))
     places = dict(zip(distinct, values.match(distinct, model.classes), strict=True))
     return [x if places[x] == values.UNKNOWN else model.classes[places[x]] for x in found]

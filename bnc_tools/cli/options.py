@@ -3,12 +3,13 @@
 import csv
 import re
 from argparse import Namespace
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from bnc_tools.classifier import decisions
 from bnc_tools.classifier.estimator import BNClassifier
 from bnc_tools.tables import delimited, files, values
+from bnc_tools.tables.labels import Label
 
 
 def words(*lists: str | None) -> list[str]:
@@ -17,32 +18,38 @@ def words(*lists: str | None) -> list[str]:
     return [word.strip() for row in rows for word in row if word.strip()]
 
 
-def dialect(args: Namespace) -> dict[str, Any]:
-    """The fields of a `files.Dialect` that the user gave."""
-    header = None if args.header else False
-    given = {
-        "header": True if vars(args).get("has_header") else header,
-        "separator": delimited.SEPARATORS.get(args.separator, args.separator),
-        "decimal": {"point": ".", "comma": ","}.get(args.decimal),
-        "encoding": args.encoding,
-        "missing": None if args.missing is None else words(*args.missing),
-        "skip": args.skip,
-    }
-    return {name: value for name, value in given.items() if value is not None}
+def dialect(args: Namespace) -> files.DialectOptions:
+    """Those that the user gave."""
+    given = files.DialectOptions()
+    if vars(args).get("has_header"):
+        given["header"] = True
+    elif not args.header:
+        given["header"] = False
+    if args.separator is not None:
+        given["separator"] = delimited.SEPARATORS.get(args.separator, args.separator)
+    if args.decimal is not None:
+        given["decimal"] = "." if args.decimal == "point" else ","
+    if args.encoding is not None:
+        given["encoding"] = args.encoding
+    if args.missing is not None:
+        given["missing"] = words(*args.missing)
+    if args.skip is not None:
+        given["skip"] = args.skip
+    return given
 
 
-def class_order(args: Namespace, y: list[Any]) -> Any:
+def class_order(args: Namespace, y: list[Label]) -> list[Label] | str | None:
     if args.nominal and args.order is not None:
         raise ValueError("--order and --nominal contradict each other")
     if args.order is None:
         return "nominal" if args.nominal else None
     given = words(args.order)
     if isinstance(y[0], str) or not all(map(values.is_numeral, given)):
-        return given
+        return [*given]
     return [int(x) if x % 1 == 0 and type(y[0]) is int else x for x in map(float, given)]
 
 
-def classifier(args: Namespace, measure: str, order: Any) -> BNClassifier:
+def classifier(args: Namespace, measure: str, order: list[Label] | str | None) -> BNClassifier:
     model = BNClassifier(
         measure,
         class_order=order,
@@ -85,22 +92,27 @@ def _alphas(text: str) -> list[float]:
     return [int(x) if x.is_integer() else x for x in map(float, given)]
 
 
-def decision(args: Namespace) -> Any:
+def decision(args: Namespace) -> decisions.Decision:
     """A rule's name, or the costs in the file of that name. The options that say how to read a
     table apply to that file too, if it cannot be read without them."""
-    path = args.decision
+    path: str = args.decision
     if path in decisions.RULES:
         return path
     if not Path(path).exists():
         raise ValueError(f"--decision must be {', '.join(decisions.RULES)} or a file; not {path!r}")
     raw = files.load(path)
-    given = {k: v for k, v in dialect(args).items() if k in ("separator", "decimal", "encoding")}
-    attempts = [{}, *({name: value} for name, value in given.items()), given]
-    for attempt in attempts:
+    plain = files.Dialect(skip=0, missing=())
+    given = files.Dialect(**dialect(args))
+    attempts = [
+        plain,
+        replace(plain, separator=given.separator),
+        replace(plain, decimal=given.decimal),
+        replace(plain, encoding=given.encoding),
+        replace(plain, separator=given.separator, decimal=given.decimal, encoding=given.encoding),
+    ]
+    for attempt in dict.fromkeys(attempts):
         try:
-            return _costs(
-                files.read(path, files.Dialect(skip=0, missing=(), **attempt), _ignore, raw)
-            )
+            return _costs(files.read(path, attempt, _ignore, raw))
         except ValueError as error:
             cause = str(error)
     if "--decimal" in cause:
@@ -112,7 +124,7 @@ def _ignore(note: str) -> None:
     pass
 
 
-def _costs(table: files.Table) -> dict[str, dict[str, float]]:
+def _costs(table: files.Table) -> decisions.Costs:
     if not table.matches("predicted"):
         raise ValueError(
             f"{table.path} must have a column 'predicted', and one for each true class"

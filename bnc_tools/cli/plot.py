@@ -4,13 +4,21 @@ import io
 import os
 import textwrap
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from bnc_tools.classifier import variables
-from bnc_tools.cli import evaluation_text, report
+from bnc_tools.cli import evaluate_report, report
+from bnc_tools.cli.evaluate_report import Setup
+from bnc_tools.evaluation.results import Evaluation, KeyFactor, Summary
+from bnc_tools.evaluation.validation import Pooled
 from bnc_tools.tables import writing
+from bnc_tools.tables.arrays import Floats, Ints
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 
 def check(path: str, inputs: list[str | None]) -> None:
@@ -27,39 +35,44 @@ def check(path: str, inputs: list[str | None]) -> None:
                 raise ValueError(f"--plot {path} would overwrite the table {name}")
 
 
-def draw(path: str, measure: str, facts: Any, posterior: Any, true: Any, classes: Any) -> None:
+def draw(path: str, found: Evaluation, setup: Setup, pooled: Pooled) -> None:
+    """The first model."""
     from matplotlib import rc_context
 
-    style: Any = {"text.parse_math": False, "axes.spines.top": False, "axes.spines.right": False}
     picture = io.BytesIO()
-    with rc_context(style):
-        figure = _figure(measure, facts, posterior, true, classes)
+    with rc_context(
+        {"text.parse_math": False, "axes.spines.top": False, "axes.spines.right": False}
+    ):
+        figure = _figure(found, setup, pooled)
         figure.savefig(picture, format=Path(path).suffix[1:].lower(), dpi=110)
     writing.write(path, picture.getvalue())
 
 
-def _figure(measure: str, facts: Any, posterior: Any, true: Any, classes: Any) -> Any:
+def _figure(found: Evaluation, setup: Setup, pooled: Pooled) -> "Figure":
     from matplotlib.figure import Figure
 
-    result = facts["results"][measure]
-    names = [name[:24] for name in report.names(classes)]
+    measure = found.comparison.models[0]
+    summary = found.comparison.summaries[measure]
+    names = [name[:24] for name in report.names(pooled.classes)]
     figure = Figure(figsize=(14, 5.2), layout="constrained")
     left, middle, right = figure.subplots(1, 3)
-    _matrix(left, np.array(result["confusion"]), names)
-    _rarest_class(middle, result, posterior, true, names)
-    _key_factors(right, result["key_factors"][:10], facts["folds"])
-    tested, model = evaluation_text.heading(facts)
+    _matrix(left, summary.confusion, names)
+    _rarest_class(middle, summary, pooled.answers[measure].posterior, pooled.true, names)
+    _key_factors(right, found.key_factors[measure][:10], setup.folds)
+    tested, model = evaluate_report.heading(len(pooled.true), setup)
     lines = [f"Learned by {measure}: {tested}", model]
     figure.suptitle("\n".join(textwrap.shorten(line, 150, placeholder="...") for line in lines))
     return figure
 
 
-def _matrix(axes: Any, confusion: Any, names: list[str]) -> None:
+def _matrix(axes: "Axes", confusion: Ints, names: list[str]) -> None:
     share = confusion / confusion.sum(axis=0).clip(1)
     axes.imshow(share, cmap="Blues", vmin=0, vmax=1)
     if len(names) <= 12:
         for (x, y), n in np.ndenumerate(confusion):
-            axes.text(y, x, n, ha="center", va="center", color="w" if share[x, y] > 0.6 else "k")
+            axes.text(
+                y, x, str(n), ha="center", va="center", color="w" if share[x, y] > 0.6 else "k"
+            )
     ticks = range(0, len(names), (len(names) - 1) // 13 + 1)
     fit_level = len(ticks) * max(map(len, names)) <= 24
     axes.set_xticks(ticks, [names[i] for i in ticks], rotation=0 if fit_level else 90)
@@ -67,7 +80,9 @@ def _matrix(axes: Any, confusion: Any, names: list[str]) -> None:
     axes.set(xlabel="true", ylabel="predicted", title="Rows, shaded by share of the true class")
 
 
-def _rarest_class(axes: Any, result: Any, posterior: Any, true: Any, names: list[str]) -> None:
+def _rarest_class(
+    axes: "Axes", summary: Summary, posterior: Floats, true: Ints, names: list[str]
+) -> None:
     sizes = np.bincount(true)
     k = np.where(sizes > 0, sizes, np.inf).argmin()
     order = np.argsort(-posterior[:, k])
@@ -78,26 +93,24 @@ def _rarest_class(axes: Any, result: Any, posterior: Any, true: Any, names: list
     axes.step(recall, precision, where="pre", label="any threshold on its probability")
     axes.axhline(sizes[k] / len(true), color="grey", linestyle=":", label="guessing")
     label = (
-        "this decision rule" if result["precision"][k] is not None else "this rule: never predicted"
+        "this decision rule" if summary.precision[k] is not None else "this rule: never predicted"
     )
-    axes.plot(result["recall"][k], result["precision"][k] or 0, "o", label=label, clip_on=False)
+    axes.plot(summary.recall[k] or 0, summary.precision[k] or 0, "o", label=label, clip_on=False)
     axes.set(xlabel="recall", ylabel="precision", xlim=(0, 1), ylim=(0, 1.03))
     axes.set_title(f"The rarest class: {names[k]}, {sizes[k]} rows")
     axes.legend()
 
 
-def _key_factors(axes: Any, factors: list[Any], n_folds: int | None) -> None:
-    names = [name[:24] for name in variables.distinct([factor["column"] for factor in factors])]
-    shades = [
-        (0.12, 0.47, 0.71, (1 + 4 * f["folds_mattered"] / (n_folds or 1)) / 5) for f in factors
-    ]
-    bars = axes.barh(range(len(names)), [f["importance"] for f in factors], color=shades or None)
-    axes.bar_label(bars, [evaluation_text.mattered(f, n_folds) for f in factors], padding=3)
+def _key_factors(axes: "Axes", factors: list[KeyFactor], n_folds: int | None) -> None:
+    names = [name[:24] for name in variables.distinct([factor.column for factor in factors])]
+    shades = [(0.12, 0.47, 0.71, (1 + 4 * f.folds_mattered / (n_folds or 1)) / 5) for f in factors]
+    bars = axes.barh(range(len(names)), [f.importance for f in factors], color=shades or None)
+    axes.bar_label(bars, [evaluate_report.mattered(f, n_folds) for f in factors], padding=3)
     axes.set_yticks(range(len(names)), names)
     axes.invert_yaxis()
     axes.margins(x=0.2)
     axes.locator_params(axis="x", nbins=3)
     axes.set(
         xlabel="information about the class, nats",
-        title=f"Key factors; {evaluation_text.where_it_mattered(n_folds)}",
+        title=f"Key factors; {evaluate_report.where_it_mattered(n_folds)}",
     )

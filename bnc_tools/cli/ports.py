@@ -4,7 +4,6 @@ import argparse
 import json
 import signal
 import sys
-from typing import Any
 
 import numpy as np
 
@@ -15,6 +14,7 @@ from bnc_tools.porting import oracle
 from bnc_tools.porting import report as reports
 from bnc_tools.porting.check import PortError, check_port
 from bnc_tools.tables import labels
+from bnc_tools.tables.arrays import Ints
 
 
 def serve(_: argparse.Namespace) -> None:
@@ -47,12 +47,12 @@ def check(args: argparse.Namespace) -> int:
     return 1 if report.failure else 0
 
 
-def _codes(args: argparse.Namespace) -> Any:
+def _codes(args: argparse.Namespace) -> Ints | None:
     """The user's table, coded as `bnc fit` codes it."""
     if (args.file is None) != (args.target is None):
         raise ValueError("--data and --target go together")
     if args.file is None:
         return None
     table = inputs.training_table(args)
-    y = labels.encode(table.y, labels.order(table.y, table.order)[0])
-    return np.column_stack([*variables.of_table(table.X, y)[1], y])
+    y = labels.encode(table.rows.y, table.classes)
+    return np.column_stack([*variables.of_table(table.rows.X, y).codes, y])

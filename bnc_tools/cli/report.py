@@ -1,92 +1,74 @@
-"""The measures of a confusion matrix, as data and as text."""
+"""What the reports of `bnc score`, `evaluate` and `demo` share, in words and as JSON."""
 
 import json
-from argparse import Namespace
 from collections.abc import Sequence
-from typing import Any
+from typing import TypeAlias
 
 from bnc_ref import measures
 from bnc_tools.classifier.export import columns
 from bnc_tools.classifier.variables import distinct
-from bnc_tools.cli import intervals
 from bnc_tools.cli.terminal import note
+from bnc_tools.evaluation.intervals import Interval
+from bnc_tools.evaluation.results import Comparison, Difference, Summary
 from bnc_tools.tables import labels, values
+from bnc_tools.tables.labels import Label
 
-_ORDINAL_ONLY = ("mae", "es")
+Facts: TypeAlias = dict[str, object]  # a JSON object
 
 
-def summary(confusion: Any, ordinal: bool, alpha: float) -> dict[str, Any]:
-    """Recall and precision are None where they are 0/0; so are MAE and ES for nominal classes."""
-    found = {
-        name: float(measures.evaluate(name, confusion, alpha=alpha, ordinal=ordinal)) + 0.0
-        for name in measures.NAMES
-    }
-
-    def shares(totals: Any) -> list[float | None]:
-        pairs = zip(confusion.diagonal().tolist(), totals.tolist(), strict=True)
-        return [right / total if total else None for right, total in pairs]
-
+def facts(comparison: Comparison, learner: str) -> Facts:
+    summary = comparison.summaries[learner]
     return {
-        "confusion": confusion.tolist(),
-        "recall": shares(confusion.sum(axis=0)),
-        "precision": shares(confusion.sum(axis=1)),
-        "measures": found if ordinal else found | dict.fromkeys(_ORDINAL_ONLY),
+        "confusion": summary.confusion.tolist(),
+        "recall": summary.recall,
+        "precision": summary.precision,
+        "measures": summary.measures,
+        "im_interval": comparison.im_intervals[learner],
     }
 
 
-def difference(
-    a: str, b: str, results: dict[str, Any], terms: dict[str, intervals.Terms], groups: Any = None
-) -> dict[str, Any]:
-    return {
-        "of": a,
-        "minus": b,
-        "im": results[a]["measures"]["im"] - results[b]["measures"]["im"],
-        "im_interval": intervals.of_difference(terms[a], terms[b], groups),
+def print_json(comparison: Comparison, more: Facts, asked_for_nominal: bool) -> None:
+    if not comparison.ordinal and not asked_for_nominal:
+        note(labels.NOMINAL)
+    first = {
+        "classes": comparison.classes,
+        "ordinal": comparison.ordinal,
+        "alpha": comparison.alpha,
+        "rows": comparison.n_rows,
     }
+    print(json.dumps(first | more))
 
 
-def verdict(gap: dict[str, Any], titles: dict[str, str]) -> str:
-    """A `difference` in words."""
-    low, high = gap["im_interval"]
+def verdict(gap: Difference, titles: dict[str, str]) -> str:
+    low, high = gap.im_interval
     word = "better than" if high < 0 else "worse than" if low > 0 else "not clearly different from"
-    figures = f"{number(gap['im'])} ({between(gap['im_interval'])})"
-    return f"IM {titles[gap['of']]} is {word} {titles[gap['minus']]}: {figures}."
+    figures = f"{number(gap.im)} ({between(gap.im_interval)})"
+    return f"IM {titles[gap.of]} is {word} {titles[gap.minus]}: {figures}."
 
 
-def between(interval: list[float]) -> str:
-    return " to ".join(map(number, interval))
+def between(interval: Interval) -> str:
+    return f"{number(interval.low)} to {number(interval.high)}"
 
 
-def text(results: dict[str, Any], classes: Sequence[Any], ordinal: bool, alpha: float) -> str:
-    """Each summary's matrix, then their measures side by side."""
-    matrices = [f"{title}\n{matrix(result, classes)}" for title, result in results.items()]
-    return "\n\n".join([*matrices, all_measures(results, ordinal, alpha)])
-
-
-def matrix(result: dict[str, Any], classes: Sequence[Any]) -> str:
-    rows = zip(names(classes), result["confusion"], result["precision"], strict=True)
+def matrix(summary: Summary, classes: Sequence[Label]) -> str:
+    rows = zip(names(classes), summary.confusion.tolist(), summary.precision, strict=True)
     table = [["predicted \\ true", *names(classes), "precision"]]
     table += [[name, *row, number(precision)] for name, row, precision in rows]
-    return columns([*table, ["recall", *map(number, result["recall"]), ""]], "<", "  ")
+    return columns([*table, ["recall", *map(number, summary.recall), ""]], "<", "  ")
 
 
-def all_measures(results: dict[str, Any], ordinal: bool, alpha: float) -> str:
-    table = [["measure", "better", *results]]
+def all_measures(summaries: dict[str, Summary], ordinal: bool, alpha: float) -> str:
+    """A column for each title."""
+    table = [["measure", "better", *summaries]]
     for name in measures.NAMES:
         worst, best = measures.bounds(name, 2)
         title = f"im_alpha, alpha = {alpha:g}" if name == "im_alpha" else name
-        cells = [number(result["measures"][name]) for result in results.values()]
+        cells = [number(summary.measures[name]) for summary in summaries.values()]
         table.append([title, "higher" if best > worst else "lower", *cells])
     return columns(table, "<<") + ("" if ordinal else f"\n\n{labels.NOMINAL}")
 
 
-def show(args: Namespace, text: str, classes: list[Any], ordinal: bool, facts: Any) -> None:
-    if args.json and not ordinal and not args.nominal:
-        note(labels.NOMINAL)
-    print(json.dumps({"classes": classes, "ordinal": ordinal, **facts}) if args.json else text)
-
-
-def names(classes: Sequence[Any]) -> list[str]:
+def names(classes: Sequence[Label]) -> list[str]:
     return distinct([values.text(label) for label in classes])
 
 

@@ -5,17 +5,19 @@ need not guess whether a cell is a gap, a number or an escaped formula.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
-from typing import Any, TextIO
+from typing import TextIO
 
 from bnc_tools.classifier.variables import distinct
 from bnc_tools.tables import files, values
+from bnc_tools.tables.arrays import Floats
+from bnc_tools.tables.labels import Label
 
 _CONTROL = re.compile(r"[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")  # all but tabs and line ends
 
 
-def write(out: TextIO, columns: dict[str, Any]) -> None:
+def write(out: TextIO, columns: Mapping[str, list[str] | Floats]) -> None:
     """An array is probabilities, and a list is the user's values."""
     on_terminal = out.isatty()
 
@@ -44,7 +46,7 @@ def as_text(text: str) -> str:
     return f"'{text}" if runs else text
 
 
-def class_names(classes: Sequence[Any]) -> dict[Any, str]:
+def class_names(classes: Sequence[Label]) -> dict[Label, str]:
     """Each class's text. If a reader would take two for one, they are in Python's quoted form."""
     names = list(map(values.text, classes))
     as_read = {_as_read(as_text(name)) for name in names}
@@ -64,7 +66,9 @@ def listed_classes(table: files.Table, predicted: str) -> list[str]:
     return listed if len(as_read) > 1 and set(table.cells[predicted]) <= as_read else []
 
 
-def read_labels(table: files.Table, names: Sequence[str], order: list[str]) -> list[list[Any]]:
+def read_labels(
+    table: files.Table, names: Sequence[str], order: list[str]
+) -> list[list[Label | None]]:
     """These columns of labels, with None for a gap. The last is the predictions."""
     listed = listed_classes(table, names[-1])
     if not listed:
@@ -79,7 +83,7 @@ def read_labels(table: files.Table, names: Sequence[str], order: list[str]) -> l
         columns = [table.text(name, [*own, *order]).tolist() for name in names]
     others = [cell[1:] for cell in set(columns[0]) if isinstance(cell, str) and cell[0] == "'"]
     own = {as_text(label): label for label in others if as_text(label) != label} | own
-    return [[own.get(cell, cell) for cell in column] for column in columns]
+    return [_replaced(column, own) for column in columns]
 
 
 def _are_numbers(cells: list[str]) -> bool:
@@ -87,7 +91,11 @@ def _are_numbers(cells: list[str]) -> bool:
     return all(values.is_numeral(x) and values.text(float(x)) == x for x in set(cells) - {""})
 
 
-def _unescaped(labels: list[Any], known: Sequence[Any]) -> list[Any]:
+def _unescaped(labels: list[Label | None], known: Sequence[Label | None]) -> list[Label | None]:
     """The known labels that `write` has changed, as they were."""
     before = {as_text(label): label for label in set(known) if isinstance(label, str)}
-    return [before.get(label, label) for label in labels]
+    return _replaced(labels, before)
+
+
+def _replaced(labels: list[Label | None], by: dict[str, str]) -> list[Label | None]:
+    return [by.get(label, label) if isinstance(label, str) else label for label in labels]

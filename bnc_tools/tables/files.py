@@ -12,18 +12,17 @@ import math
 import re
 import sys
 from collections import Counter
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TypedDict
 
 import numpy as np
-from numpy.typing import NDArray
 
 from bnc_tools.tables import arff, delimited, numerals, values
-
-Values = NDArray[Any]
+from bnc_tools.tables.arrays import Values
+from bnc_tools.tables.labels import Label
 
 MISSING = frozenset(
     ["", "?", "NA", "N/A", "n/a", "na", "n.a.", "N.A.", "NaN", "nan", "NAN", "NULL", "null", "Null",
@@ -53,6 +52,18 @@ class Dialect:
     skip: int | None = None
     also_missing: Sequence[str] = ()  # beside the usual spellings of a gap
     likely_encoding: str | None = None  # in place of Windows-1252, for a file that is not UTF-8
+
+
+class DialectOptions(TypedDict, total=False):
+    """Some fields of a `Dialect`."""
+
+    header: bool
+    separator: str
+    decimal: str
+    encoding: str
+    missing: list[str]
+    skip: int
+    likely_encoding: str
 
 
 @dataclass
@@ -145,7 +156,7 @@ class Table:
             )
         return self.text(name)
 
-    def labels(self, *names: str, levels: Collection[str] = ()) -> list[list[Any]]:
+    def labels(self, *names: str, levels: Collection[str] = ()) -> list[list[Label | None]]:
         """Columns of classes, with None for a gap. Plain numbers are numbers, if all are."""
         known = {name: self._known(name, _GAP_SIGN) for name in names}
         cells = [*levels, *(cell for own in known.values() for cell in own)]
@@ -171,12 +182,14 @@ class Table:
             return [cell for cell in cells if cell and cell not in (self.dialect.missing or ())]
         return [c for c in cells if c not in MISSING and not (also_gaps and also_gaps.fullmatch(c))]
 
-    def _column(self, name: str, known: dict[str, Any], gap: Any, dtype: type) -> Values:
+    def _column(
+        self, name: str, known: Mapping[str, object], gap: float | None, dtype: type
+    ) -> Values:
         self.gaps.update(cell for cell in self.cells[name] if cell not in known)
         return np.array([known.get(cell, gap) for cell in self.cells[name]], dtype=dtype)
 
     def _numeric_column(
-        self, name: str, numbers: dict[str, float], gap: Any, dtype: type
+        self, name: str, numbers: dict[str, float], gap: float | None, dtype: type
     ) -> Values:
         first: dict[float, str] = {}
         joined = "".join(numbers)

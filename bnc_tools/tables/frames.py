@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bnc_tools.tables import values
+from bnc_tools.tables.arrays import Ints
 
 _FLOAT32 = ("float32", "float", "float[pyarrow]")  # in pandas and polars, and in Arrow
 
@@ -18,15 +19,15 @@ _FLOAT32 = ("float32", "float", "float[pyarrow]")  # in pandas and polars, and i
 class Column:
     """Each distinct value once, as a plain object or None for a gap, and each row's place there."""
 
-    items: list[Any]
-    index: NDArray[np.int64]
+    items: list[object]
+    index: Ints
     is_categorical: bool = False
     is_typeless: bool = False  # numpy turns a mixed table's numbers into text
 
 
-def read(X: Any) -> tuple[Sequence[Any], list[Any]]:
+def read(X: Any) -> tuple[Sequence[object], list[Any]]:
     """The columns' labels, and the columns. If X has no labels, they are a range."""
-    labels: Sequence[Any]
+    labels: Sequence[object]
     if hasattr(X, "toarray"):
         raise TypeError("sparse matrices are not supported; pass X.toarray()")
     if type(X).__name__ == "LazyFrame":
@@ -56,30 +57,30 @@ def read(X: Any) -> tuple[Sequence[Any], list[Any]]:
     return labels, columns
 
 
-def are_named(labels: Sequence[Any]) -> bool:
+def are_named(labels: Sequence[object]) -> bool:
     return not all(isinstance(label, numbers.Integral) for label in labels)
 
 
-def names(labels: Sequence[Any]) -> list[str]:
+def names(labels: Sequence[object]) -> list[str]:
     """If all labels are whole numbers, the columns are called x0, x1 and so on, by those."""
     if not are_named(labels):
         return [f"x{label}" for label in labels]
     return [values.text(label) if isinstance(label, bytes) else str(label) for label in labels]
 
 
-def is_list(items: Any) -> bool:
+def is_list(items: object) -> bool:
     """Whether it gives the same items in the same order every time, and they are no mere keys."""
     return hasattr(items, "__len__") and not isinstance(items, str | bytes | Mapping | Set)
 
 
-def _field_names(X: Any) -> list[Any]:
+def _field_names(X: Any) -> list[str]:
     """Of a polars or Arrow table, or of numpy records such as SciPy's ARFF reader gives."""
     if isinstance(X, np.ndarray):
         return list(X.dtype.names or ())
     return list(getattr(X, "column_names", getattr(X, "columns", ())))
 
 
-def _array(X: Any) -> NDArray[Any]:
+def _array(X: Any) -> NDArray[np.generic]:
     if isinstance(X, list | tuple):
         widths = [len(row) if hasattr(row, "__len__") else None for row in X]
         if ragged := [i for i, width in enumerate(widths) if width != widths[0]]:
@@ -120,7 +121,7 @@ def column(given: Any, name: str, *, exact: bool = False) -> Column:
     return Column(items, index, is_categorical, kind in "UST")
 
 
-def _distinct(given: Any) -> tuple[list[Any], NDArray[np.int64]]:
+def _distinct(given: Any) -> tuple[list[object], Ints]:
     """True and 1 are equal to Python, so a value goes with its type."""
     for method in ("to_pylist", "to_list", "tolist"):
         if hasattr(given, method):

@@ -1,15 +1,18 @@
 """Class labels, their order, and the confusion matrix of two lists of them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from decimal import Decimal
-from typing import Any, NamedTuple
+from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
 from bnc_tools.tables import frames, values
+from bnc_tools.tables.arrays import Floats, Ints
 from bnc_tools.tables.notes import warn
 from bnc_tools.tables.values import UNKNOWN
+
+Label: TypeAlias = str | int | float | bool
 
 MAX_CLASSES = 100
 NOMINAL = (
@@ -18,7 +21,15 @@ NOMINAL = (
 )
 
 
-def read(y: Any, what: str = "y") -> tuple[list[Any], NDArray[np.int64]]:
+class NamedLabels(list[Label]):
+    """Labels with their column's name, as a pandas Series has."""
+
+    def __init__(self, name: str, labels: Iterable[Label]) -> None:
+        super().__init__(labels)
+        self.name = name
+
+
+def read(y: Any, what: str = "y") -> tuple[list[Label], Ints]:
     """The labels that occur, all text, numbers or booleans, and each row's place among them."""
     if not frames.is_list(y):
         raise ValueError(f"{what} must be a list of labels, not a {type(y).__name__}")
@@ -32,7 +43,7 @@ def read(y: Any, what: str = "y") -> tuple[list[Any], NDArray[np.int64]]:
     return [spelling.get(label, label) for label in labels], column.index
 
 
-def _check_kind(labels: list[Any], what: str) -> None:
+def _check_kind(labels: list[Label], what: str) -> None:
     if any(isinstance(label, complex) for label in labels):
         raise ValueError(f"Complex data not supported, in {what}")
     kinds = {float if type(label) is int else type(label) for label in labels}
@@ -56,7 +67,9 @@ def _plain(label: Any) -> Any:
     return values.text(label) or None if is_text else label
 
 
-def order(labels: Sequence[Any], class_order: Any, source: Any = None) -> tuple[list[Any], bool]:
+def order(
+    labels: Sequence[Label], class_order: Any, source: Any = None
+) -> tuple[list[Label], bool]:
     """The classes from first to last, and whether that order means anything.
 
     It is `class_order`, else that of `source` (an ordered categorical), else that of numbers.
@@ -80,7 +93,7 @@ def order(labels: Sequence[Any], class_order: Any, source: Any = None) -> tuple[
     return classes, not nominal and (declared is not None or numeric or len(classes) <= 2)
 
 
-def _as_seen(declared: Any, seen: list[Any]) -> list[Any]:
+def _as_seen(declared: Any, seen: list[Label]) -> list[Label]:
     """The declared order, with each class spelled as the labels spell it."""
     items, index = read(declared, "the class order")
     classes = [items[i] for i in index]
@@ -101,28 +114,36 @@ def _as_seen(declared: Any, seen: list[Any]) -> list[Any]:
     return classes
 
 
-def _categories(source: Any) -> list[Any] | None:
+def _categories(source: Any) -> list[Label] | None:
     dtype: Any = getattr(source, "dtype", None)
     is_ordered = getattr(dtype, "ordered", type(dtype).__name__ == "Enum")  # pandas, or polars
     return list(dtype.categories) if is_ordered else None
 
 
-def encode(labels: Sequence[Any], classes: Sequence[Any]) -> NDArray[np.int64]:
+def encode(labels: Sequence[Label], classes: Sequence[Label]) -> Ints:
     code = {label: i for i, label in enumerate(classes)}
     return np.array([code[label] for label in labels], dtype=np.int64)
 
 
-class Paired(NamedTuple):
-    classes: list[Any]
-    ordinal: bool
-    true: NDArray[np.int64]
-    predicted: NDArray[np.int64]
+@dataclass(frozen=True)
+class Paired:
+    """True labels and predictions, as codes of the same classes."""
 
-
-class Cross(NamedTuple):
-    classes: list[Any]
+    classes: list[Label]
     ordinal: bool
-    confusion: NDArray[Any]  # rows are predicted
+    true: Ints
+    predicted: Ints
+
+    def confusion(self, weight: Any = None) -> Floats:
+        """Its rows are the predicted classes."""
+        if weight is not None:
+            weight = np.asarray(weight, dtype=float)
+            if weight.shape != self.true.shape or not ((weight >= 0) & (weight < np.inf)).all():
+                n = len(self.true)
+                raise ValueError(f"sample_weight must be {n} finite numbers, none negative")
+        m = len(self.classes)
+        cells = np.bincount(self.predicted * m + self.true, weight, m * m)
+        return cells.reshape(m, m).astype(float)
 
 
 def pair(y_true: Any, y_pred: Any, class_order: Any, more: Any = ()) -> Paired:
@@ -140,20 +161,10 @@ def pair(y_true: Any, y_pred: Any, class_order: Any, more: Any = ()) -> Paired:
     return Paired(classes, ordinal, encode(true, classes)[y], encode(others, classes)[x])
 
 
-def cross(y_true: Any, y_pred: Any, class_order: Any, weight: Any = None, more: Any = ()) -> Cross:
-    classes, ordinal, y, x = pair(y_true, y_pred, class_order, more)
-    if weight is not None:
-        weight = np.asarray(weight, dtype=float)
-        if weight.shape != y.shape or not ((weight >= 0) & (weight < np.inf)).all():
-            raise ValueError(f"sample_weight must be {len(y)} finite numbers, none negative")
-    m = len(classes)
-    return Cross(classes, ordinal, np.bincount(x * m + y, weight, m * m).reshape(m, m))
-
-
-def _doubt_fractions(predicted: list[Any], true: list[Any]) -> None:
+def _doubt_fractions(predicted: list[Label], true: list[Label]) -> None:
     """Probabilities, or a regression's numbers, would each be scored as a class of their own."""
 
-    def fractions(labels: list[Any]) -> set[float]:
+    def fractions(labels: list[Label]) -> set[float]:
         return {float(x) for x in set(labels) if values.is_numeral(x) and float(x) % 1}
 
     said = fractions(predicted)
@@ -169,7 +180,7 @@ def _doubt_fractions(predicted: list[Any], true: list[Any]) -> None:
         )
 
 
-def _respelled(labels: list[Any], known: list[Any], class_order: Any) -> list[Any]:
+def _respelled(labels: list[Label], known: list[Label], class_order: Any) -> list[Label]:
     """Each label as the known ones spell it, unless the labels or the order hold both spellings."""
     lists = set(labels), set(class_order if frames.is_list(class_order) else ())
     found = []
@@ -182,7 +193,7 @@ def _respelled(labels: list[Any], known: list[Any], class_order: Any) -> list[An
     return found
 
 
-def _typed_like(example: Any, label: Any) -> Any:
+def _typed_like(example: Label, label: Label) -> Label:
     """A number or a boolean, as text or not, in the way that the example is."""
     x = values.number(label)
     if x is None or values.number(example) is None:

@@ -1,7 +1,6 @@
 """What a model remembers of how its training file was read."""
 
 from dataclasses import asdict, dataclass, field
-from typing import Any
 
 
 @dataclass(frozen=True)
@@ -16,5 +15,5 @@ class Reading:
     skip: int | None = None
     marks: dict[str, str] = field(default_factory=dict)  # by column
 
-    def to_json(self) -> dict[str, Any]:
+    def to_json(self) -> dict[str, object]:
         return {name: value for name, value in asdict(self).items() if value is not None}

@@ -22,13 +22,17 @@ import datetime
 import math
 import numbers
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from decimal import Decimal
-from typing import Any
+from typing import Any, TypeVar
 from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
+
+from bnc_tools.tables.arrays import Floats
+
+_Item = TypeVar("_Item")
 
 UNKNOWN = -1
 _BOOLEANS = {"false": 0, "true": 1}
@@ -39,7 +43,7 @@ _DURATION = re.compile(rf"(?:(-?\d+) days?,? ?\+?)?(?:{_CLOCK})?")  # as Python 
 _ISO_DURATION = re.compile(r"-?P(?:(\d+)D)?(?:T(?:(\d+)H)?(?:(\d+)M)?(?:(\d+(?:\.\d+)?)S)?)?")
 
 
-def match(given: Iterable[Any], known: Sequence[Any]) -> list[int]:
+def match(given: Iterable[object], known: Sequence[object]) -> list[int]:
     """For each given value, its place among the known ones, or UNKNOWN.
 
     >>> match([7, "TRUE", "2020-01-31T00:00", b"red"], ["007", "True", "2020-01-31", "red"])
@@ -49,10 +53,10 @@ def match(given: Iterable[Any], known: Sequence[Any]) -> list[int]:
     """
     items = list(given)
     places = [UNKNOWN] * len(items)
-    readings: list[Callable[[Any], Any]] = [str, text, look, _word, _meaning, _as_float16]
+    readings: list[Callable[[object], Hashable]] = [str, text, look, _word, _meaning, _as_float16]
     for reading in readings:
         if left := [i for i, place in enumerate(places) if place == UNKNOWN]:
-            table: dict[Any, int] = {}
+            table: dict[Hashable, int] = {}
             for place, key in enumerate(map(reading, known)):
                 table[key] = UNKNOWN if key in table else place
             for i in left:
@@ -60,34 +64,34 @@ def match(given: Iterable[Any], known: Sequence[Any]) -> list[int]:
     return places
 
 
-def text(item: Any) -> str:
+def text(item: object) -> str:
     """The same text for 2 and 2.0, and for bytes and the text that they hold."""
     if isinstance(item, bytes):
         return item.decode("utf-8", "backslashreplace")
     return str(item).removesuffix(".0") if isinstance(item, float) else str(item)
 
 
-def look(item: Any) -> str:
+def look(item: object) -> str:
     """An accent is one character or two, by who saved the file. Training merges the two."""
     return normalize("NFC", text(item))
 
 
-def spellings(items: Iterable[Any]) -> dict[Any, Any]:
+def spellings(items: Iterable[_Item]) -> dict[_Item, _Item]:
     """For each item the one that stands for all that look like it."""
-    first: dict[str, Any] = {}
+    first: dict[str, _Item] = {}
     for item in sorted(distinct := set(items), key=lambda item: text(item) != look(item)):
         first.setdefault(look(item), item)
     return {item: first[look(item)] for item in distinct}
 
 
-def _word(item: Any) -> str:
+def _word(item: object) -> str:
     """Without what a CSV file adds or drops: outer spaces, kinds of line end, and b'...'."""
     word = re.sub(r"\r\n?", "\n", look(item)).strip()
     word = word[2:-1] if word.startswith("b'") and word.endswith("'") else word
     return word.lower() if word.lower() in _BOOLEANS else word
 
 
-def _meaning(item: Any) -> Any:
+def _meaning(item: object) -> Hashable:
     """Whole numbers are exact. Others count to the 24 bits of a float32."""
     if (span := seconds(item)) is not None:
         return "duration", round(span, 6)
@@ -107,7 +111,7 @@ def _meaning(item: Any) -> Any:
     return math.ldexp(float(np.float32(fraction)), exponent)
 
 
-def _as_float16(item: Any) -> Any:
+def _as_float16(item: object) -> Hashable:
     """A float16's 0.1, which is 0.09998, goes with 0.1. No other number nearby does."""
     if (x := number(item)) is None or x % 1 == 0 or abs(x) > 2**10:
         return _meaning(item)
@@ -122,7 +126,7 @@ def number(item: Any) -> float | None:
     return float(item) if is_numeral(item) else _BOOLEANS.get(_word(item))
 
 
-def seconds(item: Any) -> float | None:
+def seconds(item: object) -> float | None:
     """Those of a duration, or of the text of one."""
     if isinstance(item, np.timedelta64):
         return float(item / np.timedelta64(1, "s"))
@@ -134,12 +138,12 @@ def seconds(item: Any) -> float | None:
     return _seconds(*found.groups()) * (-1 if word.startswith("-P") else 1)
 
 
-def _seconds(*days_hours_minutes_seconds: Any) -> float:
+def _seconds(*days_hours_minutes_seconds: str | int | None) -> float:
     parts = zip(days_hours_minutes_seconds, (86400, 3600, 60, 1), strict=True)
     return sum(float(part or 0) * length for part, length in parts)
 
 
-def narrowed(x: NDArray[Any]) -> NDArray[np.float64]:
+def narrowed(x: NDArray[np.floating]) -> Floats:
     """As float64, in which a float32's 0.1 is 0.1 too, even one that was widened on its way."""
     if x.dtype == np.float32:
         return x.astype(str).astype(np.float64)
@@ -177,11 +181,11 @@ def plain(item: Any) -> Any:
         return None
 
 
-def is_duration(item: Any) -> bool:
+def is_duration(item: object) -> bool:
     return isinstance(item, datetime.timedelta | np.timedelta64)
 
 
-def is_number(item: Any) -> bool:
+def is_number(item: object) -> bool:
     return type(item) is float or (
         isinstance(item, numbers.Real | Decimal) and not isinstance(item, bool | np.timedelta64)
     )

@@ -50,6 +50,8 @@ def test_every_fold_of_a_fit_keeps_the_groups_whole(params, monkeypatch):
     monkeypatch.setattr(
         bnc_ref, "_check_folds", lambda *given: seen.append(own(*given)) or seen[-1]
     )
+    parts = folds.parts
+    monkeypatch.setattr(folds, "parts", lambda fold, rows: seen.append(fold) or parts(fold, rows))
     BNClassifier(**params).fit(X, Y, [f"g{group}" for group in GROUPS])
     assert len({fold.tobytes() for fold in seen}) == 2  # the search's, and the tuning's
     assert all(np.ptp(fold.reshape(-1, 4), axis=1).max() == 0 for fold in seen)

@@ -10,7 +10,7 @@ import bnc_ref
 from bnc_tools import BNClassifier
 from bnc_tools.classifier import inference, variables
 from bnc_tools.tables.values import UNKNOWN
-from experiments import workloads
+from experiments.benchmarks import workloads
 from test_properties import close, for_all, graphs, seeds
 
 

@@ -13,7 +13,7 @@ from bnc_ref import search
 from bnc_tools import BNClassifier, load
 from bnc_tools.classifier import likelihood, structure
 from bnc_tools.classifier.held_out import Coded, HeldOut
-from bnc_tools.classifier.tuned import Table, TunedNetwork, grid_for
+from bnc_tools.classifier.tuned import Recipe, TunedNetwork, grid_for
 from test_properties import close
 from tests.classifier.test_models import in_pyagrum, peer_posterior
 
@@ -72,7 +72,7 @@ def test_its_score_is_eq_2_under_the_model_s_tables_and_no_move_from_its_end_gai
             )
             if tune:
                 grids = [grid_for((*parents, node), r, r) for node, parents in enumerate(graph)]
-                tables = [grid and Table(grid.groups, *climb.setting) for grid in grids]
+                tables = [grid and Recipe(grid.groups, *climb.setting) for grid in grids]
                 network = TunedNetwork(**vars(network), ordered=r, tables=tables)
             total += bnc_ref.cll(network, data[held_out.folds == k])
         return total

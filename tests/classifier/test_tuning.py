@@ -18,7 +18,7 @@ from bnc_ref import datasets
 from bnc_tools import BNClassifier, im_score, load
 from bnc_tools.classifier import tuning
 from bnc_tools.classifier.held_out import Coded, HeldOut
-from bnc_tools.classifier.tuned import Table, TunedNetwork
+from bnc_tools.classifier.tuned import Recipe, TunedNetwork
 from test_properties import close, exact_posterior, for_all, problems
 from tests.classifier.test_estimator import ORDER, fitted, patients, wide_model
 from tests.classifier.test_models import VERSION_1, in_pyagrum, peer_posterior
@@ -51,7 +51,7 @@ def test_a_tuned_table_is_its_formula_row_by_row(smoothing):
     """The child has 4 ordered states and a gap. Its parents are text, numbers and the class."""
     r, ordered, groups = [2, 6, 5, 3], [0, 6, 4, 3], [0, 3, 3, 4]
     rows = np.random.default_rng(0).integers(0, r, (40, 4))
-    table = Table(groups, smoothing, 0.6)
+    table = Recipe(groups, smoothing, 0.6)
     network = bnc_ref.fit(((), (), (0, 1, 3), ()), rows, cardinalities=r, pseudocount=1)
     network = TunedNetwork(**vars(network), ordered=ordered, tables=(None, None, table, None))
     width, anywhere, classes, pseudocount, prior_rows = smoothing

@@ -16,7 +16,7 @@ from sklearn import metrics
 
 from bnc_ref import datasets, measures
 from bnc_tools import BNClassifier, load
-from bnc_tools.cli import evaluation, plot, trials
+from bnc_tools.cli import plot
 from test_properties import close
 from tests.classifier.test_tuning import survey
 
@@ -75,12 +75,6 @@ def test_a_key_factor_matters_in_every_fold_and_noise_does_not(bnc):
     risk, noise = json.loads(bnc(*words)[1])["results"]["im_alpha"]["key_factors"]
     assert (risk["column"], risk["folds_mattered"], noise["folds_used"]) == ("risk", 3, 3)
     assert noise["folds_mattered"] < 3
-
-
-def test_a_key_factor_that_never_mattered_does_not_lead():
-    uses = [trials.Factor("id", 0.9, False), trials.Factor("age", 0.1, True)]
-    found = evaluation._key_factors(trials.Answers(None, None, uses), 1)
-    assert [factor["column"] for factor in found] == ["age", "id"]
 
 
 def test_the_text_and_the_picture_name_the_target_the_settings_and_the_rule(bnc, monkeypatch):

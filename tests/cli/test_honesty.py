@@ -11,8 +11,8 @@ from scipy import stats
 
 from bnc_ref import datasets, measures
 from bnc_tools import BNClassifier, load
-from bnc_tools.cli import intervals
-from experiments.intervals import World, simulate
+from bnc_tools.evaluation import intervals
+from experiments.estimator.coverage import World, simulate
 from test_properties import close
 
 

@@ -29,6 +29,19 @@ def test_a_worker_that_dies_is_an_error_and_no_hang():
         list(in_processes(os._exit, [1, 1, 1], 2))
 
 
+@pytest.mark.parametrize(("given", "expected"), [({}, "4"), ({"OMP_NUM_THREADS": "3"}, None)])
+def test_each_worker_gets_its_share_of_the_threads_unless_the_user_chose(
+    given, expected, monkeypatch
+):
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(9), raising=False)
+    for name in [name for name in os.environ if name.endswith("_THREADS")]:
+        monkeypatch.delenv(name)
+    for name, value in given.items():
+        monkeypatch.setenv(name, value)
+    assert list(in_processes(os.getenv, ["OPENBLAS_NUM_THREADS"] * 2, 5)) == [expected] * 2
+    assert "OPENBLAS_NUM_THREADS" not in os.environ
+
+
 def test_stopping_early_ends_the_workers_though_large_tasks_wait():
     others = set(multiprocessing.active_children())
     larger_than_a_pipe = "__import__('time').sleep(600)  # " + "x" * 10**6

@@ -11,11 +11,12 @@ from sklearn.metrics import cohen_kappa_score
 
 import bnc_ref
 from bnc_ref import datasets, measures
-from experiments import compare, data, trials
-from experiments.data import Database
-from experiments.fingerprint import fingerprint
-from experiments.jobs import Runner
-from experiments.user_loss import Loss
+from experiments import compare
+from experiments.jobs import keys
+from experiments.jobs.runner import Runner
+from experiments.jobs.trial import Database
+from experiments.jobs.user_loss import Loss
+from experiments.papers import data, trials
 from tests.conftest import ROOT
 
 KAPPA = f"{ROOT / 'examples' / 'kappa.py'}:kappa"
@@ -80,7 +81,7 @@ def test_means_ranks_and_tests_equal_a_calculation_by_hand(run):
     def mean_cen(database, **settings):
         values = []
         for fold in range(5):
-            train, test = database.split(0, fold)
+            train, test, _ = database.split(0, fold)
             for start in ("empty", "naive_bayes"):
                 learned = bnc_ref.learn(train, start=start, cardinalities=(3, 3, 3, 4), **settings)
                 predicted = learned.network.predict(test[:, :-1])
@@ -98,7 +99,7 @@ def test_means_ranks_and_tests_equal_a_calculation_by_hand(run):
 
 
 def test_an_edited_loss_runs_again_and_the_seven_s_jobs_are_reused(run, folder):
-    Runner(folder, n_jobs=1).run(trials.hill_climbing, DATABASES, 1)  # as `reproduce` does
+    Runner(folder, n_jobs=1).run(trials.HILL_CLIMBING, DATABASES, 1)  # as `reproduce` does
     sevens = {path: path.stat().st_mtime_ns for path in folder.glob("jobs/hill*/*")}
     right = json.loads(run("def mine(c): return -c.trace()", "--json")[1])
     _, out, err = run("def mine(c): return +c.trace()", "--json")
@@ -113,36 +114,39 @@ def test_an_edited_loss_runs_again_and_the_seven_s_jobs_are_reused(run, folder):
 @pytest.mark.parametrize(
     "text",
     [
-        "import beside\ndef mine(c): return beside.WEIGHT * (c.sum() > 10**6)",
-        "def mine(c):\n from beside import WEIGHT\n return WEIGHT * (c.sum() > 10**6)",
-        "from pathlib import Path\ndef mine(c): return int(Path('beside.py').read_text()[9:])",
+        "import beside\ndef sign(): return beside.SIGN",
+        "def sign():\n from beside import SIGN\n return SIGN",
+        "def sign(): return int(open('beside.py').read()[7:])",
     ],
 )
-def test_what_a_loss_imports_or_reads_is_a_part_of_it(text, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(sys, "path", list(sys.path))
-    (tmp_path / "mine.py").write_text(text)
-    found = []
-    for weight in (1, 22, 1):
-        (tmp_path / "beside.py").write_text(f"WEIGHT = {weight}")
-        found.append(fingerprint(Loss.named("mine.py:mine")))
-        sys.modules.pop("beside", None)
-    assert found[0] == found[2] != found[1]
+def test_an_edited_helper_or_data_file_gets_no_old_result(text, run, tmp_path):
+    """Just the jobs have matrices of 80 rows, so no sample shows the edit."""
+    text += "\ndef mine(c): return -c.trace() * (sign() if c.sum() == 80 else 1)"
+    accuracies = []
+    for sign in (1, -1):
+        (tmp_path / "beside.py").write_text(f"SIGN = {sign}")
+        accuracies.append(json.loads(run(text, "--json")[1])["means"]["acc"])
+        sys.modules.pop("beside", None)  # as in a new command
+    right, edited = accuracies
+    assert right["mine"] == right["acc"] > edited["mine"]
 
 
-def test_a_setting_that_is_read_late_counts_though_no_sample_shows_it(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(sys, "path", list(sys.path))
-    (tmp_path / "mine.py").write_text(
-        "import functools, pathlib\n"
-        "limit = functools.cache(lambda: int(pathlib.Path('limit.txt').read_text()))\n"
-        "def mine(c): return float(c.sum() > limit())"
+def test_a_loss_may_use_a_distribution_of_scipy(run):
+    status, _, _ = run(
+        "from scipy.stats import norm\nz = norm.ppf(0.9)\nmine = lambda c: -z * c.trace()"
     )
+    assert status == 0
+
+
+def test_an_interrupted_run_of_another_text_or_other_values_is_not_resumed(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", list(sys.path))
     found = []
-    for limit in (10**6, 10**7, 10**6):
-        (tmp_path / "limit.txt").write_text(str(limit))
-        found.append(fingerprint(Loss.named("mine.py:mine")))
-    assert found[0] == found[2] != found[1]
+    for comment, weight in [("", 1), ("# edited", 1), ("", 2), ("", 1)]:
+        (tmp_path / "mine.py").write_text(f"mine = lambda c: int(open('w').read())  {comment}")
+        (tmp_path / "w").write_text(str(weight))
+        found.append(keys.of_trial(trials.by_loss("mine", Loss.named("mine.py:mine"))))
+    assert (len(set(found)), found[0]) == (3, found[3])
 
 
 def test_a_helper_that_another_module_hides_is_refused(run, tmp_path):

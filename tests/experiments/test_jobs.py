@@ -1,102 +1,57 @@
 """Jobs resume, run anywhere, and are never taken for those of other code, settings or data."""
 
 import dataclasses
-import functools
-import os
+import shutil
 import subprocess
 import sys
 
-import numpy as np
 import pytest
 from dask.distributed import LocalCluster
 
-import bnc_ref
-from experiments import trials
-from experiments.fingerprint import fingerprint
-from experiments.jobs import OtherCodeError, Runner
-from experiments.user_loss import Loss
+from experiments.jobs import keys
+from experiments.jobs import trial as job
+from experiments.jobs.runner import OtherCodeError, Runner
+from experiments.jobs.trial import Trial
+from experiments.jobs.user_loss import Loss, LossError
+from experiments.papers import rivals, toolkit, trials
 from tests.conftest import ROOT
-from tests.experiments.test_compare import KAPPA
 from tests.experiments.test_reproduce import SMALL
 
 
-def test_an_interrupted_run_resumes_with_no_finished_job_lost(tmp_path):
-    log = tmp_path / "calls"
+def logged(split, log, stop=None):
+    """Adds a mark to the log, and raises `stop` at the third. Its result is the log's length."""
+    with log.open("a") as file:
+        file.write(".")
+    if stop and log.read_text() == "...":
+        raise stop
+    return {"learner": job.Tested([[len(log.read_text())]])}
 
-    def trial(database, repeat, fold):
-        with log.open("a") as file:
-            file.write(str(fold))
-        if log.read_text() == "012":
-            raise KeyboardInterrupt
-        return {"learner": {"fold": fold}}
 
+def marks(results):
+    return [fold["learner"].confusion[0][0] for fold in results["small"]]
+
+
+def test_an_interrupted_run_resumes_and_a_finished_one_is_reused(tmp_path):
+    trial = Trial(logged, (), settings=(tmp_path / "log", KeyboardInterrupt))
+    runner = Runner(tmp_path, n_jobs=1)
     with pytest.raises(KeyboardInterrupt):
-        Runner(tmp_path, n_jobs=1).run(trial, [SMALL], 1)
-    results = Runner(tmp_path, n_jobs=1).run(trial, [SMALL], 1)
-    assert log.read_text() == "012234"
-    assert results == {"small": [{"learner": {"fold": k}} for k in range(5)]}
+        runner.run(trial, [SMALL], 1)
+    assert marks(runner.run(trial, [SMALL], 1)) == [1, 2, 4, 5, 6]
+    assert marks(runner.run(trial, [SMALL], 1)) == [1, 2, 4, 5, 6]
 
 
-def by_closure(value):
-    return lambda database, repeat, fold: {"learner": {"value": int(np.sum(value))}}
-
-
-def by_default(value):
-    return lambda database, repeat, fold, value=value: {"learner": {"value": value}}
-
-
-def by_partial(value):
-    return functools.partial(by_default(0), value=value)
-
-
-def by_array(value):
-    return by_closure(np.eye(2000, 1, -1000) * value)  # the change is not in its repr
-
-
-def by_inner_function(value):
-    inner = by_closure(value)
-    return lambda *job: inner(*job)
-
-
-def by_code(value):
-    return eval(f"lambda database, repeat, fold: {{'learner': {{'value': {value}}}}}")
-
-
-def by_global(value):
-    return eval("lambda database, repeat, fold: {'learner': {'value': VALUE}}", {"VALUE": value})
-
-
-@dataclasses.dataclass
-class ByObject:
-    value: int
-
-    def __call__(self, database, repeat, fold):
-        return {"learner": {"value": self.value}}
-
-
-def by_method(value):
-    return ByObject(value).__call__
-
-
-FACTORIES = [
-    by_closure,
-    by_default,
-    by_partial,
-    by_array,
-    by_inner_function,
-    by_code,
-    by_global,
-    ByObject,
-    by_method,
-]
-
-
-@pytest.mark.parametrize("factory", FACTORIES)
-def test_trials_from_one_factory_keep_their_results_apart_and_reuse_their_own(factory, tmp_path):
-    for value in (1, 2, 1):
-        results = Runner(tmp_path, n_jobs=1).run(factory(value), [SMALL], 1)
-        assert results["small"][0] == {"learner": {"value": value}}
-    assert len(list(tmp_path.rglob("*.json"))) == 10
+@pytest.mark.parametrize(
+    ("stop", "resumed"), [(KeyboardInterrupt, [1, 2, 4, 5, 6]), (LossError, [4, 5, 6, 7, 8])]
+)
+def test_a_loss_s_jobs_outlive_an_interruption_alone(stop, resumed, tmp_path, capsys):
+    trial = Trial(logged, (), settings=(tmp_path / "log", stop))
+    runner = Runner(tmp_path, n_jobs=1)
+    with pytest.raises(stop):
+        runner.run_afresh(trial, [SMALL], 1)
+    assert marks(runner.run_afresh(trial, [SMALL], 1)) == resumed
+    assert ("Going on from 2 jobs" in capsys.readouterr().err) == (stop is KeyboardInterrupt)
+    assert list((tmp_path / "jobs").iterdir()) == []
+    assert min(marks(runner.run_afresh(trial, [SMALL], 1))) == max(resumed) + 1
 
 
 @pytest.mark.parametrize(
@@ -105,63 +60,89 @@ def test_trials_from_one_factory_keep_their_results_apart_and_reuse_their_own(fa
         {"rows": SMALL.rows[::-1]},
         {"rows": SMALL.rows.reshape(400, 3)},
         {"cardinalities": (3, 3, 3, 3, 3, 5)},
-        {"number": 22},
     ],
 )
 def test_other_data_under_the_same_name_is_not_done(change, tmp_path):
     other = dataclasses.replace(SMALL, **change)
-    for database in (SMALL, other):
-        Runner(tmp_path, n_jobs=1).run(by_closure(1), [database], 1)
-    assert len(list(tmp_path.rglob("*.json"))) == 10
+    trial = Trial(logged, (), settings=(tmp_path / "log",))
+    runner = Runner(tmp_path, n_jobs=1)
+    runner.run(trial, [SMALL], 1)
+    assert marks(runner.run(trial, [other], 1)) == [6, 7, 8, 9, 10]
     with pytest.raises(ValueError, match="the same name"):
-        Runner(tmp_path, n_jobs=1).run(by_closure(1), [SMALL, other], 1)
+        runner.run(trial, [SMALL, other], 1)
+
+
+def test_other_settings_or_libraries_are_another_trial(monkeypatch):
+    found = {keys.of_trial(Trial(logged, (), settings=(k,))) for k in (1, 2, 1)}
+    monkeypatch.setattr(keys, "version", lambda library: "0.1")
+    assert len({*found, keys.of_trial(Trial(logged, (), settings=(1,)))}) == 3
+
+
+def test_an_edit_reruns_just_the_trials_that_use_the_file(tmp_path):
+    for name in keys.REFERENCE:
+        shutil.copy(ROOT / name, tmp_path)
+    for name in ("bnc_tools", "experiments"):
+        shutil.copytree(ROOT / name, tmp_path / name)
+    script = (
+        "from experiments.jobs import keys; from experiments.papers import toolkit, trials\n"
+        "print(*map(keys.of_trial, (trials.HILL_CLIMBING, toolkit.ESTIMATOR)))"
+    )
+    before = [keys.of_trial(trials.HILL_CLIMBING), keys.of_trial(toolkit.ESTIMATOR)]
+    for edited, are_same in [
+        ("experiments/papers/tables.py", [True, True]),
+        ("bnc_tools/classifier/bins.py", [True, False]),
+        ("search.py", [False, False]),
+    ]:
+        with (tmp_path / edited).open("a") as file:
+            file.write("EDITED = True\n")
+        after = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True)
+        assert [a == b for a, b in zip(before, after.split(), strict=True)] == are_same
+        before = after.split()
 
 
 @pytest.mark.parametrize(
-    ("owner", "name", "value"),
-    [
-        (bnc_ref, "theta", lambda *counts: 0.5),
-        (bnc_ref.search, "TOLERANCE", 1e-6),
-        (bnc_ref.Network, "predict", lambda self, X: 0),
-        (np, "__version__", "0.1"),
-    ],
+    "trial",
+    [trials.DEFAULTS, trials.ANT_COLONIES, rivals.RIVALS, toolkit.TUNED_ESTIMATOR],
+    ids=lambda trial: trial.function.__name__,
 )
-def test_a_change_deep_in_the_reference_is_other_code(owner, name, value, monkeypatch):
-    before = fingerprint(trials.hill_climbing)
-    monkeypatch.setattr(owner, name, value)
-    assert fingerprint(trials.hill_climbing) != before
-
-
-def test_a_fingerprint_is_the_same_in_any_process_and_after_use():
-    script = (
-        "from experiments import fingerprint, rivals, trials\n"
-        "from tests.experiments.test_reproduce import SMALL\n"
-        "both = trials.hill_climbing, rivals.estimator\n"
-        "print(fingerprint.fingerprint(both))\n"
-        "[trial(SMALL, 0, 0) for trial in both]\n"
-        "print(fingerprint.fingerprint(both))\n"
+def test_a_trial_runs_no_file_of_ours_but_its_sources(trial):
+    split = dataclasses.replace(SMALL, rows=SMALL.rows[::4, 3:], cardinalities=(3, 3, 4)).split(
+        0, 0
     )
-    printed = []
-    for seed in "12":
-        env = os.environ | {"PYTHONHASHSEED": seed}
-        printed += subprocess.check_output(
-            [sys.executable, "-c", script], cwd=ROOT, env=env
-        ).split()
-    assert (len(printed), len(set(printed))) == (4, 1)
+    files = set()
+    sys.setprofile(lambda frame, event, _: files.add(frame.f_code.co_filename))
+    try:
+        trial.function(split)
+    finally:
+        sys.setprofile(None)
+    ours = {file for file in files if file.startswith(str(ROOT)) and "site-packages" not in file}
+    assert str(ROOT / "bnc_ref.py") in ours
+    assert ours - {__file__} <= {str(ROOT / name) for name in keys.source_files(trial)}
 
 
 def test_a_worker_with_other_code_refuses_the_job(tmp_path, monkeypatch):
-    monkeypatch.setattr(bnc_ref, "CLASS_TOLERANCE", 0.5)  # which the workers do not see
+    monkeypatch.setitem(keys._TEXTS, "search.py", "")  # which the workers do not see
     with pytest.raises(OtherCodeError):
-        Runner(tmp_path, n_jobs=2).run(trials.defaults, [SMALL], 1)
+        Runner(tmp_path, n_jobs=2).run(trials.DEFAULTS, [SMALL], 1)
     assert not list(tmp_path.rglob("*.json"))
 
 
-def test_a_dask_cluster_gives_the_same_numbers_as_a_serial_run(tmp_path):
-    both = [trials.hill_climbing, trials.by_loss("kappa", Loss.named(KAPPA))]
-    serial = [Runner(tmp_path / "serial", n_jobs=1).run(trial, [SMALL], 1) for trial in both]
-    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "threads_per_worker": 1}
-    with LocalCluster(n_workers=2, **options) as cluster:
+def test_a_cluster_gives_a_serial_run_s_numbers_and_sees_an_edited_helper(tmp_path, monkeypatch):
+    """No sample matrix has 160 rows, so only the jobs can show the edit."""
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    (tmp_path / "mine.py").write_text(
+        "import sign_of_loss\n"
+        "def mine(c): return -c.trace() * (sign_of_loss.SIGN if c.sum() == 160 else 1)"
+    )
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "threads_per_worker": 2}
+    found = []
+    with LocalCluster(n_workers=1, **options) as cluster:
         runner = Runner(tmp_path / "dask", scheduler=cluster.scheduler_address)
-        assert [runner.run(trial, [SMALL], 1) for trial in both] == serial
+        for sign in (1, -1):
+            (tmp_path / "sign_of_loss.py").write_text(f"SIGN = {sign}")
+            trial = trials.by_loss("mine", Loss.named(f"{tmp_path / 'mine.py'}:mine"))
+            found.append(runner.run_afresh(trial, [SMALL], 1))
+            assert found[-1] == Runner(tmp_path / "serial", n_jobs=1).run_afresh(trial, [SMALL], 1)
+            del sys.modules["sign_of_loss"]  # as in a new command
         assert sum(entry[2] == "memory" for entry in cluster.scheduler.transition_log) >= 10
+    assert found[0] != found[1]

@@ -8,7 +8,7 @@ import pytest
 from scipy.stats import chisquare
 
 from bnc_ref import datasets, search
-from experiments import authors, data
+from experiments.papers import authors, data
 from test_properties import (
     close,
     uniforms,

@@ -1,0 +1,76 @@
+"""`bnc score`: the measures of any classifier's predictions, beside a baseline."""
+
+from argparse import Namespace
+from dataclasses import asdict
+
+from bnc_tools.cli import doubts, inputs, options, report, sheets
+from bnc_tools.cli.report import Facts
+from bnc_tools.cli.terminal import note
+from bnc_tools.evaluation import results
+from bnc_tools.evaluation.baselines import BASELINES
+from bnc_tools.evaluation.results import Comparison
+from bnc_tools.tables import labels
+
+
+def run(args: Namespace) -> None:
+    paired = _read(args)
+    alpha = len(paired.classes) if args.alpha is None else args.alpha
+    comparison = results.of_predictions(
+        paired.true, paired.predicted, paired.classes, paired.ordinal, alpha
+    )
+    if args.json:
+        report.print_json(comparison, _facts(comparison), args.nominal)
+    else:
+        print(_text(comparison))
+
+
+def _read(args: Namespace) -> labels.Paired:
+    table = inputs.read_table(args)
+    names = [table.find(args.true), table.find(args.predicted)]
+    all_true, predicted = sheets.read_labels(table, names, options.words(args.order))
+    rows, true = inputs.with_target(table, all_true, args.true)
+    if lacking := [i for i in rows if predicted[i] is None]:
+        raise ValueError(f"{args.file}: line {table.lines[lacking[0]]} has no prediction")
+    table = table.select(list(table.cells), rows)
+    listed = sheets.listed_classes(table, names[1])
+    if listed:
+        stray = doubts.of_new_classes(table, true, listed)
+    else:
+        stray = doubts.of_stray_rows(table.select(names, range(len(rows))), true)
+    for sentence in stray:
+        note(sentence)
+
+    paired = labels.pair(true, [predicted[i] for i in rows], options.class_order(args, true))
+    if len(paired.classes) < 2:
+        raise ValueError(f"the only class is {paired.classes[0]!r}; name the others with --order")
+    if paired.ordinal and args.order is None and len(listed) > len(paired.classes):
+        note("some of the model's classes are in no row; give --order, to keep their places")
+    return paired
+
+
+def _facts(comparison: Comparison) -> Facts:
+    return report.facts(comparison, "predicted") | {
+        "baselines": {name: report.facts(comparison, name) for name in comparison.baselines},
+        "differences": list(map(asdict, comparison.differences)),
+    }
+
+
+def _text(comparison: Comparison) -> str:
+    own = comparison.summaries["predicted"]
+    baselines = {name: BASELINES[name].title for name in comparison.baselines}
+    titles = {"predicted": "of the predictions", **baselines}
+    im = report.number(own.measures["im"])
+    interval = report.between(comparison.im_intervals["predicted"])
+    lead = [
+        "Lower IM is better. The rows are taken to be independent.",
+        f"IM, with its 95% interval, is {im} ({interval}).",
+        *(report.verdict(gap, titles) for gap in comparison.differences),
+    ]
+    summaries = {"value": own} | {t: comparison.summaries[name] for name, t in baselines.items()}
+    parts = [
+        f"{comparison.n_rows} rows",
+        "\n".join(lead),
+        f"value\n{report.matrix(own, comparison.classes)}",
+        report.all_measures(summaries, comparison.ordinal, comparison.alpha),
+    ]
+    return "\n\n".join(parts)

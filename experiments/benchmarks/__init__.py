@@ -1,0 +1,1 @@
+"""The parts of `make benchmark`. benchmark.md has their figures."""

@@ -1,0 +1,131 @@
+"""The parts of the benchmark that time the estimator and the command line."""
+
+import os
+import tempfile
+import time
+import warnings
+from functools import partial
+
+import numpy as np
+
+import bnc_ref
+from bnc_tools import BNClassifier, cli, im_score
+from bnc_tools.classifier import estimator, key_factors, prediction, structure
+from bnc_tools.tables.arrays import Ints
+from experiments.benchmarks import workloads
+from experiments.benchmarks.workloads import alone, sample, seconds
+from experiments.papers import data
+
+
+def fit() -> None:
+    """Of the 20 features, every other one is noisy numbers, the rest are text; 2% are gaps."""
+    times = []
+    for n_rows in (10_000, 100_000):
+        rows, rng = sample(n_rows, 21), np.random.default_rng(0)
+        cells = np.array(["red", "green", "blue", "grey"], dtype=object)[rows]
+        cells[:, :-1:2] = (rows[:, :-1:2] + rng.normal(0, 0.3, (n_rows, 10))).round(4)
+        cells[:, :-1][rng.random((n_rows, 20)) < 0.02], cells[:, -1] = "", rows[:, -1]
+        with tempfile.TemporaryDirectory() as folder:
+            header = ",".join([*(f"x{i}" for i in range(20)), "y"])
+            np.savetxt(f"{folder}/t.csv", cells, "%s", ",", header=header, comments="")
+            words = ["fit", f"{folder}/t.csv", "--target", "y", "-o", f"{folder}/m.json"]
+            run = alone(cli.main, words)
+        times.append(run.seconds)
+        print(f"bnc fit, {n_rows} rows: {run.peak:.0f} MiB ({run.seconds:.1f} s)")
+    print(f"bnc fit, 100,000 / 10,000 rows: {times[1] / times[0]:.1f}")
+
+
+def durations() -> None:
+    """What a user waits for with the estimator's defaults."""
+    tables = {f"2,000 x {n}, 4 classes": sample(2000, n + 1) for n in (20, 100, 200)}
+    tables["20,000 x 16, 26 classes"] = np.roll(workloads.letters(), -1, axis=1)
+    for name, rows in tables.items():
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", UserWarning)  # that it may take minutes
+            elapsed = seconds(partial(BNClassifier().fit, rows[:, :-1], rows[:, -1]), 1)
+        print(f"A default fit, {name}: {elapsed:.1f} s")
+
+
+def tools() -> None:
+    from sklearn.metrics import confusion_matrix
+
+    rows, rng = sample(22_000, 31), np.random.default_rng(0)
+    X, y = rows[:, :-1] + rng.normal(0, 0.3, (22_000, 30)), rows[:, -1]
+    models = [BNClassifier(tune=tune) for tune in (False, True)]
+    plain, tuned = (seconds(partial(model.fit, X[:2000, :19], y[:2000]), 1) for model in models)
+    print(f"fit, tuned / not: {tuned / plain:.2f} ({tuned:.1f} / {plain:.1f} s)")
+    plain, tuned = (seconds(partial(model.predict, X[2000:, :19]), 3) for model in models)
+    print(f"predict, tuned / not: {tuned / plain:.2f} ({tuned:.2f} / {plain:.2f} s)")
+    for labels in (np.arange(4), np.array(["none", "mild", "severe", "fatal"])):
+        true, predicted = rng.choice(labels, (2, 10**6))
+        ours, peer = (
+            seconds(partial(f, true, predicted, labels=labels), 3)
+            for f in (im_score, confusion_matrix)
+        )
+        print(f"im_score / confusion_matrix, labels such as {labels[1]}: {ours / peer:.2f}")
+
+
+def bic() -> None:
+    """Few rows of coin flips give BIC many arcs to find."""
+    times = []
+    for n in (50, 100, 200):
+        rows = np.random.default_rng(0).integers(2, size=(50, n + 1))
+        rules = structure.Rules([f"x{i}" for i in range(n + 1)], [], [], None)
+        information = partial(bnc_ref.conditional_mi, rows)
+        start = partial(structure.start, "bic", rows, [2] * (n + 1), rules, information)
+        times.append(seconds(start, 3))
+    a, b, c = times
+    print(f"The BIC start, 100 / 50 and 200 / 100 columns: {b / a:.1f}, {c / b:.1f} ", end="")
+    print(f"({a:.2f}, {b:.2f}, {c:.2f} s)")
+
+
+def gaps() -> None:
+    rows = sample(22_000, 31)
+    X, y = rows[:, :-1].astype(float), rows[:, -1]
+    holed = np.where(np.random.default_rng(0).random(X.shape) < 0.1, np.nan, X)
+    for start in ("naive_bayes", "tan"):
+        predict = partial(BNClassifier(start=start).fit(X[:2000], y[:2000]).predict, what_if=True)
+        slow, fast = (seconds(partial(predict, table[2000:])) for table in (holed, X))
+        print(f"predict from the start {start}, 10% gaps / none: {slow / fast:.0f} ", end="")
+        print(f"({slow:.2f} / {fast:.3f} s)")
+
+
+def importances() -> None:
+    for n_towns, m in ((10_000, 4), (12_000, 100)):
+        X, y = workloads.towns(n_towns, m)
+        model = estimator.fitted_model(BNClassifier("im", start="naive_bayes").fit(X, y))
+        codes = prediction.encode(model, X, what_if=False)
+        rows = np.column_stack([codes, y])
+        search = seconds(partial(bnc_ref.learn, rows, measure="im", folds=10, pseudocount=0.5), 2)
+        own = seconds(partial(key_factors.importances, model.network, codes, model.nodes), 2)
+        print(f"Importances / one search, {n_towns} towns and {m} classes: ", end="")
+        print(f"{own / search:.2f} ({own:.2f} / {search:.2f} s)")
+
+
+def candidates() -> None:
+    """The growth of max_candidates=8, and its IM on held-out rows."""
+    times = {}
+    for n, limits in ((40, (8, None)), (100, (8, None)), (400, (8,))):
+        rows = sample(22_000, n + 1)
+        for k in limits:
+            times[n, k], im = _fit_and_test(k, rows[:2000], rows[2000:])
+            print(f"max_candidates={k}, {n} columns: IM {im:.3f} ({times[n, k]:.1f} s)")
+    print(f"max_candidates=8, 400 / 40 columns: {times[400, 8] / times[40, 8]:.0f}")
+    if os.environ.get("BNC_DATA"):
+        wide = [d for d in data.real() if len(d.cardinalities) > 10]  # where 8 is a limit
+        splits = [database.split(0, fold) for database in wide for fold in range(5)]
+        for k in (8, None):
+            found = [_fit_and_test(k, split.train, split.test)[1] for split in splits]
+            print(f"max_candidates={k}, {len(wide)} real databases: IM {np.mean(found):.3f}")
+
+
+def _fit_and_test(k: int | None, train: Ints, test: Ints) -> tuple[float, float]:
+    labels, began = range(max(train[:, -1].max(), test[:, -1].max()) + 1), time.perf_counter()
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", UserWarning)  # constant columns, and unseen values
+        model = BNClassifier(max_candidates=k).fit(train[:, :-1], train[:, -1])
+        elapsed = time.perf_counter() - began
+        return elapsed, im_score(test[:, -1], model.predict(test[:, :-1]), labels=labels)
+
+
+PARTS = (fit, durations, tools, bic, gaps, importances, candidates)
