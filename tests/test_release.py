@@ -104,15 +104,19 @@ def estimated(**parameters):
     few = {name: column[:6] for name, column in TABLE.items()}
     what_if = model.predict_proba({"town": ["Oslo", None]}, what_if=True)
     score = bnc_tools.im_scorer()(model, TABLE, np.take(ORDER, Y))
-    found = model.arcs_, model.feature_importances_, model.export("text"), score
-    return *found, model.predict(few), model.predict_proba(few), what_if
+    return model.arcs_, score, model.predict(few), model.predict_proba(few), what_if
 
 
 def explained(**parameters):
     model = BNClassifier(class_order=ORDER, **parameters).fit(TABLE, np.take(ORDER, Y))
     few = {name: column[:6] for name, column in TABLE.items()}
     score = model.score(TABLE, np.take(ORDER, Y), sample_weight=1 + Y)
-    return model.explain(few), model.predict(TABLE)[:60], model.export("dot"), score
+    return model.explain(few), model.predict(TABLE)[:60], score
+
+
+def described(**parameters):
+    model = BNClassifier(class_order=ORDER, **parameters).fit(TABLE, np.take(ORDER, Y))
+    return model.feature_importances_, model.export("text"), model.export("dot")
 
 
 def watched(learn, **options):
@@ -215,6 +219,8 @@ ANSWERS = {
     "estimator, narrow": lambda: estimated(max_candidates=1, alpha=3, decision="balanced"),
     "estimator, explained": explained,
     "estimator, costs": lambda: explained(tune=True, decision={"none": {"fatal": 30}}),
+    "key factors": described,
+    "key factors, tuned": lambda: described(measure="cll", tune=True),
 }  # fmt: skip
 
 
@@ -225,6 +231,14 @@ def leaves(answer):
     if isinstance(answer, list | tuple):
         return ["[", *(leaf for item in answer for leaf in leaves(item)), "]"]
     return [answer]
+
+
+def without_key_factors(call, answer):
+    """Release 1.1.0 corrected the importances, which the text and DOT show too. They are pinned
+    again in calls of their own, and all else that these calls gave must stay."""
+    if call in ("estimator, explained", "estimator, costs"):
+        return [*answer[:2], *answer[3:]]
+    return [answer[0], *answer[3:]] if call.startswith("estimator") else answer
 
 
 @pytest.mark.parametrize("module", MODULES)
@@ -246,7 +260,7 @@ def test_every_released_flag_stays_with_its_default(monkeypatch):
 
 @pytest.mark.parametrize("call", dict(pinned("answers")))
 def test_a_released_call_gives_the_same_answer(call):
-    expected = leaves(dict(pinned("answers"))[call])
+    expected = leaves(without_key_factors(call, dict(pinned("answers"))[call]))
     assert leaves(ANSWERS[call]()) == pytest.approx(expected, abs=1e-13)
 
 

@@ -6,6 +6,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from bnc_ref import CLASS_TOLERANCE, measures
+from bnc_tools.classifier import inference
 from bnc_tools.classifier.model import Model
 from bnc_tools.tables import values
 from bnc_tools.tables.arrays import Floats, Ints
@@ -42,9 +43,7 @@ def _costs(model: Model, decision: Decision) -> Floats:
     if not isinstance(decision, str):
         return _by_label(decision, model.classes)
     if decision == "balanced":
-        c = len(model.nodes) - 1
-        network = model.network
-        rows = np.bincount(network.states[c][:, -1], network.counts[c], len(model.classes))
+        rows = inference.state_counts(model.network, len(model.nodes) - 1)
         return -np.diag(1 / np.where(rows > 0, rows, np.inf))  # a class never seen gains nothing
     if model.im_costs is None:
         raise ValueError("this model was saved before decision='im' existed; fit it again")
@@ -54,8 +53,8 @@ def _costs(model: Model, decision: Decision) -> Floats:
 def _by_label(decision: Any, classes: list[Label]) -> Floats:
     """Of {predicted: {true: cost}}, or a pandas frame whose rows are predicted classes.
     An error that is not listed costs 1, and a right answer 0."""
-    if hasattr(decision, "iloc"):
-        decision = decision.to_dict("index")
+    if hasattr(decision, "iloc") and hasattr(decision, "columns"):
+        decision = _predicted_in_rows(decision).to_dict("index")
     if not isinstance(decision, Mapping) or not all(
         isinstance(x, Mapping) for x in decision.values()
     ):
@@ -76,17 +75,36 @@ def _by_label(decision: Any, classes: list[Label]) -> Floats:
     return matrix
 
 
+def _predicted_in_rows(frame: Any) -> Any:
+    """A frame whose axes are named, as by `pandas.crosstab`, is read as they say."""
+    names = [str(frame.index.name).lower(), str(frame.columns.name).lower()]
+    says_predicted = ["pred" in name for name in names]
+    says_true = [any(word in name for word in ("true", "truth", "actual")) for name in names]
+    as_usual = says_predicted[0] or says_true[1]
+    transposed = says_true[0] or says_predicted[1]
+    if as_usual and transposed:
+        raise ValueError(
+            f"the costs' index is named {frame.index.name!r} and their columns "
+            f"{frame.columns.name!r}; name one 'predicted' and the other 'true'"
+        )
+    return frame.T if transposed else frame
+
+
 def im_costs(posterior: Floats, y: Ints, ordinal: bool) -> Floats:
     """The costs under which these held-out rows get the least IM.
 
     IM is the mean over the rows of log(1 + |x - y|) - log P(y | x), less a constant. So decide by
     those costs, take P(y | x) from the decisions, and repeat. A row's class is one part its
     label and three parts its posterior, which steadies the small classes.
+
+    Without an order, IM is just -MI, which does not care which label is which. So each error then
+    costs log 2, as it does between two classes. That is IM_alpha at alpha = 2.
     """
     m = posterior.shape[1]
     eye = np.eye(m)
     truth = (np.eye(m)[y] + 3 * posterior) / 4
-    severity = np.log1p(abs(np.subtract.outer(range(m), range(m)))) * ordinal
+    severity = np.log1p(abs(np.subtract.outer(range(m), range(m))) if ordinal else 1 - eye)
+    alpha = 1 if ordinal else 2
     found = []
     for x in (posterior.argmax(axis=1), (posterior / truth.mean(axis=0).clip(1e-9)).argmax(axis=1)):
         for _ in range(20):
@@ -96,5 +114,5 @@ def im_costs(posterior: Floats, y: Ints, ordinal: bool) -> Floats:
             x = (posterior @ cost.T).argmin(axis=1)
             if (x == before).all():
                 break
-        found.append((measures.im(eye[x].T @ truth, ordinal=ordinal), cost))
+        found.append((measures.im_alpha(eye[x].T @ truth, alpha, ordinal=ordinal), cost))
     return np.asarray(min(found, key=lambda pair: pair[0])[1])

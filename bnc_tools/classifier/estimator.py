@@ -21,7 +21,7 @@ from bnc_tools.classifier import (
 )
 from bnc_tools.classifier.model import Model
 from bnc_tools.classifier.sklearn_support import Request
-from bnc_tools.tables import labels
+from bnc_tools.tables import frames, labels
 
 _REQUESTS: dict[str, dict[str, Request]] = {
     "fit": {"groups": True},
@@ -96,7 +96,7 @@ class BNClassifier:
     def fit(self, X: Any, y: Any, groups: Any = None) -> "BNClassifier":
         """`groups` labels rows that belong together, such as one patient's visits. The folds of
         the search and of the tuning then keep each group whole."""
-        self._fitted = fitting.fit(parameters.check(self.get_params()), X, y, groups)
+        self._fitted = fitting.fit(parameters.check(self._own_params()), X, y, groups)
         return self
 
     def predict_proba(self, X: Any, *, what_if: bool = False) -> NDArray[np.float64]:
@@ -133,7 +133,9 @@ class BNClassifier:
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """Accuracy, as scikit-learn expects. `im_scorer` scores by IM."""
+        frames.doubt_order(X=X, y=y, sample_weight=sample_weight)
         paired = labels.pair(y, self.predict(X), "nominal", self.classes_)
+        paired.warn_of_mismatch()
         confusion = paired.confusion(sample_weight)
         return float(confusion.trace() / confusion.sum())
 
@@ -145,7 +147,7 @@ class BNClassifier:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model as JSON that every later release can `load`."""
-        storage.write(path, fitted_model(self), self.get_params())
+        storage.write(path, fitted_model(self), self._own_params())
 
     # What a fit found
 
@@ -170,7 +172,8 @@ class BNClassifier:
 
     @property
     def feature_importances_(self) -> NDArray[np.float64]:
-        """For each column, the nats of information about the class that go if it is unknown."""
+        """For each column, how much the log loss of held-out rows rises if it is unknown, in nats.
+        It is 0 unless the rise is clear."""
         model = fitted_model(self)
         lost = dict(zip(model.nodes, model.importances, strict=False))
         return np.array([lost.get(name, 0.0) for name in model.columns])
@@ -190,7 +193,13 @@ class BNClassifier:
     # scikit-learn's protocol
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in inspect.signature(type(self)).parameters}
+        listed = inspect.signature(type(self)).parameters.values()
+        names = [p.name for p in listed if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)]
+        return {name: getattr(self, name) for name in names}
+
+    def _own_params(self) -> dict[str, Any]:
+        """Those of this class. A subclass may list others."""
+        return {name: getattr(self, name) for name in inspect.signature(BNClassifier).parameters}
 
     def set_params(self, **params: Any) -> "BNClassifier":
         if unknown := set(params) - set(self.get_params()):

@@ -13,12 +13,15 @@ from collections.abc import Callable, Sequence
 from html import escape
 
 from bnc_ref import search
+from bnc_tools.classifier import inference, key_factors
 from bnc_tools.classifier.model import Model
 from bnc_tools.classifier.tuned import TunedNetwork
 from bnc_tools.classifier.variables import distinct
 from bnc_tools.tables import labels, values
+from bnc_tools.tables.arrays import Floats
 
 MAX_CELLS = 10**6  # in one node's dense table
+_MOST_STATES = 6  # of one column, in the text
 _MAX_DOT_STRING = 3000  # Graphviz reads 16,384 bytes, and an escaped character takes up to five
 
 
@@ -36,12 +39,43 @@ def text(model: Model) -> str:
     ranked = sorted(range(c), key=lambda i: -model.importances[i])
     rows = [[names[i], f"{model.importances[i]:.4f}", _some(states[i])] for i in ranked]
     key = [row for row, i in zip(rows, ranked, strict=True) if model.importances[i] > 0]
-    lines.append(columns(key, "<><", "  ") if key else "  none: every row gets the prior")
+    lines.append(columns(key, "<><", "  ") if key else "  none has a clear effect")
     if idle := [names[i] for i in ranked[len(key) :]]:
-        lines.append(f"No effect once those are known: {', '.join(idle)}")
+        lines.append(f"No clear effect beside the other columns: {', '.join(idle)}")
     for name, reason in model.left_out.items():
         lines.append(f"Left out: {distinct([name])[0]} ({reason})")
+    if key:
+        lines.append("\nThe model's probability of each class, when just one value is known:")
+        lines.append(_directions(model, ranked[: len(key)]))
     return "\n".join([*lines, "\nGraph:", outline(model.network.graph, names), ""])
+
+
+def _directions(model: Model, factors: list[int]) -> str:
+    names, states = _names(model)
+    network = model.network
+    table: list[list[object]] = [["", "rows", *states[-1]]]
+    remarks = []
+
+    def add(title: str, n_rows: int, posterior: Floats) -> None:
+        table.append([title, n_rows, *(f"{p:.3f}" for p in posterior)])
+
+    for i in factors:
+        try:
+            pointers = key_factors.pointers(network, i, model.nodes, _MOST_STATES)
+        except inference.TooLargeError:
+            remarks.append(
+                f"  {names[i]} is not shown: summing out all other columns is too large."
+            )
+            continue
+        if len(table) == 1:
+            n_rows = int(network.counts[-1].sum())
+            add("nothing known", n_rows, key_factors.without_evidence(network, model.nodes))
+        for pointer in pointers:
+            add(f"{names[i]} = {states[i][pointer.state]}", pointer.n_rows, pointer.posterior)
+        if len(pointers) < len(states[i]):
+            shown = f"{len(pointers)} most telling of {len(states[i])}"
+            remarks.append(f"  For {names[i]}, these are the {shown} states.")
+    return "\n".join([columns(table, "<", "  "), *remarks] if len(table) > 1 else remarks)
 
 
 def outline(graph: search.Graph, names: Sequence[str]) -> str:
@@ -119,5 +153,5 @@ def _names(model: Model) -> tuple[list[str], list[list[str]]]:
     return distinct(model.nodes), [*(variable.states for variable in model.variables), classes]
 
 
-def _some(states: list[str], most: int = 6) -> str:
+def _some(states: list[str], most: int = _MOST_STATES) -> str:
     return " | ".join(states[:most]) + f" | and {len(states) - most} more" * (len(states) > most)

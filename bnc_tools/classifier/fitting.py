@@ -9,13 +9,13 @@ import bnc_ref
 from bnc_ref import search
 from bnc_tools.classifier import (
     decisions,
+    finishing,
     folds,
-    key_factors,
     progress,
     size,
+    sklearn_support,
     structure,
     target,
-    tuning,
     variables,
 )
 from bnc_tools.classifier.held_out import Coded, HeldOut
@@ -27,6 +27,7 @@ from bnc_tools.classifier.target import Target
 from bnc_tools.classifier.variables import Features
 from bnc_tools.tables import frames, values
 from bnc_tools.tables.arrays import Floats, Ints
+from bnc_tools.tables.notes import warn
 
 
 def fit(settings: Settings, X: Any, y: Any, groups: Any) -> Model:
@@ -42,7 +43,8 @@ def fit(settings: Settings, X: Any, y: Any, groups: Any) -> Model:
     m = len(goal.classes)
     size.check(n_rows, len(names), m)
     decisions.check(settings.decision, goal.classes)
-    group = None if groups is None else folds.read_groups(groups, n_rows)
+    group = _groups(groups, n_rows)
+    frames.doubt_order(X=X, y=y, groups=groups)
 
     in_arcs = values.match([name for arc in settings.required for name in arc], names)
     keep = {names[place] for place in in_arcs if place != values.UNKNOWN}
@@ -76,8 +78,7 @@ def fit(settings: Settings, X: Any, y: Any, groups: Any) -> Model:
     # Fit its tables, and judge it on other folds than the search's.
     progress.report("tuning the tables" if settings.tune else "fitting the tables")
     held_out = HeldOut(_coded(features, goal, group, settings), settings.seed + 1)
-    network, posterior = _tables(found.graph, held_out, settings.tune)
-    importances = key_factors.importances(network, held_out.coded.X, rules.names)
+    finished = finishing.finish(found.graph, held_out, rules, settings.tune, settings.seed)
     return Model(
         columns=names,
         named=frames.are_named(keys),
@@ -86,13 +87,29 @@ def fit(settings: Settings, X: Any, y: Any, groups: Any) -> Model:
         target=goal.name,
         classes=goal.classes,
         ordinal=goal.ordinal,
-        network=network,
+        network=finished.network,
         measure=settings.measure,
         alpha=found.alpha,
-        importances=importances.tolist(),
-        im_costs=decisions.im_costs(posterior, held_out.y, goal.ordinal).tolist(),
+        importances=finished.importances.tolist(),
+        im_costs=decisions.im_costs(finished.posterior, held_out.y, goal.ordinal).tolist(),
         nearest_numbers=learner.nearest_numbers,
     )
+
+
+def _groups(groups: Any, n_rows: int) -> Ints | None:
+    """Metadata routing also brings groups that were meant for a splitter alone."""
+    if groups is None:
+        return None
+    try:
+        return folds.read_groups(groups, n_rows)
+    except ValueError as error:
+        if not sklearn_support.is_routing():
+            raise
+        warn(
+            "the fit cannot use the routed groups, so its own folds do not keep them whole: "
+            f"{error}. If they are for the splitter alone, call set_fit_request(groups=False)"
+        )
+        return None
 
 
 def _coded(features: Features, goal: Target, groups: Ints | None, settings: Settings) -> Coded:
@@ -139,9 +156,3 @@ def _starts(settings: Settings, coded: Coded, rules: Rules) -> tuple[list[search
     if settings.max_candidates is not None:
         rules = rules.narrowed(information(), settings.max_candidates)
     return [structure.start(name, data, r, rules, information) for name in settings.starts], rules
-
-
-def _tables(graph: search.Graph, held_out: HeldOut, tune: bool) -> tuple[bnc_ref.Network, Floats]:
-    """The network of all rows, and the posteriors of the held-out rows."""
-    network = held_out.coded.fit(graph)
-    return tuning.tune(network, held_out) if tune else (network, held_out.posterior(graph))

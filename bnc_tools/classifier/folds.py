@@ -1,4 +1,4 @@
-"""The one way in which rows are held out: by a search, by tuning, and by an evaluation.
+"""The one way in which rows are held out: by a search, tuning, key factors, or an evaluation.
 
 `draw` gives each row a fold, and keeps each group of rows together. `parts` then has the rows to
 learn from and the rows to answer, and `pooled` puts the answers back in the rows' order.
@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from bnc_ref import datasets
 from bnc_tools.tables import frames, labels, values
-from bnc_tools.tables.arrays import Ints
+from bnc_tools.tables.arrays import Floats, Ints
 
 _Answer = TypeVar("_Answer", bound=np.generic)
 
@@ -26,7 +26,7 @@ class Part(NamedTuple):
 
 
 def read_groups(groups: Any, n_rows: int) -> Ints:
-    """A number for each row's group, from 0 in the order of first appearance."""
+    """A number for each row's group."""
     if frames.is_list(groups):
         groups = labels.flat(groups)
     if (
@@ -35,6 +35,14 @@ def read_groups(groups: Any, n_rows: int) -> Ints:
         or len(getattr(groups, "shape", [0])) > 1
     ):
         raise ValueError(f"groups must be one label for each of the {n_rows} rows")
+    found = number_groups(groups)
+    if not found.any():
+        raise ValueError("cross-validation needs at least 2 groups, but all rows are of one")
+    return found
+
+
+def number_groups(groups: object) -> Ints:
+    """From 0, in the order of first appearance."""
     column = frames.column(groups, "groups", exact=True)
     number: dict[str, int] = {}
     found = []
@@ -42,8 +50,6 @@ def read_groups(groups: Any, n_rows: int) -> Ints:
         if (label := column.items[place]) is None:
             raise ValueError(f"groups has no label (None or NaN) in row {row}")
         found.append(number.setdefault(values.look(label), len(number)))
-    if len(number) < 2:
-        raise ValueError("cross-validation needs at least 2 groups, but all rows are of one")
     return np.array(found)
 
 
@@ -80,6 +86,21 @@ def pooled(fold: Ints, rows: Ints, answers: Sequence[NDArray[_Answer]]) -> NDArr
     return np.concatenate(answers)[np.argsort(by_fold)]
 
 
-def even_sample(rows: Ints, size: int, most: int) -> Ints:
-    """Every k-th of the rows, so that what has this size with all of them has at most `most`."""
-    return rows[:: math.ceil(size / most)]
+def random_sample(n_rows: int, most: int, seed: int) -> Ints:
+    """Numbers of rows, rising. Every k-th row would not do: tables come sorted and interleaved."""
+    luck = np.random.PCG64([seed, n_rows]).random_raw(n_rows)
+    return np.sort(np.argsort(luck, kind="stable")[:most])
+
+
+def n_draws(n_rows: int, groups: Ints | None) -> int:
+    """The rows of a group are no independent evidence, so they count as one draw."""
+    return n_rows if groups is None else len(np.unique(groups))
+
+
+def standard_error(of_rows: Floats, groups: Ints | None) -> float:
+    """Of their mean."""
+    deviations = of_rows - of_rows.mean()
+    if groups is not None:
+        deviations = np.bincount(np.unique(groups, return_inverse=True)[1], deviations)
+    n = len(deviations)
+    return math.sqrt((deviations**2).sum() * n / max(n - 1, 1)) / len(of_rows)

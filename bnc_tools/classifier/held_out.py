@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -47,9 +47,14 @@ class HeldOut:
     def __init__(self, coded: Coded, seed: int) -> None:
         self.coded = coded
         self.folds = folds.draw(coded.y, coded.groups, FOLDS, seed)
-        by_class = np.argsort(coded.y, kind="stable")
-        self.rows = folds.even_sample(by_class, len(by_class) * coded.cardinalities[-1], 2**17)
+        step = math.ceil(len(coded.y) * coded.cardinalities[-1] / 2**17)
+        self.rows = np.argsort(coded.y, kind="stable")[::step]
         self.y = coded.y[self.rows]
+
+    def refitted(self, network: bnc_ref.Network, part: folds.Part) -> bnc_ref.Network:
+        """With the counts of the other folds alone. Tuned tables are made by the same recipes."""
+        plain = self.coded.fit(network.graph, part.train)
+        return replace(network, states=plain.states, counts=plain.counts)
 
     def posterior(self, graph: search.Graph) -> Floats:
         """From plain counts, in shape (rows, classes)."""

@@ -19,8 +19,8 @@ Factor = tuple[list[int], Floats]  # its open nodes, and its logs: rows, then an
 MAX_CELLS = 2**20  # in one table, for one row
 
 
-class _TooLargeError(ValueError):
-    pass
+class TooLargeError(ValueError):
+    """Summing out would need a table of over MAX_CELLS."""
 
 
 def posterior(network: Network, codes: Ints, names: Sequence[str]) -> Floats:
@@ -31,6 +31,12 @@ def posterior(network: Network, codes: Ints, names: Sequence[str]) -> Floats:
     if len(rows := np.flatnonzero(~complete)):
         result[rows] = _normalized(_log_joint(_Tables(network), codes, rows, names))
     return result
+
+
+def state_counts(network: Network, node: int) -> Ints:
+    """The training rows in each of the node's states."""
+    states = network.states[node][:, -1]
+    return np.bincount(states, network.counts[node], network.cardinalities[node]).astype(np.int64)
 
 
 def without_each(
@@ -67,7 +73,7 @@ def without_each(
                     logs[rows] += _sum_out(tables, codes, rows, rest, hidden, names)
                 else:
                     logs[rows] += _sum_out(tables, codes, rows, nodes, [*hidden, i], names)
-            except _TooLargeError:
+            except TooLargeError:
                 logs[rows] = np.nan
         if logs is not None:
             yield i, _normalized(logs)
@@ -229,7 +235,7 @@ def _sum_out(
         return np.zeros((len(rows), r[c]))
     order, cells = _plan([family & open_nodes for family in families], r)
     if cells > tables.most_cells:
-        raise _TooLargeError(
+        raise TooLargeError(
             f"summing out the unknown {', '.join(repr(names[i]) for i in hidden)} in row {rows[0]} "
             f"(from 0) needs a table of {cells} cells, and the limit is {MAX_CELLS}; "
             "give some of these values, or fit with a lower max_parents"

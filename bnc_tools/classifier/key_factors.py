@@ -1,36 +1,118 @@
-"""What each column tells about the class, beside all the others."""
+"""What each column tells about the class, beside all the others, and which way it points.
+
+A column's importance is the mean rise in the log loss of held-out rows when its value is unknown.
+Rows that a model has learned from would reward what it has memorised. A rise counts only if it is
+clear, so that a column of noise gets 0.
+
+Plain counts are often overconfident, and then hiding even the best column lowers the log loss. So
+the probabilities, with the column and without it, are each first softened toward the classes'
+shares, as far as suits those rows best: P(c | v) becomes P(c) (P(c | v) / P(c))^t, normalised.
+"""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from bnc_ref import Network
+from bnc_ref import Network, search
 from bnc_tools.classifier import folds, inference
+from bnc_tools.classifier.held_out import HeldOut
 from bnc_tools.tables.arrays import Floats, Ints
+from bnc_tools.tables.values import UNKNOWN
 
 MAX_ROWS = 2000
+_STANDARD_ERRORS = 3
+_POWERS = np.array([1, 0.85, 0.7, 0.55, 0.4, 0.25, 0.1, 0])  # the choices of t
+_COMMONEST = 100  # of a column's states; a rarer one holds under 1% of the rows
 
 
-def importances(network: Network, codes: Ints, names: Sequence[str]) -> Floats:
-    """For each feature, the information about the class that is lost when it alone is unknown:
-    the mean Kullback-Leibler divergence of the two posteriors."""
-    codes = codes[folds.even_sample(np.arange(len(codes)), len(codes), MAX_ROWS)]
-    full = network.predict_proba(codes)
-    lost = np.zeros(codes.shape[1])
+def importances(network: Network, held_out: HeldOut, names: Sequence[str], seed: int) -> Floats:
+    """For each feature, over a fit's own folds. The counts are held out, but the search has seen
+    every row, so the graph's arcs must be paid for."""
+    coded = held_out.coded
+    rows = folds.random_sample(len(coded.y), MAX_ROWS, seed)
+    by_fold = [
+        losses(held_out.refitted(network, part), coded.X[part.test], coded.y[part.test], names)
+        for part in folds.parts(held_out.folds, rows)
+    ]
+    groups = None if coded.groups is None else coded.groups[rows]
+    of_rows = rises(folds.pooled(held_out.folds, rows, by_fold))
+    return clear_means(of_rows, groups, _arcs_around(network.graph))
+
+
+def losses(network: Network, codes: Ints, y: Ints, names: Sequence[str]) -> Floats:
+    """At [row, i, t], the row's log loss without feature i. The last i is for hiding nothing."""
+    n = codes.shape[1]
+    sizes = inference.state_counts(network, n) + network.pseudocount
+    log_shares = np.log(sizes / sizes.sum())[:, None]
+
+    def softened(posterior: Floats) -> Floats:
+        log_ratios = np.log(posterior.T + 1e-15) - log_shares
+        logs = log_shares + _POWERS[:, None, None] * log_ratios  # at [t, class, row]
+        return np.asarray(np.log(np.exp(logs).sum(axis=1)) - logs[:, y, np.arange(len(y))]).T
+
+    with_all = inference.posterior(network, codes, names)
+    found = np.repeat(softened(with_all)[:, None], n + 1, axis=1)
     for i, without in inference.without_each(network, codes, names):
-        ratio = np.maximum(full, 1e-300) / np.maximum(without, 1e-300)
-        lost[i] = (full * np.log(ratio)).sum(axis=1).mean()
-    return np.where(lost > 1e-14, lost, 0.0)  # less is rounding
+        found[:, i] = softened(np.where(np.isnan(without), with_all, without))
+    return found
 
 
-def rises(network: Network, codes: Ints, y: Ints, names: Sequence[str]) -> Floats:
-    """For each row and feature, how much the row's log loss rises when that value is unknown."""
+def rises(losses: Floats) -> Floats:
+    """For each row and feature, how much its `losses` rise without that feature."""
+    best_t = losses.mean(axis=0).round(12).argmin(axis=1)
+    least = losses[:, np.arange(len(best_t)), best_t]
+    found = least[:, :-1] - least[:, -1:]
+    return np.where(abs(found) > 1e-12, found, 0.0)  # less is rounding
 
-    def losses(posterior: Floats) -> Floats:
-        return np.asarray(-np.log(posterior[np.arange(len(y)), y] + 1e-15))
 
-    with_all = losses(inference.posterior(network, codes, names))
-    found = np.zeros(codes.shape)
-    for i, without in inference.without_each(network, codes, names):
-        found[:, i] = losses(without) - with_all
-    return np.nan_to_num(found)  # where the value cannot be summed out
+def clear_means(rises: Floats, groups: Ints | None, n_arcs: Ints | int = 0) -> Floats:
+    """Each column's mean rise, or 0 unless it is clear in two ways.
+
+    It must lie three standard errors above 0. And its sum must exceed what picking could gain by
+    luck. The best of n choices gains about log n nats on noise, so the sum must pay that for the
+    column itself, once more as a margin, and for each of `n_arcs` that were picked on these rows.
+    """
+    n_rows, n_columns = rises.shape
+    if folds.n_draws(n_rows, groups) < 2:
+        return np.zeros(n_columns)
+    means = rises.mean(axis=0)
+    errors = np.array([folds.standard_error(column, groups) for column in rises.T])
+    luck = (2 + n_arcs) * np.log(n_columns + 1)
+    return np.where((means > _STANDARD_ERRORS * errors) & (means * n_rows > luck), means, 0.0)
+
+
+def _arcs_around(graph: search.Graph) -> Ints:
+    """For each feature, the arcs from features in all the families that it belongs to."""
+    c = len(graph) - 1
+    n_arcs = np.zeros(c + 1, dtype=np.int64)
+    for node, parents in enumerate(graph):
+        n_arcs[[*parents, node]] += len(set(parents) - {c})
+    return n_arcs[:c]
+
+
+class Pointer(NamedTuple):
+    """What the model makes of one state of a column, when nothing else is known."""
+
+    state: int
+    n_rows: int  # in training
+    posterior: Floats
+
+
+def without_evidence(network: Network, names: Sequence[str]) -> Floats:
+    """The posterior when no value is known."""
+    return np.asarray(inference.posterior(network, np.full((1, len(names) - 1), UNKNOWN), names)[0])
+
+
+def pointers(network: Network, node: int, names: Sequence[str], most: int) -> list[Pointer]:
+    """For the node's most telling states, in their own order. A state tells the more, the more
+    rows it has, and the further it moves the posterior (by Kullback and Leibler's divergence)."""
+    n_rows = inference.state_counts(network, node)
+    states = np.argsort(-n_rows, kind="stable")[:_COMMONEST]
+    codes = np.full((len(states), len(names) - 1), UNKNOWN)
+    codes[:, node] = states
+    posteriors = inference.posterior(network, codes, names)
+    ratios = (posteriors + 1e-300) / (without_evidence(network, names) + 1e-300)
+    telling = n_rows[states] * (posteriors * np.log(ratios)).sum(axis=1)
+    best = sorted(np.argsort(-telling, kind="stable")[:most], key=lambda i: states[i])
+    return [Pointer(int(states[i]), int(n_rows[states[i]]), posteriors[i]) for i in best]

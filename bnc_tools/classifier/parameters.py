@@ -60,7 +60,7 @@ def check(given: Mapping[str, Any]) -> Settings:
         max_states=_at_least_2(given["max_states"], "max_states"),
         alphas=_alphas(given["alpha"], measure),
         folds=_at_least_2(given["folds"], "folds"),
-        pseudocount=pseudocount,
+        pseudocount=float(pseudocount),
         max_parents=_limit(given["max_parents"], "max_parents"),
         max_candidates=_limit(given["max_candidates"], "max_candidates"),
         tune=bool(given["tune"]),
@@ -121,7 +121,7 @@ def _at_least_2(value: Any, name: str) -> int:
 def _limit(value: Any, name: str) -> int | None:
     if value is not None and (not isinstance(value, numbers.Integral) or int(value) < 0):
         raise ValueError(f"{name} must be None or a whole number from 0, not {value!r}")
-    return None if value is None else int(value)
+    return None if value is None else min(int(value), 10**6)  # no table has so many columns
 
 
 def _seed(state: Any) -> int:

@@ -10,12 +10,18 @@ from typing import Any
 
 import numpy as np
 
-from bnc_tools.classifier import inference, variables
+from bnc_tools.classifier import inference, ranges, variables
 from bnc_tools.classifier.model import Model
+from bnc_tools.classifier.variables import Variable
 from bnc_tools.tables import files, frames, values
 from bnc_tools.tables.arrays import Floats, Ints
 from bnc_tools.tables.notes import warn
+from bnc_tools.tables.reading import Reading
 from bnc_tools.tables.values import UNKNOWN
+
+
+class SummedOutWarning(UserWarning):
+    """A column has values for which the model has no state."""
 
 
 def posterior(model: Model, X: Any, what_if: bool) -> Floats:
@@ -50,17 +56,33 @@ def encode(model: Model, X: Any, what_if: bool) -> Ints:
     if absent and not what_if:
         raise ValueError(f"the table lacks the column(s) {absent}; only what_if=True allows that")
 
-    gap_words = () if model.reading is None else {*files.MISSING, *(model.reading.missing or ())}
+    gap_words = () if model.reading is None else files.MISSING
     codes = np.full((len(columns[0]), len(model.variables)), UNKNOWN)
     for i, variable in enumerate(model.variables):
         if variable.name in given:
             column = variables.read(given[variable.name], variable.name, variable.kind == "text")
-            places = variable.places(column.items, gap_words, model.nearest_numbers)
+            items = _with_gaps(column.items, variable, model.reading)
+            places = variable.places(items, gap_words, model.nearest_numbers)
             codes[:, i] = variable.codes(places, sum_out_gaps=what_if)[column.index]
             lost = places[column.index] == UNKNOWN if what_if else codes[:, i] == UNKNOWN
             if lost.any():
                 _warn_of_lost(variable, column.items, places, int(lost.sum()))
+            if variable.kind != "text":
+                x = np.where(places >= 0, variable.numbers(items), np.nan)[column.index]
+                _warn_of_far(variable, inference.state_counts(model.network, i), x)
     return codes
+
+
+def _with_gaps(items: list[object], variable: Variable, reading: Reading | None) -> list[object]:
+    """With None for the codes that `bnc fit --missing` was given, unless they are states."""
+    if reading is None or not reading.missing:
+        return items
+    states = () if variable.kind == "bins" else variable.values
+    items = list(items)
+    for i in np.flatnonzero(values.are_among(items, reading.missing)):
+        if values.match([items[i]], states) == [UNKNOWN]:
+            items[i] = None
+    return items
 
 
 def _rows_without_values(X: Any) -> int | None:
@@ -72,15 +94,23 @@ def _rows_without_values(X: Any) -> int | None:
     return max(len(X), 1) if getattr(X, "shape", ())[1:] == (0,) else None
 
 
-def _warn_of_lost(
-    variable: variables.Variable, items: list[object], places: Ints, count: int
-) -> None:
+def _warn_of_lost(variable: Variable, items: list[object], places: Ints, count: int) -> None:
     message = f"column {variable.name!r}: {count} missing or new value(s) summed out"
     if (places < 0).all() and (places == UNKNOWN).any() and variable.values:
         new = items[np.argmax(places == UNKNOWN)]
         known = variable.states[0]
         message += f". None is known: it holds {new!r:.60}, where training had {known!r:.60}"
-    warn(message)
+    warn(message, SummedOutWarning)
+
+
+def _warn_of_far(variable: Variable, n_rows: Ints, x: Floats) -> None:
+    if len(far := x[ranges.far_outside(variable, n_rows, x)]):
+        ends = "the bins' cuts run" if variable.kind == "bins" else "its values run"
+        warn(
+            f"column {variable.name!r}: {len(far)} value(s) such as {far[0]:g} lie far outside "
+            f"training, where {ends} from {variable.values[0]:g} to {variable.values[-1]:g}. They "
+            "count as the nearest state. Check the unit"
+        )
 
 
 def find_columns(model: Model, labels: Sequence[object]) -> list[str | None]:

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from bnc_ref import measures
 from bnc_tools.classifier import sklearn_support
 from bnc_tools.classifier.sklearn_support import Request
+from bnc_tools.tables import frames, values
 from bnc_tools.tables import labels as label_rules
-from bnc_tools.tables import values
 from bnc_tools.tables.notes import warn
 
 
@@ -31,11 +31,13 @@ def im_score(
     >>> round(im_score(["low", "high"], ["low", "high"], labels=["low", "medium", "high"]), 3)
     -0.693
     """
+    frames.doubt_order(y_true=y_true, y_pred=y_pred, sample_weight=sample_weight)
     return _im(y_true, y_pred, labels, sample_weight, alpha)
 
 
 def _im(y_true: Any, y_pred: Any, order: Any, weight: Any, alpha: float, more: Any = ()) -> float:
     paired = label_rules.pair(y_true, y_pred, order, more)
+    paired.warn_of_mismatch()
     if not paired.ordinal and order is None:
         warn(label_rules.NOMINAL)
     confusion = np.pad(paired.confusion(weight), (0, len(paired.classes) < 2))  # at least 2 x 2
@@ -57,6 +59,7 @@ class _Scorer:
 
     def __call__(self, estimator: Any, X: Any, y: Any, sample_weight: Any = None) -> float:
         order = _own_order(estimator) if self.class_order is None else self.class_order
+        frames.doubt_order(X=X, y=y, sample_weight=sample_weight)
         classes = getattr(estimator, "classes_", ())
         return -_im(y, estimator.predict(X), order, sample_weight, 1, classes)
 

@@ -13,6 +13,12 @@ def its_own(name: str, otherwise: type[_Raised]) -> type[_Raised]:
     return getattr(sys.modules.get("sklearn.exceptions"), name, otherwise)
 
 
+def is_routing() -> bool:
+    """Whether the program has turned metadata routing on."""
+    sklearn = sys.modules.get("sklearn")
+    return bool(sklearn and sklearn.get_config().get("enable_metadata_routing"))
+
+
 def routing(owner: str, requests: Mapping[str, Mapping[str, Request]]) -> Any:
     """For metadata routing: the arguments that each method takes."""
     from sklearn.utils.metadata_routing import MetadataRequest

@@ -19,7 +19,7 @@ network        `graph`, `cardinalities`, `pseudocount`, and the sparse `states` 
                first states have an order, and `tables`: for each node null, or its groups,
                smoothing and power
 measure        what it was learned by, with `alpha`
-importances    of each variable
+importances    of each variable. Releases before 1.1.0 found them on training rows
 reading        how `bnc fit` read its file, or null: the `separator`; `header`, `encoding`,
                `missing` and `skip` if they were given; and in `marks`, each column's decimal mark
 im_costs       the costs of decision="im", with predicted classes in rows
@@ -41,6 +41,8 @@ import json
 import os
 from collections.abc import Iterator
 from dataclasses import asdict
+from decimal import Decimal
+from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
@@ -50,7 +52,7 @@ from bnc_ref import Network, search
 from bnc_tools.classifier import decisions, learners, tuned
 from bnc_tools.classifier.model import Model
 from bnc_tools.classifier.variables import Variable
-from bnc_tools.tables import writing
+from bnc_tools.tables import labels, values, writing
 from bnc_tools.tables.reading import Reading
 
 FORMAT = "bnc-ref model"
@@ -58,9 +60,16 @@ VERSION = 5
 
 
 def write(path: str | os.PathLike[str], model: Model, parameters: dict[str, Any]) -> None:
+    """A parameter that could not be loaded again is refused, and the file is left as it was."""
     if isinstance(parameters["random_state"], np.random.RandomState):
         parameters = parameters | {"random_state": None}
     parameters = parameters | {"decision": decisions.check(parameters["decision"], model.classes)}
+    for name, value in parameters.items():
+        try:
+            _restored(name, json.loads(json.dumps(value, default=_plain)))
+        except (TypeError, ValueError, OverflowError):
+            raise ValueError(f"cannot save the parameter {name}={value!r:.80}") from None
+
     version = _oldest_version_for(model, parameters)
     if version == 3:
         del parameters["max_candidates"]
@@ -162,11 +171,14 @@ def _model(
     )
     if r != (*(len(variable.states) for variable in model.variables), len(model.classes)):
         raise ValueError("its network does not fit its columns and classes")
-    for name in ("required", "forbidden"):
-        parameters[name] = [tuple(arc) for arc in parameters[name]] or ()
-    if isinstance(parameters["start"], list):
-        parameters["start"] = tuple(parameters["start"])
-    return model, parameters
+    return model, {name: _restored(name, value) for name, value in parameters.items()}
+
+
+def _restored(name: str, value: Any) -> object:
+    """A parameter, with tuples where JSON has made lists of them."""
+    if name in ("required", "forbidden"):
+        return [tuple(arc) for arc in value] or ()
+    return tuple(value) if name == "start" and isinstance(value, list) else value
 
 
 def _floats(value: Any) -> Any:
@@ -190,6 +202,9 @@ def _digest(body: object) -> str:
 
 
 def _plain(value: Any) -> object:
-    if isinstance(value, bytes):
-        return value.decode("utf-8", "backslashreplace")
+    """What stands in JSON for a value of another type."""
+    if isinstance(value, bytes) or labels.is_interval(value):
+        return values.text(value)
+    if isinstance(value, np.floating | Decimal | Fraction):
+        return float(value)
     return value.tolist() if hasattr(value, "tolist") else list(value)

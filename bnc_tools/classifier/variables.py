@@ -54,6 +54,10 @@ class Variable:
         """How many of its first states have an order."""
         return 0 if self.kind == "text" else len(self.values) + (self.kind == "bins")
 
+    def numbers(self, items: list[object]) -> Floats:
+        """NaN for an item that is no number of this variable's unit."""
+        return _floats(items, self.unit)
+
     def places(
         self, items: list[object], gap_words: Collection[str] = (), nearest: bool = False
     ) -> Ints:
@@ -62,7 +66,7 @@ class Variable:
         if self.kind == "text":
             found = np.array(values.match(items, self.values), dtype=np.int64)
         else:
-            x = _floats(items, self.unit)
+            x = self.numbers(items)
             if self.kind == "bins":
                 found = np.where(np.isnan(x), UNKNOWN, np.searchsorted(self.values, x))
             else:

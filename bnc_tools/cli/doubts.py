@@ -8,21 +8,52 @@ from bnc_tools.tables import files, values
 from bnc_tools.tables.labels import Label
 
 _TOO_GOOD = "the result is too good for new ones"
+_TOO_SURE = "the intervals are too narrow"
 
 
 def of_independence(signs: leaks.Signs) -> list[str]:
     """A sentence for each sign that rows belong together."""
-    found = [
-        f"Column {subject.column!r} is named like an ID, and its {subject.n_values} values repeat. "
-        f"If rows with the same value belong together, {_TOO_GOOD}: give that column as --group."
-        for subject in signs.subjects
-    ]
+    found = [_of_subject(subject, "", _TOO_GOOD) for subject in signs.subjects]
     if signs.n_copies:
         found.append(
             f"{signs.n_copies} of the {signs.n_rows} rows are exact copies of an earlier one. If "
             f"they record the same cases again, {_TOO_GOOD}: remove them, or give --group."
         )
     return found
+
+
+def of_test_table(signs: leaks.Signs, across: list[leaks.Subject]) -> list[str]:
+    """`signs` are of the test rows alone. The subjects `across` have rows in both tables."""
+    found = [_of_subject(subject, " of the two tables", _TOO_GOOD) for subject in across]
+    for subject in signs.subjects:
+        if subject.column not in [other.column for other in across]:
+            found.append(_of_subject(subject, " of the test table", _TOO_SURE))
+    if signs.n_copies:
+        found.append(
+            f"{signs.n_copies} of the {signs.n_rows} test rows are exact copies of an earlier one. "
+            f"If they record the same cases again, {_TOO_SURE}: remove them, or give --group."
+        )
+    return found
+
+
+def of_shared_rows(n_shared: int, n_rows: int) -> str:
+    return (
+        f"{n_shared} of the {n_rows} test rows repeat a training row, more than chance explains. "
+        f"If they record the same cases again, {_TOO_GOOD}: remove them."
+    )
+
+
+def _of_subject(subject: leaks.Subject, where: str, harm: str) -> str:
+    sign = f"is named like an ID, and its {subject.n_values} values repeat"
+    if not subject.by_name:
+        sign = (
+            f"has {subject.n_values} values, and rows with the same one share their class "
+            "unusually often, as one person's rows would"
+        )
+    return (
+        f"Column {subject.column!r}{where} {sign}. If rows with the same value belong together, "
+        f"{harm}: give that column as --group."
+    )
 
 
 def of_stray_rows(table: files.Table, y: Sequence[Label]) -> list[str]:
@@ -38,9 +69,10 @@ def of_stray_rows(table: files.Table, y: Sequence[Label]) -> list[str]:
         own = [c for c in filled if not values.is_numeral(c[row]) and c.count(c[row]) == 1]
         is_total = any(cells[row].lower().rstrip("s:").endswith(("total", "sum")) for cells in own)
         if is_total or (2 * len(own) > len(filled) and (len(own) > 1 or row == 0)):
+            where, them = _lines(table, row)
             found.append(
-                f"line {table.lines[row]} may be no data, but a second header or a total: it alone "
-                f"has the class {y[row]!r:.50}. If so, delete that line"
+                f"{where} may be no data, but a second header or a total: it alone has the class "
+                f"{y[row]!r:.50}. If so, delete {them}"
             )
     return found
 
@@ -50,8 +82,19 @@ def of_new_classes(table: files.Table, y: Sequence[Label], classes: Sequence[Lab
     seen = list(dict.fromkeys(y))
     places = values.match(seen, classes)
     new = [label for label, place in zip(seen, places, strict=True) if place == values.UNKNOWN]
-    return [
-        f"line {table.lines[y.index(label)]} has the class {label!r:.50}, which the model does not "
-        "know. If that line is no data, delete it"
-        for label in new[:3]
-    ]
+    found = []
+    for label in new[:3]:
+        where, them = _lines(table, y.index(label))
+        found.append(
+            f"{where} has the class {label!r:.50}, which the model does not know. If it is no "
+            f"data, delete {them}"
+        )
+    return found
+
+
+def _lines(table: files.Table, row: int) -> tuple[str, str]:
+    """Where a row is, and what to delete. A quoted cell may hold line breaks."""
+    lines = table.lines_of(row)
+    if len(lines) == 1:
+        return f"line {lines[0]}", "that line"
+    return f"the row in lines {lines[0]} to {lines[-1]}", "those lines"

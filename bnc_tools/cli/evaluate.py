@@ -1,21 +1,30 @@
 """`bnc evaluate`: from its options and files to an evaluation, and from that to a report."""
 
 from argparse import Namespace
-from dataclasses import replace
 from functools import partial
 
-import numpy as np
-
 from bnc_tools.classifier import decisions, parameters
-from bnc_tools.cli import doubts, evaluate_report, inputs, new_rows, options, plot, report, running
+from bnc_tools.cli import (
+    evaluate_report,
+    inputs,
+    options,
+    plot,
+    report,
+    running,
+    second_table,
+    verdicts,
+)
 from bnc_tools.cli.evaluate_report import Setup
-from bnc_tools.cli.inputs import TrainingTable
 from bnc_tools.cli.terminal import note
-from bnc_tools.evaluation import baselines, results, validation
+from bnc_tools.evaluation import results, validation
 from bnc_tools.evaluation.tasks import Plan, Rows
 from bnc_tools.evaluation.validation import Pooled
 from bnc_tools.tables import labels
-from bnc_tools.tables.labels import Label, NamedLabels
+
+_ONE_GROUP = (
+    "The test rows are all of one group, which cannot show how much groups differ. So there is no "
+    "interval, and no key factor."
+)
 
 
 def run(args: Namespace) -> None:
@@ -29,15 +38,29 @@ def run(args: Namespace) -> None:
         ordinal=table.ordinal,
     )
     warnings = list(table.doubts)
+    mismatch = None
     if args.test is None:
         pooled = _cross_validate(args, plan, table.rows)
     else:
-        test, of_test = _read_test(args, table)
-        warnings += of_test
-        classes, ordinal = labels.order([*table.classes, *test.y], table.order)
-        pooled = validation.on_test_rows(plan, table.rows, test, classes, ordinal, running.run)
+        test = second_table.read(args, table)
+        classes, ordinal = labels.order([*table.classes, *test.rows.y], table.order)
+        pooled = validation.on_test_rows(plan, table.rows, test.rows, classes, ordinal, running.run)
+        warnings += test.doubts
+        if args.order is None:
+            mismatch = labels.mismatch(test.rows.y, table.classes, table.classes)
 
     found = results.of_held_out(pooled)
+    if found.summed_out:
+        counts = ", ".join(f"{column!r} in {n}" for column, n in found.summed_out.most_common())
+        note(
+            "some held-out values were not in their training rows, and were summed out: "
+            f"{counts} of the {len(pooled.true)} rows"
+        )
+    of_labels = {} if args.test is None else verdicts.of_labels(found.comparison, mismatch)
+    warnings += evaluate_report.of_neglected(found.comparison, args.decision)
+    warnings += dict.fromkeys(of_labels.values())
+    if found.n_groups == 1:
+        warnings.append(_ONE_GROUP)
     setup = Setup(
         folds=args.folds if args.test is None else None,
         test=args.test,
@@ -48,7 +71,7 @@ def run(args: Namespace) -> None:
         tuned=args.tune,
         decision=args.decision,
         settings=options.as_flags(args),
-        warnings=warnings + evaluate_report.of_neglected(found.comparison, args.decision),
+        warnings=warnings,
     )
     try:  # the picture first, since a reader of the text may stop early
         if args.plot:
@@ -57,7 +80,7 @@ def run(args: Namespace) -> None:
         if args.json:
             report.print_json(found.comparison, evaluate_report.facts(found, setup), args.nominal)
         else:
-            print(evaluate_report.text(found, setup))
+            print(evaluate_report.text(found, setup, doubted=of_labels))
 
 
 def _check_options(args: Namespace) -> list[str]:
@@ -87,41 +110,3 @@ def _cross_validate(args: Namespace, plan: Plan, rows: Rows) -> Pooled:
             f"column {args.group!r} has {error.n_groups} groups, too few for --folds {args.folds}: "
             "each of 2 or more folds needs a group, and the other folds need 2 groups to learn from"
         ) from None
-
-
-def _read_test(args: Namespace, table: TrainingTable) -> tuple[Rows, list[str]]:
-    """The test table as `bnc predict` would read it, and the warnings about it. Naive Bayes has
-    the same columns as any model, so the table is read, or refused, before the search."""
-    target = table.rows.y.name
-    required = {name for arc in args.require for name in arc}
-    like = baselines.naive_bayes_model(table.rows, table.classes, required)
-    like = replace(like, reading=table.reading)
-    try:
-        new = new_rows.read(args.test, {}, like)
-    except ValueError:  # such as 1,234 in a file of another kind, which needs --decimal
-        if args.decimal is None or args.test == "-":
-            raise
-        new = new_rows.read(args.test, {"decimal": options.dialect(args)["decimal"]}, like)
-    true = new_rows.true_labels(new.table, new.table.find(target), like)
-    rows, y = inputs.with_target(new.table, true, target)
-    cells = new.table.select(list(new.table.cells), rows)
-    for sentence in doubts.of_new_classes(cells, y, table.classes):
-        note(f"{args.test}: {sentence}")
-    _check_kind([*table.classes, *y], args.test, target)
-
-    groups = None
-    warnings = []
-    if args.group is not None:
-        name = cells.find(args.group)
-        groups = inputs.groups(cells, name)
-        if shared := set(cells.cells[name]) & table.group_names:
-            warnings.append(
-                f"{len(shared)} of the test table's groups are in the training table too."
-            )
-    X = {name: column[np.array(rows)] for name, column in new.X.items()}
-    return Rows(X, NamedLabels(target, y), groups), warnings
-
-
-def _check_kind(of_both_tables: list[Label], path: str, target: str) -> None:
-    if len({isinstance(label, str) for label in of_both_tables}) > 1:
-        raise ValueError(f"{path}: column {target!r} holds text, but the classes are numbers")

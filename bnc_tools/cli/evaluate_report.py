@@ -1,14 +1,15 @@
 """The report of `bnc evaluate`, in words and as JSON."""
 
+from collections.abc import Collection
 from dataclasses import asdict, dataclass
 
 from bnc_tools.classifier.export import columns
 from bnc_tools.classifier.variables import distinct
-from bnc_tools.cli import report
+from bnc_tools.cli import report, verdicts
 from bnc_tools.cli.report import Facts
-from bnc_tools.evaluation.baselines import BASELINES
 from bnc_tools.evaluation.results import Comparison, Evaluation, KeyFactor
 
+NO_KEY_FACTOR = "No column is clearly a key factor."
 _UNTUNED = "The tables are not tuned. --tune usually gives a better IM and log loss."
 
 
@@ -63,10 +64,11 @@ def heading(n_rows: int, setup: Setup) -> list[str]:
     ]
 
 
-def text(found: Evaluation, setup: Setup) -> str:
+def text(found: Evaluation, setup: Setup, doubted: Collection[str]) -> str:
+    """The models that are `doubted` may have other labels than the true ones."""
     comparison = found.comparison
     titles = {name: f"by {name}" for name in comparison.models}
-    titles |= {name: BASELINES[name].title for name in comparison.baselines}
+    titles |= verdicts.baseline_titles(comparison)
     summaries = {title: comparison.summaries[name] for name, title in titles.items()}
     table = [["", "IM", "95% interval", "accuracy", "log loss", "AUC"]]
     for name, title in titles.items():
@@ -74,11 +76,11 @@ def text(found: Evaluation, setup: Setup) -> str:
         interval = report.between(comparison.im_intervals[name])
         others = map(report.number, (own["acc"], found.log_loss[name], found.auc[name]))
         table.append([title, report.number(own["im"]), interval, *others])
-    verdicts = [report.verdict(gap, titles) for gap in comparison.differences]
+    sentences = verdicts.sentences(comparison, titles, doubted)
     draws = "groups" if setup.groups else "rows"
     parts = [
         "\n".join(heading(comparison.n_rows, setup)),
-        "\n".join([f"Lower IM is better. The {draws} are taken to be independent.", *verdicts]),
+        "\n".join([f"Lower IM is better. The {draws} are taken to be independent.", *sentences]),
         "\n".join([*setup.warnings, *([] if setup.tuned else [_UNTUNED])]),
         columns(table),
     ]
@@ -119,7 +121,7 @@ def where_it_mattered(n_folds: int | None) -> str:
 def _key_factors(factors: list[KeyFactor], n_folds: int | None) -> str:
     rows = [[_name(f.column), f"{f.importance:.4f}", mattered(f, n_folds)] for f in factors]
     header = ["key factor", "nats", where_it_mattered(n_folds)]
-    return columns([header, *rows], "<", "  ") if rows else ""
+    return columns([header, *rows], "<", "  ") if rows else f"  {NO_KEY_FACTOR}"
 
 
 def _name(text: str) -> str:

@@ -21,7 +21,8 @@ class TrainingTable:
     classes: list[Label]
     ordinal: bool
     reading: Reading
-    group_names: set[str]
+    cells: dict[str, list[str]]  # of every column but the target
+    group: str | None
     doubts: list[str]  # that the rows are independent
 
 
@@ -74,16 +75,18 @@ def training_table(args: Namespace, raw: bytes | None = None) -> TrainingTable:
         skip=given.get("skip"),
         marks=table.all_marks(),
     )
+    cells = {name: column for name, column in whole.cells.items() if name != target}
     of_independence = []
     if group is None:
-        of_independence = doubts.of_independence(leaks.find(whole.cells, names, target))
+        of_independence = doubts.of_independence(leaks.find(cells, names, y))
     return TrainingTable(
         rows=Rows(X, y, None if group is None else groups(whole, group)),
         order=order,
         classes=classes,
         ordinal=ordinal,
         reading=reading,
-        group_names=set() if group is None else set(whole.cells[group]),
+        cells=cells,
+        group=group,
         doubts=of_independence,
     )
 
@@ -101,7 +104,7 @@ def with_target(
     return list(labelled), list(labelled.values())
 
 
-def groups(table: files.Table, name: str) -> Ints:
+def groups(table: files.Table, name: str, least: int = 2) -> Ints:
     cells = table.text(name).tolist()
     if None in cells:
         row = cells.index(None)
@@ -110,6 +113,6 @@ def groups(table: files.Table, name: str) -> Ints:
             advice += f", or if {spelling!r} is a group, list just the true gaps in --missing"
         line = table.lines[row]
         raise ValueError(f"{table.path}: line {line} has no group in column {name!r}; {advice}")
-    if len(set(cells)) < 2:
+    if len(set(cells)) < least:
         raise ValueError(f"{table.path}: column {name!r} has 1 group, and there must be 2 or more")
-    return folds.read_groups(cells, len(cells))
+    return folds.number_groups(cells)

@@ -107,10 +107,12 @@ def _key_factors(axes: "Axes", factors: list[KeyFactor], n_folds: int | None) ->
     bars = axes.barh(range(len(names)), [f.importance for f in factors], color=shades or None)
     axes.bar_label(bars, [evaluate_report.mattered(f, n_folds) for f in factors], padding=3)
     axes.set_yticks(range(len(names)), names)
+    if not factors:
+        axes.text(0.5, 0.5, evaluate_report.NO_KEY_FACTOR, ha="center", transform=axes.transAxes)
     axes.invert_yaxis()
     axes.margins(x=0.2)
     axes.locator_params(axis="x", nbins=3)
     axes.set(
-        xlabel="information about the class, nats",
+        xlabel="rise in held-out log loss without it, nats",
         title=f"Key factors; {evaluate_report.where_it_mattered(n_folds)}",
     )

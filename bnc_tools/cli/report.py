@@ -9,7 +9,7 @@ from bnc_tools.classifier.export import columns
 from bnc_tools.classifier.variables import distinct
 from bnc_tools.cli.terminal import note
 from bnc_tools.evaluation.intervals import Interval
-from bnc_tools.evaluation.results import Comparison, Difference, Summary
+from bnc_tools.evaluation.results import Comparison, Summary
 from bnc_tools.tables import labels, values
 from bnc_tools.tables.labels import Label
 
@@ -39,15 +39,8 @@ def print_json(comparison: Comparison, more: Facts, asked_for_nominal: bool) -> 
     print(json.dumps(first | more))
 
 
-def verdict(gap: Difference, titles: dict[str, str]) -> str:
-    low, high = gap.im_interval
-    word = "better than" if high < 0 else "worse than" if low > 0 else "not clearly different from"
-    figures = f"{number(gap.im)} ({between(gap.im_interval)})"
-    return f"IM {titles[gap.of]} is {word} {titles[gap.minus]}: {figures}."
-
-
-def between(interval: Interval) -> str:
-    return f"{number(interval.low)} to {number(interval.high)}"
+def between(interval: Interval | None) -> str:
+    return "-" if interval is None else f"{number(interval.low)} to {number(interval.high)}"
 
 
 def matrix(summary: Summary, classes: Sequence[Label]) -> str:

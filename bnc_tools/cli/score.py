@@ -1,13 +1,12 @@
-"""`bnc score`: the measures of any classifier's predictions, beside a baseline."""
+"""`bnc score`: the measures of any classifier's predictions, beside the constant answers."""
 
 from argparse import Namespace
 from dataclasses import asdict
 
-from bnc_tools.cli import doubts, inputs, options, report, sheets
+from bnc_tools.cli import doubts, inputs, options, report, sheets, verdicts
 from bnc_tools.cli.report import Facts
 from bnc_tools.cli.terminal import note
 from bnc_tools.evaluation import results
-from bnc_tools.evaluation.baselines import BASELINES
 from bnc_tools.evaluation.results import Comparison
 from bnc_tools.tables import labels
 
@@ -15,13 +14,14 @@ from bnc_tools.tables import labels
 def run(args: Namespace) -> None:
     paired = _read(args)
     alpha = len(paired.classes) if args.alpha is None else args.alpha
-    comparison = results.of_predictions(
-        paired.true, paired.predicted, paired.classes, paired.ordinal, alpha
-    )
+    comparison = results.of_predictions(paired, alpha)
+    of_labels = verdicts.of_labels(comparison, paired.mismatch)
     if args.json:
-        report.print_json(comparison, _facts(comparison), args.nominal)
+        for warning in of_labels.values():
+            note(warning)
+        report.print_json(comparison, _facts(comparison, list(of_labels.values())), args.nominal)
     else:
-        print(_text(comparison))
+        print(_text(comparison, of_labels))
 
 
 def _read(args: Namespace) -> labels.Paired:
@@ -48,23 +48,25 @@ def _read(args: Namespace) -> labels.Paired:
     return paired
 
 
-def _facts(comparison: Comparison) -> Facts:
+def _facts(comparison: Comparison, warnings: list[str]) -> Facts:
     return report.facts(comparison, "predicted") | {
         "baselines": {name: report.facts(comparison, name) for name in comparison.baselines},
         "differences": list(map(asdict, comparison.differences)),
+        "warnings": warnings,
     }
 
 
-def _text(comparison: Comparison) -> str:
+def _text(comparison: Comparison, of_labels: dict[str, str]) -> str:
     own = comparison.summaries["predicted"]
-    baselines = {name: BASELINES[name].title for name in comparison.baselines}
+    baselines = verdicts.baseline_titles(comparison)
     titles = {"predicted": "of the predictions", **baselines}
     im = report.number(own.measures["im"])
     interval = report.between(comparison.im_intervals["predicted"])
     lead = [
         "Lower IM is better. The rows are taken to be independent.",
         f"IM, with its 95% interval, is {im} ({interval}).",
-        *(report.verdict(gap, titles) for gap in comparison.differences),
+        *verdicts.sentences(comparison, titles, doubted=of_labels),
+        *of_labels.values(),
     ]
     summaries = {"value": own} | {t: comparison.summaries[name] for name, t in baselines.items()}
     parts = [

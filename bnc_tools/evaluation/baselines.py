@@ -2,6 +2,9 @@
 
 To add one, write a function from a `Task` to its `Answers`, and enter it at the end of BASELINES.
 The results, the text and the JSON of an evaluation then have it.
+
+A constant answer is chosen on the whole training table, and not on each fold. One that changed
+from fold to fold would be no constant, and would seem to carry information.
 """
 
 from collections.abc import Callable, Collection
@@ -16,6 +19,7 @@ from bnc_tools.classifier.model import Model
 from bnc_tools.evaluation import tasks
 from bnc_tools.evaluation.tasks import Answers, Rows, Task
 from bnc_tools.tables import labels
+from bnc_tools.tables.arrays import Ints
 from bnc_tools.tables.labels import Label
 
 _PSEUDOCOUNT = 0.5
@@ -30,6 +34,10 @@ def largest_class(task: Task) -> Answers:
     return always(int(task.class_sizes.argmax()), task)
 
 
+def best_constant(task: Task) -> Answers:
+    return always(of_least_im(task.class_sizes, task.plan.ordinal), task)
+
+
 def naive_bayes(task: Task) -> Answers:
     plan = task.plan
     if len(set(task.train.y)) == 1:
@@ -42,7 +50,18 @@ def naive_bayes(task: Task) -> Answers:
 BASELINES = {
     "largest_class": Baseline("largest class", largest_class),
     "naive_bayes": Baseline("naive Bayes", naive_bayes),
+    "best_constant": Baseline("best constant", best_constant),
 }
+
+
+def of_least_im(class_sizes: Ints, ordinal: bool) -> int:
+    """The best constant answer. A constant has no mutual information, so its IM is its error
+    severity. With ordered classes, that is often least for a middle class. Of equally good
+    classes, the largest wins, and then the lowest."""
+    classes = np.arange(len(class_sizes))
+    severity = np.log1p(abs(classes[:, None] - classes)) * ordinal
+    im = severity @ class_sizes / class_sizes.sum()
+    return int(np.lexsort((-class_sizes, im.round(12)))[0])
 
 
 def always(answer: int, task: Task) -> Answers:

@@ -6,11 +6,11 @@ P from the other rows, it is too poor. An interval reaches from the one to the o
 by their standard errors. Rows of one group are held out together, and count as one draw.
 """
 
-import math
 from typing import NamedTuple
 
 import numpy as np
 
+from bnc_tools.classifier import folds
 from bnc_tools.tables.arrays import Floats, Ints
 
 
@@ -76,12 +76,8 @@ def _how_many(keys: Ints) -> Ints:
 
 def _margin(values: Floats, groups: Ints | None) -> float:
     """Student's t times the standard error of the mean, with each group as one draw."""
-    deviations = values - values.mean()
-    if groups is not None:
-        deviations = np.bincount(np.unique(groups, return_inverse=True)[1], deviations)
-    freedom = max(len(deviations) - 1, 1)
-    error = math.sqrt((deviations**2).sum() * len(deviations) / freedom) / len(values)
-    return _student(freedom) * error
+    freedom = max(folds.n_draws(len(values), groups) - 1, 1)
+    return _student(freedom) * folds.standard_error(values, groups)
 
 
 def _student(freedom: int) -> float:

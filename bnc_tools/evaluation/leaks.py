@@ -1,5 +1,7 @@
 """Signs that a table's rows are not independent, as cross-validation takes them to be."""
 
+import math
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -7,7 +9,13 @@ from typing import NamedTuple
 import numpy as np
 
 from bnc_tools.classifier import variables
-from bnc_tools.tables import files
+from bnc_tools.evaluation.tasks import Rows
+from bnc_tools.tables import files, numerals, values
+from bnc_tools.tables.arrays import Ints
+from bnc_tools.tables.labels import Label
+
+_LEAST_VALUES = 20  # that repeat, for a column to be judged by evidence
+_LEAST_TIE = 0.3
 
 
 class Subject(NamedTuple):
@@ -15,6 +23,7 @@ class Subject(NamedTuple):
 
     column: str
     n_values: int
+    by_name: bool  # and otherwise by evidence
 
 
 @dataclass(frozen=True)
@@ -24,16 +33,82 @@ class Signs:
     n_rows: int
 
 
-def find(cells: Mapping[str, list[str]], features: Sequence[str], target: str) -> Signs:
-    """`cells` has the columns that are no features too."""
-    subjects = []
+def find(cells: Mapping[str, list[str]], features: Sequence[str], y: Sequence[Label]) -> Signs:
+    """`cells` has every column but the target, and not just the features."""
+    n_copies = _copies_beyond_chance([cells[name] for name in features], list(map(str, y)))
+    return Signs(subjects(cells, y), n_copies, len(y))
+
+
+def subjects(cells: Mapping[str, list[str]], y: Sequence[Label]) -> list[Subject]:
+    """The columns that repeat and are named like an ID; or else the one that is most tied to the
+    class. A person's weight and birthday repeat as the person does, so one column is enough."""
+    classes = np.unique(list(map(str, y)), return_inverse=True)[1]
+    n_values = {name: len(set(column) - files.MISSING) for name, column in cells.items()}
+    found = []
     for name, column in cells.items():
-        distinct = len(set(column) - files.MISSING)
         filled = sum(cell not in files.MISSING for cell in column)
-        if name != target and _names_a_subject(name) and 1 < distinct <= 0.9 * filled:
-            subjects.append(Subject(name, distinct))
-    n_copies = _copies_beyond_chance([cells[name] for name in features], cells[target])
-    return Signs(subjects, n_copies, len(cells[target]))
+        if _names_a_subject(name) and 1 < n_values[name] <= 0.9 * filled:
+            found.append(Subject(name, n_values[name], by_name=True))
+    ties = {name: _tie_to_class(column, classes) for name, column in cells.items()}
+    named = [subject.column for subject in found]
+    if ties and not any(ties[name] for name in named):
+        name = max(ties, key=lambda name: (round(ties[name], 9), n_values[name]))
+        if ties[name]:
+            found.append(Subject(name, n_values[name], by_name=False))
+    return found
+
+
+def _tie_to_class(column: list[str], y: Ints) -> float:
+    """How much more often two rows with the same value share a class than they should, or 0.
+
+    Let A be that chance. Let B be the chance for neighbouring values, since a measurement that
+    predicts the class is no sign of people; or C, that for any two rows, if C is higher. The tie
+    is (A - B) / (1 - C). It counts from 0.3, if A is four standard errors above B.
+    """
+    sizes = Counter(cell for cell in column if cell not in files.MISSING)
+    repeated = [cell for cell, size in sizes.items() if size > 1]
+    n_rows = sum(sizes[cell] for cell in repeated)
+    if len(repeated) < _LEAST_VALUES or 2 * n_rows < len(column):
+        return 0.0
+
+    place = {cell: i for i, cell in enumerate(_in_order(repeated))}
+    value = np.array([place.get(cell, -1) for cell in column])
+    counts = np.zeros((len(place), y.max() + 1))  # by value and class
+    np.add.at(counts, (value[value >= 0], y[value >= 0]), 1)
+    size = counts.sum(axis=1, keepdims=True)
+    same = (counts * (counts - 1) / (size - 1)).sum() / n_rows
+    neighbouring = (counts[:-1] * counts[1:] / size[1:]).sum() / size[:-1].sum()
+    any_two = ((counts.sum(axis=0) / n_rows) ** 2).sum()
+    expected = max(neighbouring, any_two)
+    error = math.sqrt(expected * max(1 - expected, 0) / (n_rows - len(place)))
+    if same - expected <= max(4 * error, _LEAST_TIE * (1 - any_two), 1e-9):
+        return 0.0
+    return float((same - expected) / (1 - any_two))
+
+
+def _in_order(cells: list[str]) -> list[str]:
+    for mark in ".,":
+        numbers = numerals.parse(cells, mark)
+        if len(numbers) > 0.9 * len(cells):  # the rest are words for a gap
+            return sorted(cells, key=lambda cell: numbers.get(cell, math.inf))
+    return sorted(cells)
+
+
+def shared_rows(train: Rows, test: Rows, columns: Sequence[str]) -> int:
+    """The test rows that repeat a training row in these columns and the class, or 0 if chance
+    explains them. By chance, that happens as often as one training row repeats another."""
+
+    def as_text(rows: Rows) -> list[tuple[str, ...]]:
+        cells = [*(rows.X[name].tolist() for name in columns), rows.y]
+        return list(zip(*(map(values.text, column) for column in cells), strict=True))
+
+    in_training = Counter(as_text(train))
+    n_shared = sum(row in in_training for row in as_text(test))
+    n_train = len(train.y)
+    n_test = len(test.y)
+    chance = (sum(n for n in in_training.values() if n > 1) + 1) / (n_train + 2)
+    variance = n_test * chance * (1 - chance) * (1 + 2 * n_test / n_train)  # the chance's own too
+    return n_shared if n_shared > n_test * chance + 3 * math.sqrt(variance) + 1 else 0
 
 
 def _names_a_subject(name: str) -> bool:

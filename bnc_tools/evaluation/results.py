@@ -1,20 +1,23 @@
 """What some answers are worth: their measures, their differences, and their key factors."""
 
 import itertools
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
 
 from bnc_ref import measures
-from bnc_tools.evaluation import intervals
+from bnc_tools.classifier import folds, key_factors
+from bnc_tools.evaluation import baselines, intervals
 from bnc_tools.evaluation.baselines import BASELINES
 from bnc_tools.evaluation.intervals import Interval
-from bnc_tools.evaluation.tasks import ColumnUse
+from bnc_tools.evaluation.tasks import Evidence
 from bnc_tools.evaluation.validation import Pooled
 from bnc_tools.tables.arrays import Floats, Ints
-from bnc_tools.tables.labels import Label
+from bnc_tools.tables.labels import Label, Paired
 
 _ORDINAL_ONLY = ("mae", "es")
+_FIRST_BASELINES = ("largest_class", "naive_bayes")  # their differences have fixed places in JSON
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,19 @@ class Summary:
         is_neglected = 5 * self.confusion.sum(axis=1) < self.confusion.sum(axis=0)
         return [int(k) for k in np.flatnonzero(is_neglected)]
 
+    def mixed_up(self) -> tuple[int, int] | None:
+        """A predicted class and the true class that it seems to stand for, if other names would
+        make the predictions half again as good. Good is the rows that are right beyond chance.
+        Ask this only of predictions that carry information: on noise, any names are as good."""
+        c = self.confusion
+        beyond_chance = c - np.outer(c.sum(axis=1), c.sum(axis=0)) / c.sum()
+        gains = beyond_chance - beyond_chance.diagonal()[:, None]  # of calling x by the name y
+        sure_gains = (gains - 2 * np.sqrt(c)).clip(0)  # less what luck could add to a count
+        if sure_gains.max(axis=1).sum() < beyond_chance.trace() / 2:
+            return None
+        x, y = divmod(int(gains.argmax()), len(c))
+        return x, y
+
 
 @dataclass(frozen=True)
 class Difference:
@@ -39,7 +55,15 @@ class Difference:
     of: str
     minus: str
     im: float
-    im_interval: Interval
+    im_interval: Interval | None
+
+    @property
+    def is_gain(self) -> bool:
+        return self.im_interval is not None and self.im_interval.high < 0
+
+    @property
+    def is_loss(self) -> bool:
+        return self.im_interval is not None and self.im_interval.low > 0
 
 
 @dataclass(frozen=True)
@@ -53,8 +77,19 @@ class Comparison:
     models: list[str]
     baselines: list[str]
     summaries: dict[str, Summary]
-    im_intervals: dict[str, Interval]
+    im_intervals: dict[str, Interval | None]  # None for a single group, which cannot show a spread
     differences: list[Difference]  # of each model from all that come after it
+
+    def answer_of(self, constant: str) -> int:
+        """The code of the class that a constant baseline always gives."""
+        return int(self.summaries[constant].confusion.sum(axis=1).argmax())
+
+    def beats_every_constant(self, model: str) -> bool:
+        return any(
+            gap.is_gain
+            for gap in self.differences
+            if (gap.of, gap.minus) == (model, "best_constant")
+        )
 
 
 @dataclass(frozen=True)
@@ -74,6 +109,7 @@ class Evaluation:
     log_loss: dict[str, float]
     auc: dict[str, float | None]
     key_factors: dict[str, list[KeyFactor]]  # of the models alone
+    summed_out: Counter[str]  # by column, the rows whose value a model had no state for
 
 
 def summary(confusion: Ints, ordinal: bool, alpha: float) -> Summary:
@@ -104,7 +140,14 @@ def compare(
     matrices = {k: measures.confusion_matrix(true, x, len(classes)) for k, x in predicted.items()}
     im = {name: float(measures.im(c, ordinal=ordinal)) for name, c in matrices.items()}
     terms = {name: intervals.terms(true, x, ordinal, groups) for name, x in predicted.items()}
+    has_spread = groups is None or folds.n_draws(len(true), groups) > 1
+
+    def difference(a: str, b: str) -> Difference:
+        interval = intervals.of_difference(terms[a], terms[b], groups) if has_spread else None
+        return Difference(a, b, im[a] - im[b] + 0.0, interval)
+
     pairs = [(a, b) for a, b in itertools.combinations(predicted, 2) if a in models]
+    pairs.sort(key=lambda pair: pair[1] not in (*models, *_FIRST_BASELINES))
     return Comparison(
         classes=classes,
         ordinal=ordinal,
@@ -113,24 +156,23 @@ def compare(
         models=models,
         baselines=[name for name in predicted if name in BASELINES],
         summaries={name: summary(c, ordinal, alpha) for name, c in matrices.items()},
-        im_intervals={name: intervals.of_im(own, groups) for name, own in terms.items()},
-        differences=[
-            Difference(
-                a, b, im[a] - im[b] + 0.0, intervals.of_difference(terms[a], terms[b], groups)
-            )
-            for a, b in pairs
-        ],
+        im_intervals={
+            k: intervals.of_im(t, groups) if has_spread else None for k, t in terms.items()
+        },
+        differences=[difference(a, b) for a, b in pairs],
     )
 
 
-def of_predictions(
-    true: Ints, predicted: Ints, classes: list[Label], ordinal: bool, alpha: float
-) -> Comparison:
-    """Any classifier's, as the model "predicted". The baseline is chosen on these same rows."""
-    largest = np.full_like(true, np.bincount(true).argmax())
-    return compare(
-        true, {"predicted": predicted, "largest_class": largest}, classes, ordinal, alpha
-    )
+def of_predictions(paired: Paired, alpha: float) -> Comparison:
+    """Any classifier's, as the model "predicted". The constants are chosen on these same rows."""
+    true = paired.true
+    sizes = np.bincount(true, minlength=len(paired.classes))
+    predicted = {
+        "predicted": paired.predicted,
+        "largest_class": np.full_like(true, sizes.argmax()),
+        "best_constant": np.full_like(true, baselines.of_least_im(sizes, paired.ordinal)),
+    }
+    return compare(true, predicted, paired.classes, paired.ordinal, alpha)
 
 
 def of_held_out(pooled: Pooled) -> Evaluation:
@@ -140,13 +182,16 @@ def of_held_out(pooled: Pooled) -> Evaluation:
     comparison = compare(
         pooled.true, predicted, pooled.classes, pooled.ordinal, len(pooled.classes), pooled.groups
     )
-    n_folds = int(pooled.fold.max()) + 1
+    summed_out: Counter[str] = Counter()
+    for own in answers.values():
+        summed_out |= own.summed_out
     return Evaluation(
         comparison=comparison,
         n_groups=None if pooled.groups is None else len(np.unique(pooled.groups)),
         log_loss={name: _log_loss(own.posterior, pooled.true) for name, own in answers.items()},
         auc={name: _auc(own.posterior, pooled.true, pooled.fold) for name, own in answers.items()},
-        key_factors={name: _key_factors(answers[name].uses, n_folds) for name in comparison.models},
+        key_factors={name: _key_factors(answers[name].evidence) for name in comparison.models},
+        summed_out=summed_out,
     )
 
 
@@ -161,11 +206,23 @@ def _auc(posterior: Floats, true: Ints, fold: Ints) -> float | None:
     return float(np.mean(aucs)) if aucs else None
 
 
-def _key_factors(uses: list[ColumnUse], n_folds: int) -> list[KeyFactor]:
-    """By importance, but those that never mattered on held-out rows come last."""
+def _key_factors(of_folds: list[Evidence]) -> list[KeyFactor]:
+    """The columns with a clear importance on all the held-out rows together, the greatest first."""
+    columns = list(dict.fromkeys(column for own in of_folds for column in own.columns))
+    if not columns:
+        return []
+    by_fold = []
+    for own in of_folds:  # hiding a column that a fold did not use is hiding nothing
+        place = {column: i for i, column in enumerate(own.columns)}
+        by_fold.append(own.losses[:, [*(place.get(column, -1) for column in columns), -1]])
+    rises = key_factors.rises(np.concatenate(by_fold))
+    groups = [own.groups for own in of_folds if own.groups is not None]
+    means = key_factors.clear_means(rises, np.concatenate(groups) if groups else None)
+
+    fold = np.repeat(range(len(of_folds)), [len(own.losses) for own in of_folds])
     found = []
-    for column in dict.fromkeys(use.column for use in uses):
-        own = [use for use in uses if use.column == column]
-        importance = sum(use.importance for use in own) / n_folds
-        found.append(KeyFactor(column, importance, len(own), sum(use.mattered for use in own)))
-    return sorted(found, key=lambda factor: (not factor.folds_mattered, -factor.importance))
+    for i in np.flatnonzero(means):
+        using = [k for k, own in enumerate(of_folds) if columns[i] in own.columns]
+        n_mattered = sum(bool(rises[fold == k, i].sum() > 0) for k in using)
+        found.append(KeyFactor(columns[i], float(means[i]), len(using), n_mattered))
+    return sorted(found, key=lambda factor: -factor.importance)

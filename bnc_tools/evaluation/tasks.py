@@ -1,8 +1,8 @@
 """Rows to learn from, rows to answer, and a model's answers for them."""
 
 import warnings
+from collections import Counter
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
 
 import numpy as np
 
@@ -13,8 +13,7 @@ from bnc_tools.classifier.model import Model
 from bnc_tools.tables import labels
 from bnc_tools.tables.arrays import Floats, Ints, Values
 from bnc_tools.tables.labels import Label, NamedLabels
-
-_SUMMED_OUT = "some held-out values were not in their training rows, and were summed out"
+from bnc_tools.tables.values import UNKNOWN
 
 
 @dataclass(frozen=True)
@@ -52,12 +51,13 @@ class Task:
     class_sizes: Ints  # in the whole training table, and so the same for every fold
 
 
-class ColumnUse(NamedTuple):
-    """A column that one task's model used."""
+@dataclass(frozen=True)
+class Evidence:
+    """What one model's columns did for a sample of its held-out rows."""
 
-    column: str
-    importance: float
-    mattered: bool  # the held-out rows' log loss is worse without it
+    columns: list[str]  # those that changed any probability
+    losses: Floats  # as `key_factors.losses`, of just those
+    groups: Ints | None  # of those rows
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,8 @@ class Answers:
 
     posterior: Floats
     predicted: Ints
-    uses: list[ColumnUse] = field(default_factory=list)
+    evidence: list[Evidence] = field(default_factory=list)  # of each model that gave them
+    summed_out: Counter[str] = field(default_factory=Counter)  # by column, the rows that lost it
 
 
 def of_classifier(unfitted: BNClassifier, task: Task) -> Answers:
@@ -74,17 +75,18 @@ def of_classifier(unfitted: BNClassifier, task: Task) -> Answers:
     classifier = BNClassifier(**unfitted.get_params()).fit(train.X, train.y, train.groups)
     model = estimator.fitted_model(classifier)
     codes = encode(model, task.test)
-    answers = of_model(model, codes, task.plan.classes, task.plan.decision)
-    return replace(answers, uses=_uses(model, codes, task.test.y))
+    n_lost = (codes == UNKNOWN).sum(axis=0).tolist()
+    return replace(
+        of_model(model, codes, task.plan.classes, task.plan.decision),
+        evidence=[_evidence(model, codes, task.test)],
+        summed_out=+Counter(dict(zip(model.nodes[:-1], n_lost, strict=True))),
+    )
 
 
 def encode(model: Model, rows: Rows) -> Ints:
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
-        codes = prediction.encode(model, rows.X, what_if=False)
-    if caught:
-        warnings.warn(_SUMMED_OUT, stacklevel=1)
-    return codes
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", prediction.SummedOutWarning)  # the answers count them
+        return prediction.encode(model, rows.X, what_if=False)
 
 
 def of_model(model: Model, codes: Ints, classes: list[Label], decision: Decision) -> Answers:
@@ -98,13 +100,12 @@ def of_model(model: Model, codes: Ints, classes: list[Label], decision: Decision
     return Answers(posterior, decisions.decide(with_all_classes, posterior, decision))
 
 
-def _uses(model: Model, codes: Ints, true: list[Label]) -> list[ColumnUse]:
-    known = np.flatnonzero([label in model.classes for label in true])
-    rows = folds.even_sample(known, len(true) + 1, key_factors.MAX_ROWS)
-    y = labels.encode([true[i] for i in rows], model.classes)
-    harm = key_factors.rises(model.network, codes[rows], y, model.nodes).sum(axis=0)
-    return [
-        ColumnUse(model.nodes[i], importance, bool(harm[i] > 1e-9))
-        for i, importance in enumerate(model.importances)
-        if importance
-    ]
+def _evidence(model: Model, codes: Ints, test: Rows) -> Evidence:
+    """A row of a class that the model lacks has no log loss to compare."""
+    known = np.flatnonzero([label in model.classes for label in test.y])
+    rows = known[folds.random_sample(len(known), key_factors.MAX_ROWS, seed=0)]
+    y = labels.encode([test.y[i] for i in rows], model.classes)
+    losses = key_factors.losses(model.network, codes[rows], y, model.nodes)
+    used = np.flatnonzero((abs(losses - losses[:, -1:]) > 1e-12).any(axis=(0, 2)))
+    groups = None if test.groups is None else test.groups[rows]
+    return Evidence([model.nodes[i] for i in used], losses[:, [*used, -1]], groups)

@@ -1,5 +1,6 @@
 """Answers for rows that were held out, by cross-validation or from a test table."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
@@ -71,7 +72,8 @@ def cross_validate(plan: Plan, table: Rows, k: int, seed: int, run: Run) -> Pool
         name: Answers(
             folds.pooled(fold, rows, [own[name].posterior for own in solved]),
             folds.pooled(fold, rows, [own[name].predicted for own in solved]),
-            [use for own in solved for use in own[name].uses],
+            [evidence for own in solved for evidence in own[name].evidence],
+            sum((own[name].summed_out for own in solved), Counter()),
         )
         for name in solved[0]
     }

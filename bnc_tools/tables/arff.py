@@ -18,12 +18,18 @@ from bnc_tools.tables.delimited import MAX_FIELD, Row, check_width, ragged
 
 EMPTY = "''"  # stands for the empty string, which is a value; "" is a gap
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
-_ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.+)", re.IGNORECASE)
+_BLANKS = "".join(map(chr, range(33)))  # Weka's white space, beside the comma
+_PADDING = _BLANKS + "," + "".join(filter(str.isspace, map(chr, range(0x3001))))  # and all other
+_ATTRIBUTES = [  # as Weka splits a declaration, and else at any white space alone
+    re.compile(rf"@attribute[{gap}]+({_QUOTED}|[^{gap}{{]+)[{gap}]*(.+)", re.IGNORECASE)
+    for gap in (r"\0- ,", r"\s")
+]
 _TOKEN = re.compile(rf"""{_QUOTED}|[^\0- ,'"]+|['"]""")  # Weka's: commas are white space
 _FIELD = re.compile(rf"""\s*({_QUOTED}|(?![\s'"])[^,\t]*) *(,|\t|$)""")
 _BEFORE_COMMENT = re.compile(rf"(?:{_QUOTED}|[^%])*")
 _ESCAPES = dict(zip("abfnrtv", "\a\b\f\n\r\t\v", strict=True))
 _NUMERIC = ("numeric", "real", "integer")
+_TYPE = re.compile(rf"\{{.*\}}$|{'|'.join(_NUMERIC)}|string|date", re.IGNORECASE)
 
 
 @dataclass
@@ -42,8 +48,8 @@ class Arff(NamedTuple):
 
 
 def is_arff(text: str) -> bool:
-    start = text[: 2**18].lstrip()
-    declared = re.search(r"(^|[\r\n])[ \t]*@(relation|attribute)\s", start, re.IGNORECASE)
+    start = _bare(text[: 2**18])
+    declared = re.search(r"(^|[\r\n])[ \t,]*@(relation|attribute)[\s,]", start, re.IGNORECASE)
     return start[:1] in ("%", "@") and bool(declared)
 
 
@@ -54,14 +60,16 @@ def parse(text: str) -> Arff:
         try:
             if len(whole) > MAX_FIELD:
                 raise ValueError(f"has over {MAX_FIELD} characters, the limit")
-            line = (_BEFORE_COMMENT.findall(whole)[0] if "%" in whole else whole).strip()
+            content = _BEFORE_COMMENT.findall(whole)[0] if "%" in whole else whole
+            line = _bare(content)
             if not line or (rows is None and line.lower().startswith("@relation")):
                 continue
             if rows is not None:
-                rows.append(Row(number, _cells(line, header)))
-            elif line.lower() == "@data":
+                rows.append(Row(number, _cells(content.strip(_BLANKS), header)))
+            elif re.match(r"@data($|[\0- ,])", line, re.IGNORECASE):
                 check_width(len(header.numeric))
-                rows = []
+                first = _bare(line[5:])
+                rows = [Row(number, _cells(first, header))] if first else []
             elif re.match(r"@(in|out)puts?\b", line, re.IGNORECASE):
                 header.is_keel = True
             else:
@@ -85,9 +93,16 @@ def date_key(cell: str) -> tuple[str, ...]:
     return tuple(part.lstrip("0") if part.isdigit() else part[:3] for part in parts)
 
 
+def _bare(text: str) -> str:
+    """Without the white space and the commas at its ends."""
+    return text.strip(_PADDING)
+
+
 def _declare(line: str, header: _Header) -> None:
-    if not (match := _ATTRIBUTE.fullmatch(line)):
+    matches = [match for pattern in _ATTRIBUTES if (match := pattern.fullmatch(line))]
+    if not matches:
         raise ValueError(f"is no @attribute or @data: {line!r:.50}")
+    match = next((match for match in matches if _TYPE.match(match[2])), matches[0])
     name = _unquote(match[1])
     kind = match[2]
     if name in header.numeric:
@@ -95,17 +110,18 @@ def _declare(line: str, header: _Header) -> None:
     if kind[0] + kind[-1] == "{}":
         words = [*_TOKEN.findall(kind[1:-1]), *_fields(kind[1:-1])]
         header.nominal[len(header.numeric)] = dict.fromkeys(map(_unquote, words))
-    elif not kind.lower().startswith((*_NUMERIC, "string", "date")):
+    elif not _TYPE.match(kind):
         raise ValueError(f"has the type {kind!r:.50}, which is not supported")
     elif kind.lower().startswith("date"):
-        header.dates[name] = _unquote(kind[4:].strip()) or "yyyy-MM-dd'T'HH:mm:ss"
+        header.dates[name] = _unquote(_bare(kind[4:])) or "yyyy-MM-dd'T'HH:mm:ss"
     header.numeric[name] = kind.lower().startswith(_NUMERIC)
 
 
 def _cells(line: str, header: _Header) -> list[str]:
-    if re.search(r"[,\s]\{[\d.]+\}$", line):
+    bare = _bare(line)
+    if re.search(r"[,\s]\{[\d.]+\}$", bare):
         raise ValueError("has a row weight, which is not supported")
-    words = _sparse(line, header) if line[0] + line[-1] == "{}" else _TOKEN.findall(line)
+    words = _sparse(bare, header) if bare[0] + bare[-1] == "{}" else _TOKEN.findall(line)
     open_quote = "'" in words or '"' in words
     if open_quote or len(words) != len(header.numeric):
         # Weka refuses such a row. It may still be whole, with a space or a quote inside a value.
@@ -122,6 +138,8 @@ def _checked(words: list[str], header: _Header) -> list[str]:
     for i, (word, numeric) in enumerate(zip(words, header.numeric.values(), strict=True)):
         may_be_null = header.is_keel or numeric or word not in header.nominal.get(i, [word])
         cell = "" if word == "?" or (word == "<null>" and may_be_null) else _unquote(word)
+        if numeric or cell not in header.nominal.get(i, (cell,)):  # Weka refuses a stray space
+            cell = cell.strip()
         if numeric and cell.lstrip("+-") in ("NaN", EMPTY):
             cell = ""
         if cell and cell not in header.nominal.get(i, (cell,)):
@@ -143,7 +161,9 @@ def _sparse(line: str, header: _Header) -> list[str]:
         raise ValueError("is a sparse row that has an index twice")
     if max(listed, default=0) >= width:
         raise ValueError(f"has the index {max(listed)}, but there are {width} attributes")
-    return [listed.get(i) or repr(_zero(i, name, header)) for i, name in enumerate(header.numeric)]
+    return [
+        listed.get(i) or _quoted(_zero(i, name, header)) for i, name in enumerate(header.numeric)
+    ]
 
 
 def _zero(i: int, name: str, header: _Header) -> str:
@@ -169,6 +189,11 @@ def _fields(line: str) -> list[str]:
             return fields
         position = match.end()
     return []
+
+
+def _quoted(value: str) -> str:
+    """What `_unquote` gives back as it was."""
+    return "'" + value.replace("\\", "\\\\").replace("'", "\\'") + "'"
 
 
 def _unquote(word: str) -> str:

@@ -21,6 +21,7 @@ class NoRows(ValueError):
 class Row(NamedTuple):
     line: int
     cells: list[str]
+    n_lines: int = 1  # more if a quoted cell holds a line break
 
 
 def parse(
@@ -103,7 +104,9 @@ def _rows(text: str, separator: str, keep_blank: bool = False) -> Iterator[Row]:
         for cells in reader:
             if len(cells) > 1 or "".join(cells).strip() or (keep_blank and begun):
                 begun = True
-                yield Row(line, [cell.strip() for cell in cells] or [""])
+                yield Row(
+                    line, [cell.strip() for cell in cells] or [""], reader.line_num + 1 - line
+                )
             line = reader.line_num + 1
     except csv.Error as error:
         if "field limit" in str(error):

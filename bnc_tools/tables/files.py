@@ -15,6 +15,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import compress
 from pathlib import Path
 from typing import TypedDict
 
@@ -78,6 +79,7 @@ class Table:
     gaps: Counter[str] = field(default_factory=Counter)
     marks: dict[str, str] = field(default_factory=dict)  # the decimal mark of each column read
     dates: Collection[str] = ()  # the columns that ARFF declares so
+    n_lines: dict[int, int] = field(default_factory=dict)  # of a row of several, by its first
 
     def matches(self, name: str) -> list[str]:
         """The column of that name, or else those that differ from it in nothing but case."""
@@ -99,9 +101,15 @@ class Table:
         cells = {name: [self.cells[name][i] for i in rows] for name in names}
         return replace(self, cells=cells, lines=[self.lines[i] for i in rows])
 
+    def lines_of(self, row: int) -> range:
+        first = self.lines[row]
+        return range(first, first + self.n_lines.get(first, 1))
+
     def text(self, name: str, levels: Collection[str] = ()) -> Values:
         """Cells among the `levels` are no gaps, however they are spelled."""
-        known = {cell: cell for cell in self._known(name)}
+        cells = self._known(name)
+        are_gaps = values.are_among(cells, self._gap_codes)
+        known = {cell: cell for cell, is_gap in zip(cells, are_gaps, strict=True) if not is_gap}
         if name in self.dates:  # 3/4/2001 and 03/04/2001 are one date, spelled as first seen
             spelling = {arff.date_key(cell): cell for cell in reversed([*levels, *known])}
             known = {cell: spelling[arff.date_key(cell)] for cell in known}
@@ -175,6 +183,11 @@ class Table:
         if counts := ", ".join(f"{n} x {cell!r}" for cell, n in self.gaps.items() if cell):
             self.note(f"read as missing: {counts}")
 
+    @property
+    def _gap_codes(self) -> list[str]:
+        """Those that the user gave. Unlike the usual words, they count in any spelling."""
+        return [*(self.dialect.missing or ()), *self.dialect.also_missing]
+
     def _known(self, name: str, also_gaps: re.Pattern[str] | None = None) -> list[str]:
         """The column's distinct cells that are no gap, as first seen."""
         cells = [c for c in dict.fromkeys(self.cells[name]) if c not in self.dialect.also_missing]
@@ -205,7 +218,7 @@ class Table:
         return f"line {line} holds {cell!r:.50} in column {name!r}"
 
     def _parse(self, name: str, cells: list[str]) -> tuple[dict[str, float], list[str]]:
-        """The cells that are numbers, and the others."""
+        """The cells that are numbers, and the others. A code for a gap is in neither."""
         mark = self.dialect.decimal or self.marks.get(name)
         if self.declared_numeric and not mark:  # ARFF has no thousands and no units
             numbers = {cell: float(cell) for cell in cells if values.is_numeral(cell)}
@@ -221,9 +234,23 @@ class Table:
             elif len(point) == len(cells) and point != comma:
                 mark = self._decimal_mark(name, next(c for c in cells if point[c] != comma[c]))
             numbers = comma if mark == "," else point
+            if mark == "," and len(numbers) == len(cells) and "." in self._marks_in_use:
+                self._note_commas(name, cells)
         if mark and not self.declared_numeric:
             self.marks[name] = mark
-        return numbers, [cell for cell in cells if cell not in numbers]
+        odd = [cell for cell in cells if cell not in numbers]
+        codes = [*self._gap_codes, *numerals.parse(self._gap_codes, mark or ".").values()]
+        for cell in list(compress(numbers, values.are_among(numbers.values(), codes))):
+            del numbers[cell]
+        return numbers, odd
+
+    def _note_commas(self, name: str, cells: list[str]) -> None:
+        """In a file with decimal points, 1,7 may be the boxes 1 and 7 of a survey."""
+        if cell := next((cell for cell in cells if "," in cell), None):
+            self.note(
+                f"{self._where(name, cell)}, which is read with a decimal comma, though other "
+                "columns have decimal points. If it is a list, write it with another sign: 1+7"
+            )
 
     def _note_thousands(self, name: str, numbers: dict[str, float], mark: str) -> None:
         if cell := next((c for c in numbers if _OTHER_MARK[mark] in c and mark not in c), None):
@@ -298,6 +325,7 @@ def read(
         note,
         names[:row_names],
         dates=dates,
+        n_lines={row.line: row.n_lines for row in rows if row.n_lines > 1},
     )
 
 

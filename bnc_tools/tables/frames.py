@@ -4,6 +4,7 @@ import numbers
 from collections import Counter
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 
 from bnc_tools.tables import values
 from bnc_tools.tables.arrays import Ints
+from bnc_tools.tables.notes import warn
 
 _FLOAT32 = ("float32", "float", "float[pyarrow]")  # in pandas and polars, and in Arrow
 
@@ -71,6 +73,23 @@ def names(labels: Sequence[object]) -> list[str]:
 def is_list(items: object) -> bool:
     """Whether it gives the same items in the same order every time, and they are no mere keys."""
     return hasattr(items, "__len__") and not isinstance(items, str | bytes | Mapping | Set)
+
+
+def doubt_order(**given: Any) -> None:
+    """Rows are paired by position. Warn if two pandas indexes hold the same labels in different
+    orders, as they do when just one of the two was shuffled or sorted."""
+    indexes = {}
+    for name, rows in given.items():
+        parts = rows.items() if isinstance(rows, Mapping) else [(None, rows)]
+        for key, part in parts:
+            if hasattr(part, "iloc"):
+                indexes[name if key is None else f"{name}[{key!r}]"] = part.index
+    for (a, first), (b, second) in pairwise(indexes.items()):
+        if not first.equals(second) and Counter(first) == Counter(second):
+            return warn(
+                f"the indexes of {a} and {b} hold the same labels in different orders, and rows "
+                "are paired by position. If they belong together by label, sort both by the index"
+            )
 
 
 def _field_names(X: Any) -> list[str]:

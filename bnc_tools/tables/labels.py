@@ -50,8 +50,8 @@ def _check_kind(labels: list[Label], what: str) -> None:
     if not all(issubclass(kind, str | float | bool) for kind in kinds) or len(kinds) > 1:
         found = ", ".join(sorted({type(label).__name__ for label in labels}))
         raise ValueError(f"Unknown label type: {what} must be all text or all numbers, not {found}")
-    if kinds == {float} and not np.isfinite(np.array(labels, dtype=float)).all():
-        raise ValueError(f"{what} holds infinity")
+    if kinds == {float} and not all(map(values.is_numeral, labels)):
+        raise ValueError(f"{what} holds infinity, or a number too large for a float")
 
 
 def flat(y: Any) -> Any:
@@ -60,10 +60,15 @@ def flat(y: Any) -> Any:
     return frames.read(y)[1][0] if shape[1:] == (1,) else y
 
 
+def is_interval(label: object) -> bool:
+    """As `pandas.cut` makes them."""
+    return type(label).__name__ == "Interval"
+
+
 def _plain(label: Any) -> Any:
     if isinstance(label, Decimal):
         return float(label)
-    is_text = isinstance(label, bytes) or type(label).__name__ == "Interval"  # of pandas.cut
+    is_text = isinstance(label, bytes) or is_interval(label)
     return values.text(label) or None if is_text else label
 
 
@@ -133,6 +138,11 @@ class Paired:
     ordinal: bool
     true: Ints
     predicted: Ints
+    mismatch: str | None  # a warning, if the two sets of labels seem not to match
+
+    def warn_of_mismatch(self) -> None:
+        if self.mismatch:
+            warn(self.mismatch)
 
     def confusion(self, weight: Any = None) -> Floats:
         """Its rows are the predicted classes."""
@@ -158,7 +168,31 @@ def pair(y_true: Any, y_pred: Any, class_order: Any, more: Any = ()) -> Paired:
     others = _respelled([*predicted, *possible], sorted(set(true)), class_order)
     _check_kind([*true, *others], "y with the predictions")
     classes, ordinal = order([*true, *others], class_order, flat(y_true))
-    return Paired(classes, ordinal, encode(true, classes)[y], encode(others, classes)[x])
+    is_declared = frames.is_list(class_order) or _categories(flat(y_true)) is not None
+    doubt = None if is_declared else mismatch(true, others[: len(predicted)], others)
+    return Paired(classes, ordinal, encode(true, classes)[y], encode(others, classes)[x], doubt)
+
+
+def mismatch(
+    true: Iterable[Label], predicted: Iterable[Label], known: Iterable[Label]
+) -> str | None:
+    """A warning, if each side has a label that the other lacks, or two differ in case alone.
+    `known` are all that the classifier could predict. IM cannot see such a fault."""
+    true = set(true)
+    never_true = sorted(set(predicted) - true)
+    unknown = sorted(true - set(known))
+    folded = {str(label).casefold() for label in true}
+    if not never_true or not (unknown or folded & {str(x).casefold() for x in never_true}):
+        return None
+
+    def some(labels: list[Label]) -> str:
+        return ", ".join(f"{label!r:.50}" for label in labels[:3]) + ", ..." * (len(labels) > 3)
+
+    return (
+        f"The labels may not match: the predictions hold {some(never_true)}, which the true labels "
+        f"lack, and those hold {some(unknown or sorted(true))}. Spell or number both alike, or if "
+        "all are classes, list them in the order."
+    )
 
 
 def _doubt_fractions(predicted: list[Label], true: list[Label]) -> None:

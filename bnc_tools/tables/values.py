@@ -64,6 +64,27 @@ def match(given: Iterable[object], known: Sequence[object]) -> list[int]:
     return places
 
 
+def are_among(items: Iterable[object], codes: Sequence[object]) -> list[bool]:
+    """For each item, whether it is one of these codes for a gap, in any spelling.
+    A code of 0 is not meant for False, so here booleans and numbers differ.
+
+    >>> are_among(["-999.0", -999, "-999.5", "False", "0e0"], ["-999", "0"])
+    [True, True, False, False, True]
+    """
+    numeric = [x for x in map(number, codes) if x is not None]
+
+    def readings(item: object) -> set[Hashable]:
+        return {(_word(item) in _BOOLEANS, key) for key in (_meaning(item), _as_float16(item))}
+
+    def may_be_one(item: Any) -> bool:  # which spares most numbers the slow readings
+        if not is_numeral(item):
+            return item is not None
+        return any(math.isclose(float(item), x, rel_tol=1e-3) for x in numeric)
+
+    known = {reading for code in codes for reading in readings(code)}
+    return [bool(known) and may_be_one(item) and bool(known & readings(item)) for item in items]
+
+
 def text(item: object) -> str:
     """The same text for 2 and 2.0, and for bytes and the text that they hold."""
     if isinstance(item, bytes):

@@ -10,7 +10,7 @@ import numpy as np
 
 import bnc_ref
 from bnc_tools import BNClassifier, cli, im_score
-from bnc_tools.classifier import estimator, key_factors, prediction, structure
+from bnc_tools.classifier import estimator, prediction, structure
 from bnc_tools.tables.arrays import Ints
 from experiments.benchmarks import workloads
 from experiments.benchmarks.workloads import alone, sample, seconds
@@ -97,7 +97,7 @@ def importances() -> None:
         codes = prediction.encode(model, X, what_if=False)
         rows = np.column_stack([codes, y])
         search = seconds(partial(bnc_ref.learn, rows, measure="im", folds=10, pseudocount=0.5), 2)
-        own = seconds(partial(key_factors.importances, model.network, codes, model.nodes), 2)
+        own = seconds(workloads.importances(model, X, y), 2)
         print(f"Importances / one search, {n_towns} towns and {m} classes: ", end="")
         print(f"{own / search:.2f} ({own:.2f} / {search:.2f} s)")
 

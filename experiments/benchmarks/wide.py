@@ -10,7 +10,7 @@ import numpy as np
 import bnc_ref
 from bnc_ref import search
 from bnc_tools import BNClassifier
-from bnc_tools.classifier import estimator, key_factors, prediction, tuning
+from bnc_tools.classifier import estimator, tuning
 from bnc_tools.classifier.held_out import Coded, HeldOut
 from experiments.benchmarks import workloads
 from experiments.benchmarks.workloads import seconds
@@ -38,11 +38,8 @@ def _times(n_columns: int, share_of_gaps: float) -> dict[str, float]:
         "A whole fit by cll, tuned": seconds(partial(by_eq_2.fit, X, y), repeats),
     }
     model = estimator.fitted_model(classifier)
-    codes = prediction.encode(model, X, what_if=False)
     return times | {
-        "Importances": seconds(
-            partial(key_factors.importances, model.network, codes, model.nodes), 3
-        ),
+        "Importances": seconds(workloads.importances(model, X, y), 3),
         "Explaining one row": seconds(partial(classifier.explain, X[:1], what_if=True), 3),
         "Explaining 100 rows": seconds(partial(classifier.explain, X[:100], what_if=True), repeats),
     }

@@ -6,6 +6,7 @@ import time
 import timeit
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,6 +14,9 @@ import numpy as np
 
 import bnc_ref
 from bnc_ref import datasets
+from bnc_tools.classifier import key_factors, prediction
+from bnc_tools.classifier.held_out import Coded, HeldOut
+from bnc_tools.classifier.model import Model
 from bnc_tools.tables.arrays import Ints
 
 
@@ -69,6 +73,14 @@ def towns(n_towns: int, n_classes: int) -> tuple[dict[str, Ints | list[str]], In
     y = mostly(town, n_classes)
     X = {f"x{i}": mostly(rng.integers(5, size=n_towns)[town] + y, 5) for i in range(3)}
     return X | {"town": [f"town {k}" for k in town]}, y
+
+
+def importances(model: Model, X: object, y: Ints) -> Callable[[], object]:
+    """That part of a fit, ready to be timed."""
+    data = np.asfortranarray(np.column_stack([prediction.encode(model, X, what_if=False), y]))
+    r = list(model.network.cardinalities)
+    held_out = HeldOut(Coded(data, r, [0] * len(r), None, model.network.pseudocount), seed=1)
+    return partial(key_factors.importances, model.network, held_out, model.nodes, seed=0)
 
 
 def seconds(work: Callable[[], object], repeats: int = 5) -> float:

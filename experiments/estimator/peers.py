@@ -31,6 +31,7 @@ NETWORKS: dict[str, Callable[..., BNClassifier]] = {
 }
 IM = ["defaults", "tuned, im", "cll, im", "forest", "forest, im", "boosting"]
 LOG_LOSS = ["defaults", "tuned", "cll", "forest", "boosting", "logistic"]
+ACCURACY = ["tuned", "tuned, im", "cll", "cll, im"]
 RECALL = ["cll, balanced", "tuned, balanced", "balanced forest"]
 LEGEND = """# The estimator beside other classifiers
 
@@ -138,6 +139,7 @@ def page(repeats: int) -> str:
     done = iter(list(tqdm(Parallel(-1, return_as="generator")(jobs), total=len(jobs))))
     im = {}  # by data set, for each repeat and learner
     loss = {}
+    accuracy = {}
     recall = {}
     for own in sets:
         name = own.name
@@ -147,6 +149,7 @@ def page(repeats: int) -> str:
         if own.is_ordinal_set:
             im[name] = np.array([measures.im(pooled(repeat, IM)) for repeat in by_repeat])
             loss[name] = [sum(f.log_loss[k] for f in folds) / len(y) / repeats for k in LOG_LOSS]
+            accuracy[name] = measures.acc(pooled(folds, ACCURACY))
         sizes = np.bincount(y)
         rare = np.where(sizes >= 15, sizes, np.inf).argmin()
         if sizes[rare] < 0.05 * len(y):
@@ -158,6 +161,7 @@ def page(repeats: int) -> str:
         _table("IM, nats", IM, {name: own.mean(axis=0) for name, own in im.items()}),
         _table("Mean IM of each repeat", IM, {f"seed {i}": row for i, row in enumerate(by_seed)}),
         _table("Log loss", LOG_LOSS, loss),
+        _table("Accuracy", ACCURACY, accuracy),
         _table("Recall", [f"{of}: {k}" for of in ("rare", "mean") for k in RECALL], recall),
     ]
     return "\n\n".join(parts)

@@ -10,7 +10,6 @@ import pandas as pd
 import polars as pl
 import pytest
 from hypothesis import strategies as st
-from scipy.stats import entropy
 from sklearn.base import clone
 from sklearn.dummy import DummyClassifier
 from sklearn.impute import SimpleImputer
@@ -231,7 +230,8 @@ def test_many_towns_and_many_classes_give_a_model():
     model = BNClassifier("im", start="naive_bayes", folds=2, pseudocount=1e-6)
     model.fit({"town": [f"t{k}" for k in town]}, town % 100)
     assert model.predict({"town": ["t11907"]}).tolist() == [7]
-    assert model.feature_importances_ == close([math.log(100)], 0.01)
+    # A town's other row is in the same fold one time in five, and then the town tells nothing.
+    assert 0.6 * math.log(100) < model.feature_importances_[0] < 0.85 * math.log(100)
 
 
 def wide_model():
@@ -260,16 +260,15 @@ def test_ids_and_constants_are_left_out_and_reported():
 
 
 def test_key_factors_rank_what_matters():
-    (X, _), model = patients(), fitted()
-    age, smoker, town = model.feature_importances_
-    assert min(age, smoker) > 10 * town
-    without = [model.predict_proba(X.drop(columns=name), what_if=True) for name in X]
-    divergences = [entropy(model.predict_proba(X), q, axis=1).mean() for q in without]
-    assert model.feature_importances_ == close(divergences)
+    """The class is the sum of two fair coins. Without one, two classes are equally likely."""
+    arcs = [("age", "severity"), ("smoker", "severity")]
+    age, smoker, town = fitted(*patients(1000), required=arcs).feature_importances_
+    assert ([age, smoker], town) == (close([math.log(2)] * 2, 0.03), 0)
     copy = BNClassifier(pseudocount=1e-9).fit([["a"], ["b"]] * 20, [0, 1] * 20)
     assert copy.feature_importances_ == close([math.log(2)], 1e-6)
 
 
+@pytest.mark.filterwarnings("ignore:.*far outside training")
 def test_bins_come_from_the_training_rows_and_do_not_collapse():
     x, y = np.array([0.0] * 8 + [1, 2]), np.array([0, 1] * 5)
     assert cut_points(x, y, 2) == (0.5,)

@@ -109,13 +109,14 @@ def test_a_function_as_the_measure_is_sent_to_the_reference():
         BNClassifier(measure=bnc_ref.measures.mae).fit(X, Y)
 
 
+@pytest.mark.filterwarnings("ignore:The labels may not match")
 @pytest.mark.parametrize("swap", [1, -1])
 def test_probabilities_in_place_of_labels_get_a_warning(swap):
     with pytest.warns(UserWarning, match="probabilities"):
         im_score(*[[0, 1, 1, 0], [0.1, 0.9, 0.8, 0.2]][::swap])
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error", "ignore:The labels may not match")
 def test_classes_that_are_fractions_get_none():
     assert im_score([0.5, 1, 1.5], [0.5, 2.5, 1]) < 0 < im_score([0.5, 1, 1.5], [1, 1, 1])
 

@@ -72,9 +72,8 @@ def test_the_text_leads_with_the_verdict_and_the_class_that_is_never_found(bnc, 
 
 def test_a_key_factor_matters_in_every_fold_and_noise_does_not(bnc):
     words = [*EVALUATE, "--json", "--require", "y", "noise", "--require", "y", "risk"]
-    risk, noise = json.loads(bnc(*words)[1])["results"]["im_alpha"]["key_factors"]
-    assert (risk["column"], risk["folds_mattered"], noise["folds_used"]) == ("risk", 3, 3)
-    assert noise["folds_mattered"] < 3
+    (risk,) = json.loads(bnc(*words)[1])["results"]["im_alpha"]["key_factors"]
+    assert (risk["column"], risk["folds_mattered"], risk["folds_used"]) == ("risk", 3, 3)
 
 
 def test_the_text_and_the_picture_name_the_target_the_settings_and_the_rule(bnc, monkeypatch):

@@ -9,6 +9,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from bnc_tools import BNClassifier, load
@@ -164,3 +165,39 @@ def test_a_full_disk_or_closed_input_gets_one_line(tmp_path):
 def test_a_folder_that_cannot_be_written_is_found_before_the_table_is_read(bnc):
     status, _, err = bnc("fit", "absent.csv", "--target", "y", "-o", "/proc/m.json")
     assert (status, err.startswith("bnc: error: cannot write /proc/m.json: ")) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("gap", "form"), [("-999.0", {}), ("-9.99e2", {}), ("-999,0", {"sep": ";", "decimal": ","})]
+)
+def test_a_code_for_a_gap_counts_in_any_spelling_on_every_route(gap, form, bnc):
+    x = np.arange(120) / 4 + 0.1
+    clean = pd.DataFrame({"x": np.where(np.arange(120) % 6, x, np.nan), "y": (x > 15) * 1})
+    clean.to_csv("clean.csv", index=False, **form)
+    clean.to_csv("coded.csv", index=False, na_rep=gap, **form)
+    for name in ("clean", "coded"):
+        assert bnc("fit", f"{name}.csv", "--target", "y", "--missing=-999", "-o", name)[0] == 0
+    assert bnc("show", "coded")[1] == bnc("show", "clean")[1]
+    assert bnc("predict", "coded", "coded.csv")[1] == bnc("predict", "coded", "clean.csv")[1]
+    model = load("coded")
+    assert model.predict_proba(clean.fillna(-999)).tolist() == model.predict_proba(clean).tolist()
+
+
+def test_a_code_for_a_gap_takes_neither_false_nor_a_thousand(bnc):
+    Path("t.csv").write_text("a;b;y\n" + "False;1.000;p\nTrue;2.000,5;q\n0.0;0;q\n" * 4)
+    _, _, err = bnc("fit", "t.csv", "--target", "y", "--missing", "0,1", "-o", "m")
+    assert "read as missing: 4 x '0.0', 4 x '0'\n" in err
+
+
+def test_advice_to_delete_a_row_names_all_its_lines(bnc):
+    rows = "".join(f"{'pq'[i % 2]},{'ab'[i % 2]}\n" for i in range(20))
+    Path("t.csv").write_text(f'x,y\n"Which\nof these?","And\nthen?"\n{rows}')
+    err = bnc("fit", "t.csv", "--target", "y", "-o", "m")[2]
+    assert "lines 2 to 4" in err and "delete those lines" in err
+
+
+def test_ticked_boxes_beside_decimal_points_get_a_note(bnc):
+    Path("t.csv").write_text("boxes,w,y\n" + '"1,7",0.5,a\n2,1.5,b\n"3,4",2.5,a\n' * 4)
+    assert "'1,7' in column 'boxes'" in bnc("fit", "t.csv", "--target", "y", "-o", "m")[2]
+    Path("t.csv").write_text("boxes,w,y\n" + '"1,7","0,5",a\n2,"1,5",b\n' * 4)
+    assert "boxes" not in bnc("fit", "t.csv", "--target", "y", "-o", "m")[2]

@@ -119,6 +119,29 @@ def test_what_a_sparse_row_leaves_out_is_as_weka_3_6_reads_it(read):
     assert found == {"s": ["0", "''"], "d": ["1 January 1970"] * 2}
 
 
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("{m,n}", "{m,n},"),
+        ("@attribute a ", ",@attribute,a, "),
+        ("b numeric", "b,numeric ,\n,"),
+        ("@data", "@data,\n , ,"),
+        ("@data\n", "@data "),
+        ("{0 n,1 2}", ",{0 n,1 2}, % last"),
+        ("{}\n", "{}\n\x1a"),
+    ],
+)
+def test_a_comma_in_arff_is_white_space_as_in_weka_3_6(old, new, read):
+    text = "@relation r\n@attribute a {m,n}\n@attribute b numeric\n@data\n{0 n,1 2}\n{}\n"
+    assert read(text.replace(old, new))[0] == {"a": ["n", "m"], "b": [2, 0]}
+
+
+@pytest.mark.parametrize("value", ["m\xa0m", "\xa0m", "m\u2003", "m\u200b", "m\x7f"])
+def test_an_odd_space_in_arff_is_a_letter_as_in_weka_3_6(value, read):
+    header = f"@relation r\n@attribute a\xa0z {{{value},m}}\n@data\n"
+    assert read(header + f"{{}}\n{value}\nm\n")[0] == {"a\xa0z": [value, value, "m"]}
+
+
 def test_an_unclear_number_goes_by_the_rest_of_the_file_or_by_the_user(read):
     assert read("a;b\n1.234;0,5\n2.000;1\n")[0]["a"] == [1234, 2000]
     assert read("a;b\n1.234;0.5\n2.000;1\n")[0]["a"] == [1.234, 2]

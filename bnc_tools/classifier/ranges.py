@@ -1,0 +1,39 @@
+"""Numbers that lie far outside those of training, as they do in another unit.
+
+A model keeps its bins' cuts, and not the extremes of training. So the *width* of the training
+values is estimated: the distance between the outer cuts, over the share of rows between them.
+A long tail is ordinary, so one number is judged on a scale of logarithms too.
+"""
+
+import numpy as np
+
+from bnc_tools.classifier.variables import Variable
+from bnc_tools.tables.arrays import Floats, Ints, Mask
+
+_FAR = 3  # widths beyond the outer cuts
+_FAR_IN_LOGS = 6
+_FAR_WITHOUT_LOGS = 100  # for a column, or a number, that is not above 0
+_ENOUGH_ROWS = 10  # for most of them to be far, though no single one is strange
+
+
+def far_outside(variable: Variable, n_rows: Ints, x: Floats) -> Mask:
+    """`n_rows` has the training rows of each of the variable's states. NaN is never far."""
+    if variable.kind == "text" or len(variable.values) < 2:
+        return np.zeros(len(x), dtype=bool)
+    low = float(variable.values[0])
+    high = float(variable.values[-1])
+    ordered = n_rows[: variable.n_ordered]
+    share = max(ordered[1:-1].sum(), 1) / ordered.sum() if variable.kind == "bins" else 1
+
+    def widths(x: Floats, low: float, high: float) -> Floats:
+        return np.asarray(np.maximum(low - x, x - high) / (high - low) * share)
+
+    with np.errstate(all="ignore"):  # logs of numbers that are not above 0 are not used
+        distance = widths(x, low, high)
+        in_logs = widths(np.log(x), np.log(low), np.log(high))
+    is_far = distance > _FAR
+    n_known = int((~np.isnan(x)).sum())
+    if n_known >= _ENOUGH_ROWS and 2 * is_far.sum() > n_known:
+        return is_far
+    has_logs = (x > 0) & (low > 0)
+    return is_far & np.where(has_logs, in_logs > _FAR_IN_LOGS, distance > _FAR_WITHOUT_LOGS)

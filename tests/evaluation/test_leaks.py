@@ -1,0 +1,72 @@
+"""Rows that belong together are seen by evidence, and independent rows get no warning."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from bnc_tools.evaluation import leaks
+from bnc_tools.tables import files
+from tests.cli.test_honesty import visits
+
+TEST = ["evaluate", "a.csv", "--target", "y", "--measure", "im", "--start", "naive_bayes"]
+TEST += ["--test", "b.csv"]
+
+
+def found(y, **columns):
+    cells = {name: list(map(str, column)) for name, column in columns.items()}
+    return [subject.column for subject in leaks.subjects(cells, list(y))]
+
+
+@pytest.mark.parametrize("name_of", [lambda k: k, lambda k: f"Dr {k}"])
+@pytest.mark.parametrize("n_visits", [2, 8])
+def test_people_are_seen_whatever_the_column_is_called(name_of, n_visits):
+    rng = np.random.default_rng(0)
+    person = np.arange(120).repeat(n_visits)
+    y = rng.integers(3, size=120)[person]
+    y = np.where(rng.random(len(y)) < 0.85, y, rng.integers(3, size=len(y)))
+    assert found(y, who=map(name_of, person), day=rng.integers(60, size=len(y))) == ["who"]
+
+
+def test_a_measurement_that_decides_the_class_is_no_person():
+    age = np.random.default_rng(0).integers(5, 150, size=900)
+    assert found(age // 30, age=age, with_comma=[f"{k},5" for k in age]) == []
+
+
+@pytest.mark.parametrize("shares", [[0.5, 0.5], [0.9, 0.1], [0.2] * 5])
+def test_chance_is_seldom_taken_for_people(shares):
+    rng = np.random.default_rng(0)
+    y = rng.choice(len(shares), (500, 60), p=shares)
+    assert sum(len(found(own, pair=np.arange(60) // 2)) for own in y) <= 2
+
+
+def test_no_real_table_of_independent_rows_has_people(data_folder):
+    for path in sorted(data_folder.glob("ordinal/*.csv")):
+        if path.stem not in ("stocksdomain", "bostonhousing", "eucalyptus"):  # days, towns, sites
+            cells = files.read(str(path), files.Dialect(), print).cells
+            assert leaks.subjects(cells, cells.pop("class")) == [], path.name
+
+
+def test_a_test_file_is_checked_alone_and_beside_the_training_file(bnc):
+    def warned(train, test):
+        for table, name in ((train, "a.csv"), (test, "b.csv")):
+            table.rename(columns={"patient_id": "who"}).to_csv(name, index=False)
+        return bnc(*TEST, "--ignore", "who")[1]
+
+    table = visits(100)
+    out = warned(table[::6], visits(100, seed=1))
+    assert "'who' of the test table has 100 values" in out and "intervals are too narrow" in out
+    assert "'who' of the two tables has 100 values" in warned(table[::6], table[1::6])
+    assert "'who'" not in warned(table[::6], visits(100, seed=1)[::6])
+
+
+@pytest.mark.parametrize(("n_states", "n_copied", "told"), [(50, 30, 30), (50, 0, 0), (2, 0, 0)])
+def test_test_rows_that_repeat_training_rows_are_counted(n_states, n_copied, told, bnc):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.integers(n_states, size=(500, 4)), columns=list("abcd"))
+    table["y"] = rng.integers(2, size=500)
+    table[:300].to_csv("a.csv", index=False)
+    table[300 - n_copied :].astype(float).to_csv("b.csv", index=False)
+    out = bnc(*TEST)[1]
+    assert (
+        (f"{told} of the 230 test rows repeat" in out) == ("repeat a training" in out) == (told > 0)
+    )
