@@ -98,6 +98,14 @@ def test_a_finding_survives_shuffled_rows_other_names_and_more_noise(kind, bnc):
     assert findings(bnc, table.iloc[:, ::-1], kind, *order)[:3] == (True, ["z z"], ["z z"])
 
 
+@pytest.mark.parametrize(("icy", "dry"), [((70, 100), (30, 100)), ((15, 50), (28, 950))])
+def test_a_clear_cause_is_found_in_few_rows_or_for_a_rare_class(icy, dry):
+    """Each pair is crashes and trips. Fisher's exact p is under 1e-7 for both tables."""
+    road = ["icy"] * icy[1] + ["dry"] * dry[1]
+    y = np.concatenate([np.arange(trips) < crashes for crashes, trips in (icy, dry)])
+    assert BNClassifier("cll").fit({"road": road}, y).feature_importances_[0] > 0
+
+
 def test_a_search_among_many_columns_of_noise_finds_no_key_factor():
     for seed in range(6):
         rng = np.random.default_rng(seed)

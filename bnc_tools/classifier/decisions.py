@@ -1,5 +1,6 @@
 """From posteriors to classes. Every rule takes the class of least expected cost."""
 
+import re
 from collections.abc import Mapping
 from typing import Any, TypeAlias
 
@@ -78,8 +79,8 @@ def _by_label(decision: Any, classes: list[Label]) -> Floats:
 def _predicted_in_rows(frame: Any) -> Any:
     """A frame whose axes are named, as by `pandas.crosstab`, is read as they say."""
     names = [str(frame.index.name).lower(), str(frame.columns.name).lower()]
-    says_predicted = ["pred" in name for name in names]
-    says_true = [any(word in name for word in ("true", "truth", "actual")) for name in names]
+    says_predicted = [bool(re.search("pred|forecast|y_hat", name)) for name in names]
+    says_true = [bool(re.search("true|truth|actual|observed|y_test", name)) for name in names]
     as_usual = says_predicted[0] or says_true[1]
     transposed = says_true[0] or says_predicted[1]
     if as_usual and transposed:

@@ -21,6 +21,7 @@ from bnc_tools.tables import labels, values
 from bnc_tools.tables.arrays import Floats
 
 MAX_CELLS = 10**6  # in one node's dense table
+HIDING = "Columns that say the same can hide each other."
 _MOST_STATES = 6  # of one column, in the text
 _MAX_DOT_STRING = 3000  # Graphviz reads 16,384 bytes, and an escaped character takes up to five
 
@@ -42,6 +43,7 @@ def text(model: Model) -> str:
     lines.append(columns(key, "<><", "  ") if key else "  none has a clear effect")
     if idle := [names[i] for i in ranked[len(key) :]]:
         lines.append(f"No clear effect beside the other columns: {', '.join(idle)}")
+        lines += [HIDING] * (len(idle) > 1)
     for name, reason in model.left_out.items():
         lines.append(f"Left out: {distinct([name])[0]} ({reason})")
     if key:

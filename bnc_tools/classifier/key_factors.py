@@ -21,7 +21,8 @@ from bnc_tools.tables.arrays import Floats, Ints
 from bnc_tools.tables.values import UNKNOWN
 
 MAX_ROWS = 2000
-_STANDARD_ERRORS = 3
+_STANDARD_ERRORS = 2
+_MARGIN = 5  # nats, in all the rows together: odds of about 150 to 1
 _POWERS = np.array([1, 0.85, 0.7, 0.55, 0.4, 0.25, 0.1, 0])  # the choices of t
 _COMMONEST = 100  # of a column's states; a rarer one holds under 1% of the rows
 
@@ -69,16 +70,16 @@ def rises(losses: Floats) -> Floats:
 def clear_means(rises: Floats, groups: Ints | None, n_arcs: Ints | int = 0) -> Floats:
     """Each column's mean rise, or 0 unless it is clear in two ways.
 
-    It must lie three standard errors above 0. And its sum must exceed what picking could gain by
-    luck. The best of n choices gains about log n nats on noise, so the sum must pay that for the
-    column itself, once more as a margin, and for each of `n_arcs` that were picked on these rows.
+    It must lie two standard errors above 0. And its sum must exceed, by a margin, what picking
+    could gain by luck. The best of n choices gains about log n nats on noise. The sum pays that
+    twice for the column itself, and once for each of `n_arcs` that were picked on these rows.
     """
     n_rows, n_columns = rises.shape
     if folds.n_draws(n_rows, groups) < 2:
         return np.zeros(n_columns)
     means = rises.mean(axis=0)
     errors = np.array([folds.standard_error(column, groups) for column in rises.T])
-    luck = (2 + n_arcs) * np.log(n_columns + 1)
+    luck = _MARGIN + (2 + n_arcs) * np.log(n_columns + 1)
     return np.where((means > _STANDARD_ERRORS * errors) & (means * n_rows > luck), means, 0.0)
 
 

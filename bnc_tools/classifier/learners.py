@@ -1,8 +1,12 @@
 """The ways to learn a graph.
 
 To add one, write a function from a `Problem` to what it `Found`, as in searches.py and
-likelihood.py. Describe it below, and enter it in BY_SEARCH or BY_MEASURE. The estimator and the
-command line take their choices from those two.
+likelihood.py. Its graph must keep the problem's `rules`. Make a `Learner` of it below, and enter
+that in BY_SEARCH or BY_MEASURE, from which the estimator and the command line take their choices.
+Then name it in the docstring of `BNClassifier`.
+
+A stored model is known by its measure alone. So a learner whose models predict in another way goes
+in BY_MEASURE, and needs a new version of the format in storage.py.
 """
 
 from collections.abc import Callable
@@ -40,7 +44,7 @@ LIKELIHOOD = Learner(
     oldest_format=5,
 )
 
-BY_SEARCH = {"hill_climb": HILL_CLIMBING, "abc_miner": ABC_MINER}  # for the reference's measures
+BY_SEARCH = {"hill_climb": HILL_CLIMBING, "abc_miner": ABC_MINER}  # by any of the measures
 BY_MEASURE = {"cll": LIKELIHOOD}  # measures that bring a search of their own
 
 SEARCHES = tuple(BY_SEARCH)

@@ -105,11 +105,10 @@ def _warn_of_lost(variable: Variable, items: list[object], places: Ints, count: 
 
 def _warn_of_far(variable: Variable, n_rows: Ints, x: Floats) -> None:
     if len(far := x[ranges.far_outside(variable, n_rows, x)]):
-        ends = "the bins' cuts run" if variable.kind == "bins" else "its values run"
+        ends = f"{variable.values[0]:g} to {variable.values[-1]:g}"
         warn(
-            f"column {variable.name!r}: {len(far)} value(s) such as {far[0]:g} lie far outside "
-            f"training, where {ends} from {variable.values[0]:g} to {variable.values[-1]:g}. They "
-            "count as the nearest state. Check the unit"
+            f"column {variable.name!r}: {len(far)} value(s) such as {far[0]:g} lie far outside the "
+            f"usual range of training, about {ends}, and count as its nearest end. Check the unit"
         )
 
 

@@ -2,7 +2,7 @@
 
 A model keeps its bins' cuts, and not the extremes of training. So the *width* of the training
 values is estimated: the distance between the outer cuts, over the share of rows between them.
-A long tail is ordinary, so one number is judged on a scale of logarithms too.
+A long tail is ordinary, so a single number is judged on a scale of logarithms where it can be.
 """
 
 import numpy as np
@@ -10,10 +10,11 @@ import numpy as np
 from bnc_tools.classifier.variables import Variable
 from bnc_tools.tables.arrays import Floats, Ints, Mask
 
-_FAR = 3  # widths beyond the outer cuts
-_FAR_IN_LOGS = 6
-_FAR_WITHOUT_LOGS = 100  # for a column, or a number, that is not above 0
-_ENOUGH_ROWS = 10  # for most of them to be far, though no single one is strange
+_FAR_FOR_MOST = 3  # widths beyond the outer cuts, on either scale, for over half of the rows
+_ENOUGH_ROWS = 10  # for that rule
+_FAR_IN_LOGS = 6  # for a single number
+_FAR_BELOW_ZERO = 10  # for one that is not above 0, where the cuts are
+_FAR_WITHOUT_LOGS = 100  # where they are not
 
 
 def far_outside(variable: Variable, n_rows: Ints, x: Floats) -> Mask:
@@ -31,9 +32,12 @@ def far_outside(variable: Variable, n_rows: Ints, x: Floats) -> Mask:
     with np.errstate(all="ignore"):  # logs of numbers that are not above 0 are not used
         distance = widths(x, low, high)
         in_logs = widths(np.log(x), np.log(low), np.log(high))
-    is_far = distance > _FAR
-    n_known = int((~np.isnan(x)).sum())
-    if n_known >= _ENOUGH_ROWS and 2 * is_far.sum() > n_known:
-        return is_far
     has_logs = (x > 0) & (low > 0)
-    return is_far & np.where(has_logs, in_logs > _FAR_IN_LOGS, distance > _FAR_WITHOUT_LOGS)
+    in_logs = np.where(has_logs, in_logs, 0)
+
+    shifted = np.maximum(distance, in_logs) > _FAR_FOR_MOST
+    n_known = int((~np.isnan(x)).sum())
+    if n_known >= _ENOUGH_ROWS and 2 * shifted.sum() > n_known:
+        return shifted
+    limit = _FAR_BELOW_ZERO if low > 0 else _FAR_WITHOUT_LOGS
+    return np.where(has_logs, in_logs > _FAR_IN_LOGS, distance > limit)

@@ -104,6 +104,8 @@ def _floats(items: list[object], unit: str | None) -> Floats:
         return np.array(list(map(values.seconds, items)), dtype=float)
     if unit is None:  # format 1 took numpy's durations as their nanoseconds
         items = [v.item() if isinstance(v, np.timedelta64) else v for v in items]
+    if set(map(type, items)) == {float}:  # the usual case, quickly
+        return np.array(items)
     return np.array([v if values.is_number(v) else values.number(v) for v in items], dtype=float)
 
 

@@ -17,9 +17,11 @@ from bnc_tools.cli import (
 from bnc_tools.cli.evaluate_report import Setup
 from bnc_tools.cli.terminal import note
 from bnc_tools.evaluation import results, validation
+from bnc_tools.evaluation.results import Comparison
 from bnc_tools.evaluation.tasks import Plan, Rows
 from bnc_tools.evaluation.validation import Pooled
 from bnc_tools.tables import labels
+from bnc_tools.tables.labels import Label
 
 _ONE_GROUP = (
     "The test rows are all of one group, which cannot show how much groups differ. So there is no "
@@ -38,7 +40,6 @@ def run(args: Namespace) -> None:
         ordinal=table.ordinal,
     )
     warnings = list(table.doubts)
-    mismatch = None
     if args.test is None:
         pooled = _cross_validate(args, plan, table.rows)
     else:
@@ -46,8 +47,6 @@ def run(args: Namespace) -> None:
         classes, ordinal = labels.order([*table.classes, *test.rows.y], table.order)
         pooled = validation.on_test_rows(plan, table.rows, test.rows, classes, ordinal, running.run)
         warnings += test.doubts
-        if args.order is None:
-            mismatch = labels.mismatch(test.rows.y, table.classes, table.classes)
 
     found = results.of_held_out(pooled)
     if found.summed_out:
@@ -56,7 +55,9 @@ def run(args: Namespace) -> None:
             "some held-out values were not in their training rows, and were summed out: "
             f"{counts} of the {len(pooled.true)} rows"
         )
-    of_labels = {} if args.test is None else verdicts.of_labels(found.comparison, mismatch)
+    of_labels = {}
+    if args.test is not None:  # the rows of one table cannot have two kinds of label
+        of_labels = _of_labels(found.comparison, table.classes, args.order is not None)
     warnings += evaluate_report.of_neglected(found.comparison, args.decision)
     warnings += dict.fromkeys(of_labels.values())
     if found.n_groups == 1:
@@ -81,6 +82,17 @@ def run(args: Namespace) -> None:
             report.print_json(found.comparison, evaluate_report.facts(found, setup), args.nominal)
         else:
             print(evaluate_report.text(found, setup, doubted=of_labels))
+
+
+def _of_labels(comparison: Comparison, known: list[Label], is_declared: bool) -> dict[str, str]:
+    """A warning for each model whose labels may not be those of the test table."""
+    found = {}
+    for model in comparison.models:
+        confusion = comparison.summaries[model].confusion
+        of_sets = None if is_declared else labels.mismatch(confusion, comparison.classes, known)
+        if warning := of_sets or verdicts.of_mixed_up(comparison, model):
+            found[model] = warning
+    return found
 
 
 def _check_options(args: Namespace) -> list[str]:

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from dataclasses import asdict, dataclass
 
-from bnc_tools.classifier.export import columns
+from bnc_tools.classifier.export import HIDING, columns
 from bnc_tools.classifier.variables import distinct
 from bnc_tools.cli import report, verdicts
 from bnc_tools.cli.report import Facts
@@ -51,7 +51,7 @@ def heading(n_rows: int, setup: Setup) -> list[str]:
     """What was predicted, how it was tested, and by what model."""
     rows = f"{n_rows} rows"
     if setup.group is not None:
-        rows += f" in {setup.groups} groups by {_name(setup.group)}"
+        rows += f" in {setup.groups} group{'s' * (setup.groups != 1)} by {_name(setup.group)}"
     if setup.test is None:
         rows += f", {setup.folds}-fold cross-validation"
     else:
@@ -121,7 +121,7 @@ def where_it_mattered(n_folds: int | None) -> str:
 def _key_factors(factors: list[KeyFactor], n_folds: int | None) -> str:
     rows = [[_name(f.column), f"{f.importance:.4f}", mattered(f, n_folds)] for f in factors]
     header = ["key factor", "nats", where_it_mattered(n_folds)]
-    return columns([header, *rows], "<", "  ") if rows else f"  {NO_KEY_FACTOR}"
+    return columns([header, *rows], "<", "  ") if rows else f"  {NO_KEY_FACTOR} {HIDING}"
 
 
 def _name(text: str) -> str:

@@ -6,7 +6,7 @@ from argparse import Namespace
 from dataclasses import replace
 from pathlib import Path
 
-from bnc_tools.classifier import decisions
+from bnc_tools.classifier import decisions, learners
 from bnc_tools.classifier.estimator import BNClassifier
 from bnc_tools.tables import delimited, files, values
 from bnc_tools.tables.labels import Label
@@ -62,7 +62,7 @@ def classifier(args: Namespace, measure: str, order: list[Label] | str | None) -
         tune=args.tune,
     )
     if args.start is not None:
-        if args.search != "hill_climb":
+        if not learners.BY_SEARCH[args.search].starts:
             raise ValueError(f"--start is for hill climbing, and not for --search {args.search}")
         model.set_params(start=tuple(words(args.start)))
     if args.alpha is not None:

@@ -1,7 +1,7 @@
 """`bnc score`: the measures of any classifier's predictions, beside the constant answers."""
 
 from argparse import Namespace
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from bnc_tools.cli import doubts, inputs, options, report, sheets, verdicts
 from bnc_tools.cli.report import Facts
@@ -15,13 +15,14 @@ def run(args: Namespace) -> None:
     paired = _read(args)
     alpha = len(paired.classes) if args.alpha is None else args.alpha
     comparison = results.of_predictions(paired, alpha)
-    of_labels = verdicts.of_labels(comparison, paired.mismatch)
+    of_labels = paired.mismatch or verdicts.of_mixed_up(comparison, "predicted")
+    warnings = [of_labels] if of_labels else []
     if args.json:
-        for warning in of_labels.values():
+        for warning in warnings:
             note(warning)
-        report.print_json(comparison, _facts(comparison, list(of_labels.values())), args.nominal)
+        report.print_json(comparison, _facts(comparison, warnings), args.nominal)
     else:
-        print(_text(comparison, of_labels))
+        print(_text(comparison, warnings))
 
 
 def _read(args: Namespace) -> labels.Paired:
@@ -45,7 +46,8 @@ def _read(args: Namespace) -> labels.Paired:
         raise ValueError(f"the only class is {paired.classes[0]!r}; name the others with --order")
     if paired.ordinal and args.order is None and len(listed) > len(paired.classes):
         note("some of the model's classes are in no row; give --order, to keep their places")
-    return paired
+    is_the_model_s = bool(listed) and not stray  # every true label is one of its classes
+    return replace(paired, mismatch=None) if is_the_model_s else paired
 
 
 def _facts(comparison: Comparison, warnings: list[str]) -> Facts:
@@ -56,7 +58,7 @@ def _facts(comparison: Comparison, warnings: list[str]) -> Facts:
     }
 
 
-def _text(comparison: Comparison, of_labels: dict[str, str]) -> str:
+def _text(comparison: Comparison, warnings: list[str]) -> str:
     own = comparison.summaries["predicted"]
     baselines = verdicts.baseline_titles(comparison)
     titles = {"predicted": "of the predictions", **baselines}
@@ -65,8 +67,8 @@ def _text(comparison: Comparison, of_labels: dict[str, str]) -> str:
     lead = [
         "Lower IM is better. The rows are taken to be independent.",
         f"IM, with its 95% interval, is {im} ({interval}).",
-        *verdicts.sentences(comparison, titles, doubted=of_labels),
-        *of_labels.values(),
+        *verdicts.sentences(comparison, titles, doubted=comparison.models if warnings else ()),
+        *warnings,
     ]
     summaries = {"value": own} | {t: comparison.summaries[name] for name, t in baselines.items()}
     parts = [

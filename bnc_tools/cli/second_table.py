@@ -12,7 +12,7 @@ from bnc_tools.cli.inputs import TrainingTable
 from bnc_tools.cli.terminal import note
 from bnc_tools.evaluation import baselines, leaks
 from bnc_tools.evaluation.tasks import Rows
-from bnc_tools.tables import files
+from bnc_tools.tables import files, values
 from bnc_tools.tables.labels import Label, NamedLabels
 
 
@@ -38,20 +38,21 @@ def read(args: Namespace, training: TrainingTable) -> SecondTable:
     if len({isinstance(label, str) for label in (*training.classes, *y)}) > 1:
         raise ValueError(f"{args.test}: column {target!r} holds text, but the classes are numbers")
 
-    if training.group is None:
-        groups = None
-        found = _of_independence(training, table, list(new.used.values()), y)
-    else:
-        name = table.find(training.group)
-        groups = inputs.groups(table, name, least=1)
-        found = []
-        if shared := set(table.cells[name]) & set(training.cells[training.group]):
-            found.append(f"{len(shared)} of the test table's groups are in the training table too.")
-
+    group = None if training.group is None else table.find(training.group)
     X = {name: column[np.array(labelled)] for name, column in new.X.items()}
-    rows = Rows(X, NamedLabels(target, y), groups)
-    if n_shared := leaks.shared_rows(training.rows, rows, like.nodes[:-1]):
-        found.append(doubts.of_shared_rows(n_shared, len(y)))
+    rows = Rows(
+        X, NamedLabels(target, y), None if group is None else inputs.groups(table, group, least=1)
+    )
+
+    n_shared = leaks.shared_rows(training.rows, rows, like.nodes[:-1])
+    found = [doubts.of_shared_rows(n_shared, len(y))] if n_shared else []
+    if training.group is None or group is None:
+        across = [] if n_shared else _across(training, table, y)
+        found += doubts.of_test_table(leaks.find(table.cells, list(new.used.values()), y), across)
+    else:
+        places = values.match(set(table.cells[group]), list(set(training.cells[training.group])))
+        if n_groups := sum(place != values.UNKNOWN for place in places):
+            found.append(f"{n_groups} of the test table's groups are in the training table too.")
     return SecondTable(rows, found)
 
 
@@ -64,14 +65,13 @@ def _new_rows(path: str, model: Model, decimal: str | None) -> new_rows.NewRows:
         return new_rows.read(path, {"decimal": decimal}, model)
 
 
-def _of_independence(
-    training: TrainingTable, test: files.Table, features: list[str], y: list[Label]
-) -> list[str]:
-    """A person may have just one row in each table, so the two are also searched as one."""
+def _across(training: TrainingTable, test: files.Table, y: list[Label]) -> list[leaks.Subject]:
+    """A person may have just one row in each table, so the two are also searched as one. A name
+    alone is no sign there, since each table may number its own rows."""
     joined = {}
     for name, cells in training.cells.items():
         there = test.matches(name)
         if len(there) == 1 and (set(cells) & set(test.cells[there[0]])) - files.MISSING:
             joined[name] = cells + test.cells[there[0]]
-    across = leaks.subjects(joined, [*training.rows.y, *y])
-    return doubts.of_test_table(leaks.find(test.cells, features, y), across)
+    found = leaks.subjects(joined, [*training.rows.y, *y])
+    return [subject for subject in found if subject.by_evidence]

@@ -47,21 +47,16 @@ def _sentence(gap: Difference, comparison: Comparison, titles: dict[str, str], d
     return f"{own} is better than {against}."
 
 
-def of_labels(comparison: Comparison, mismatch: str | None) -> dict[str, str]:
-    """A warning for each model whose labels may not match the true ones. `mismatch` is one that
-    follows from the two sets of labels. Otherwise the matrix of a seeming gain may show it."""
-    if mismatch:
-        return dict.fromkeys(comparison.models, mismatch)
-    found = {}
+def of_mixed_up(comparison: Comparison, model: str) -> str | None:
+    """A warning, if the matrix of a seeming gain shows that the labels may not match."""
+    summary = comparison.summaries[model]
+    if not comparison.beats_every_constant(model) or not (pair := summary.mixed_up()):
+        return None
+    x, y = pair
+    c = summary.confusion
     names = report.names(comparison.classes)
-    for model in comparison.models:
-        summary = comparison.summaries[model]
-        if comparison.beats_every_constant(model) and (pair := summary.mixed_up()):
-            x, y = pair
-            c = summary.confusion
-            found[model] = (
-                f"The labels may not match: of the {c[x].sum()} rows that are called {names[x]}, "
-                f"{c[x, x]} are, and {c[x, y]} are {names[y]}. IM does not see which label is "
-                "which. Check that both are spelled and numbered alike."
-            )
-    return found
+    return (
+        f"The labels may not match: {c[x].sum()} rows are predicted to be {names[x]}, but "
+        f"{c[x, y]} of them are truly {names[y]}, and {c[x, x]} truly {names[x]}. IM does not see "
+        "which label is which. Check that both are spelled and numbered alike."
+    )

@@ -1,7 +1,8 @@
 """The simple answers that a model is set beside.
 
 To add one, write a function from a `Task` to its `Answers`, and enter it at the end of BASELINES.
-The results, the text and the JSON of an evaluation then have it.
+The results, the text and the JSON of `bnc evaluate` then have it. `bnc score` has no features to
+learn from, so `results.of_predictions` gives it just the constant answers.
 
 A constant answer is chosen on the whole training table, and not on each fold. One that changed
 from fold to fold would be no constant, and would seem to carry information.

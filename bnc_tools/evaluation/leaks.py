@@ -23,7 +23,8 @@ class Subject(NamedTuple):
 
     column: str
     n_values: int
-    by_name: bool  # and otherwise by evidence
+    by_name: bool
+    by_evidence: bool
 
 
 @dataclass(frozen=True)
@@ -36,25 +37,31 @@ class Signs:
 def find(cells: Mapping[str, list[str]], features: Sequence[str], y: Sequence[Label]) -> Signs:
     """`cells` has every column but the target, and not just the features."""
     n_copies = _copies_beyond_chance([cells[name] for name in features], list(map(str, y)))
-    return Signs(subjects(cells, y), n_copies, len(y))
+    found = subjects(cells, y)
+    if n_copies:  # they make every column look like a person's, so judge the other rows
+        rows = {row: i for i, row in enumerate(zip(*cells.values(), y, strict=True))}.values()
+        unrepeated = {name: [column[i] for i in rows] for name, column in cells.items()}
+        found = [subject for subject in found if subject.by_name]
+        named = [subject.column for subject in found]
+        found += [s for s in subjects(unrepeated, [y[i] for i in rows]) if s.column not in named]
+    return Signs(found, n_copies, len(y))
 
 
 def subjects(cells: Mapping[str, list[str]], y: Sequence[Label]) -> list[Subject]:
-    """The columns that repeat and are named like an ID; or else the one that is most tied to the
+    """The columns that repeat and are named like an ID; and the one that is most tied to the
     class. A person's weight and birthday repeat as the person does, so one column is enough."""
     classes = np.unique(list(map(str, y)), return_inverse=True)[1]
-    n_values = {name: len(set(column) - files.MISSING) for name, column in cells.items()}
-    found = []
-    for name, column in cells.items():
-        filled = sum(cell not in files.MISSING for cell in column)
-        if _names_a_subject(name) and 1 < n_values[name] <= 0.9 * filled:
-            found.append(Subject(name, n_values[name], by_name=True))
     ties = {name: _tie_to_class(column, classes) for name, column in cells.items()}
-    named = [subject.column for subject in found]
-    if ties and not any(ties[name] for name in named):
-        name = max(ties, key=lambda name: (round(ties[name], 9), n_values[name]))
-        if ties[name]:
-            found.append(Subject(name, n_values[name], by_name=False))
+    every = []
+    for name, column in cells.items():
+        filled = [cell for cell in column if cell not in files.MISSING]
+        n_values = len(set(filled))
+        by_name = _names_a_subject(name) and 1 < n_values <= 0.9 * len(filled)
+        every.append(Subject(name, n_values, by_name, by_evidence=ties[name] > 0))
+    found = [subject for subject in every if subject.by_name]
+    tied = [subject for subject in every if subject.by_evidence]
+    if tied and not any(subject.by_evidence for subject in found):
+        found.append(max(tied, key=lambda own: (round(ties[own.column], 9), own.n_values)))
     return found
 
 
@@ -71,7 +78,8 @@ def _tie_to_class(column: list[str], y: Ints) -> float:
     if len(repeated) < _LEAST_VALUES or 2 * n_rows < len(column):
         return 0.0
 
-    place = {cell: i for i, cell in enumerate(_in_order(repeated))}
+    in_order = _in_order(repeated)
+    place = {cell: i for i, cell in enumerate(in_order or repeated)}
     value = np.array([place.get(cell, -1) for cell in column])
     counts = np.zeros((len(place), y.max() + 1))  # by value and class
     np.add.at(counts, (value[value >= 0], y[value >= 0]), 1)
@@ -79,19 +87,20 @@ def _tie_to_class(column: list[str], y: Ints) -> float:
     same = (counts * (counts - 1) / (size - 1)).sum() / n_rows
     neighbouring = (counts[:-1] * counts[1:] / size[1:]).sum() / size[:-1].sum()
     any_two = ((counts.sum(axis=0) / n_rows) ** 2).sum()
-    expected = max(neighbouring, any_two)
+    expected = max(neighbouring, any_two) if in_order else any_two
     error = math.sqrt(expected * max(1 - expected, 0) / (n_rows - len(place)))
     if same - expected <= max(4 * error, _LEAST_TIE * (1 - any_two), 1e-9):
         return 0.0
     return float((same - expected) / (1 - any_two))
 
 
-def _in_order(cells: list[str]) -> list[str]:
+def _in_order(cells: list[str]) -> list[str] | None:
+    """Numbers, and text such as dates that begins with one. Names have no neighbours."""
     for mark in ".,":
         numbers = numerals.parse(cells, mark)
         if len(numbers) > 0.9 * len(cells):  # the rest are words for a gap
             return sorted(cells, key=lambda cell: numbers.get(cell, math.inf))
-    return sorted(cells)
+    return sorted(cells) if all(cell[0].isdigit() for cell in cells) else None
 
 
 def shared_rows(train: Rows, test: Rows, columns: Sequence[str]) -> int:

@@ -35,17 +35,24 @@ class Summary:
         return [int(k) for k in np.flatnonzero(is_neglected)]
 
     def mixed_up(self) -> tuple[int, int] | None:
-        """A predicted class and the true class that it seems to stand for, if other names would
-        make the predictions half again as good. Good is the rows that are right beyond chance.
-        Ask this only of predictions that carry information: on noise, any names are as good."""
+        """A predicted class and the true class that it seems to stand for, if there is one.
+        Ask this only of predictions that carry information: on noise, any names are as good.
+
+        Other names must gain clearly more rows that are right beyond chance. Either they gain half
+        as many again in all; or the two classes are mostly the same rows, and the predicted one is
+        right no more often than chance.
+        """
         c = self.confusion
-        beyond_chance = c - np.outer(c.sum(axis=1), c.sum(axis=0)) / c.sum()
-        gains = beyond_chance - beyond_chance.diagonal()[:, None]  # of calling x by the name y
+        n_predicted = c.sum(axis=1, keepdims=True)
+        n_true = c.sum(axis=0, keepdims=True)
+        beyond_chance = c - n_predicted * n_true / c.sum()
+        own = beyond_chance.diagonal()[:, None]
+        gains = beyond_chance - own  # of calling x by the name y
         sure_gains = (gains - 2 * np.sqrt(c)).clip(0)  # less what luck could add to a count
-        if sure_gains.max(axis=1).sum() < beyond_chance.trace() / 2:
-            return None
+        if sure_gains.max(axis=1).sum() < own.sum() / 2:
+            gains = sure_gains * (own <= 0) * (2 * c > np.maximum(n_predicted, n_true))
         x, y = divmod(int(gains.argmax()), len(c))
-        return x, y
+        return (x, y) if gains[x, y] > 1e-9 else None
 
 
 @dataclass(frozen=True)

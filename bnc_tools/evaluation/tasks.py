@@ -64,8 +64,8 @@ class Evidence:
 class Answers:
     """One learner's, for some held-out rows."""
 
-    posterior: Floats
-    predicted: Ints
+    posterior: Floats  # at [row, class]
+    predicted: Ints  # each row's place among the plan's classes
     evidence: list[Evidence] = field(default_factory=list)  # of each model that gave them
     summed_out: Counter[str] = field(default_factory=Counter)  # by column, the rows that lost it
 

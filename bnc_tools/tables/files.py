@@ -107,9 +107,7 @@ class Table:
 
     def text(self, name: str, levels: Collection[str] = ()) -> Values:
         """Cells among the `levels` are no gaps, however they are spelled."""
-        cells = self._known(name)
-        are_gaps = values.are_among(cells, self._gap_codes)
-        known = {cell: cell for cell, is_gap in zip(cells, are_gaps, strict=True) if not is_gap}
+        known = {cell: cell for cell in self._without_gap_codes(self._known(name))}
         if name in self.dates:  # 3/4/2001 and 03/04/2001 are one date, spelled as first seen
             spelling = {arff.date_key(cell): cell for cell in reversed([*levels, *known])}
             known = {cell: spelling[arff.date_key(cell)] for cell in known}
@@ -188,6 +186,10 @@ class Table:
         """Those that the user gave. Unlike the usual words, they count in any spelling."""
         return [*(self.dialect.missing or ()), *self.dialect.also_missing]
 
+    def _without_gap_codes(self, cells: list[str]) -> list[str]:
+        are_gaps = values.are_among(cells, self._gap_codes)
+        return [cell for cell, is_gap in zip(cells, are_gaps, strict=True) if not is_gap]
+
     def _known(self, name: str, also_gaps: re.Pattern[str] | None = None) -> list[str]:
         """The column's distinct cells that are no gap, as first seen."""
         cells = [c for c in dict.fromkeys(self.cells[name]) if c not in self.dialect.also_missing]
@@ -238,7 +240,7 @@ class Table:
                 self._note_commas(name, cells)
         if mark and not self.declared_numeric:
             self.marks[name] = mark
-        odd = [cell for cell in cells if cell not in numbers]
+        odd = self._without_gap_codes([cell for cell in cells if cell not in numbers])
         codes = [*self._gap_codes, *numerals.parse(self._gap_codes, mark or ".").values()]
         for cell in list(compress(numbers, values.are_among(numbers.values(), codes))):
             del numbers[cell]

@@ -1,7 +1,7 @@
 """Class labels, their order, and the confusion matrix of two lists of them."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Any, TypeAlias
 
@@ -168,21 +168,31 @@ def pair(y_true: Any, y_pred: Any, class_order: Any, more: Any = ()) -> Paired:
     others = _respelled([*predicted, *possible], sorted(set(true)), class_order)
     _check_kind([*true, *others], "y with the predictions")
     classes, ordinal = order([*true, *others], class_order, flat(y_true))
-    is_declared = frames.is_list(class_order) or _categories(flat(y_true)) is not None
-    doubt = None if is_declared else mismatch(true, others[: len(predicted)], others)
-    return Paired(classes, ordinal, encode(true, classes)[y], encode(others, classes)[x], doubt)
+    paired = Paired(classes, ordinal, encode(true, classes)[y], encode(others, classes)[x], None)
+    if frames.is_list(class_order) or _categories(flat(y_true)) is not None:
+        return paired  # the user has said that all are classes
+    return replace(paired, mismatch=mismatch(paired.confusion(), classes, others))
 
 
 def mismatch(
-    true: Iterable[Label], predicted: Iterable[Label], known: Iterable[Label]
+    confusion: Floats | Ints, classes: list[Label], possible: Collection[Label]
 ) -> str | None:
-    """A warning, if each side has a label that the other lacks, or two differ in case alone.
-    `known` are all that the classifier could predict. IM cannot see such a fault."""
-    true = set(true)
-    never_true = sorted(set(predicted) - true)
-    unknown = sorted(true - set(known))
+    """A warning, if the two sets of labels seem not to match. IM cannot see such a fault.
+
+    A label must be predicted that is never true. It then differs from a true one in case alone; or
+    a true label is not `possible` for the classifier, and that is more than a rare class's doing.
+    """
+    n_predicted = dict(zip(classes, confusion.sum(axis=1), strict=True))
+    n_true = dict(zip(classes, confusion.sum(axis=0), strict=True))
+    true = [label for label in classes if n_true[label]]
+    never_true = [label for label in classes if n_predicted[label] and not n_true[label]]
+    unknown = [label for label in true if label not in possible]
+
     folded = {str(label).casefold() for label in true}
-    if not never_true or not (unknown or folded & {str(x).casefold() for x in never_true}):
+    by_case = any(str(label).casefold() in folded for label in never_true)
+    n_stray = sum(n_predicted[label] for label in never_true)
+    matters = n_stray > confusion.sum() / 20 or confusion.trace() < confusion.sum() / 2
+    if not by_case and not (never_true and unknown and matters):
         return None
 
     def some(labels: list[Label]) -> str:
@@ -190,8 +200,8 @@ def mismatch(
 
     return (
         f"The labels may not match: the predictions hold {some(never_true)}, which the true labels "
-        f"lack, and those hold {some(unknown or sorted(true))}. Spell or number both alike, or if "
-        "all are classes, list them in the order."
+        f"lack, and those hold {some(unknown or true)}. Spell or number both alike, or if all are "
+        "classes, list them in the order."
     )
 
 

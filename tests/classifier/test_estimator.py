@@ -268,7 +268,7 @@ def test_key_factors_rank_what_matters():
     assert copy.feature_importances_ == close([math.log(2)], 1e-6)
 
 
-@pytest.mark.filterwarnings("ignore:.*far outside training")
+@pytest.mark.filterwarnings("ignore:.*far outside")
 def test_bins_come_from_the_training_rows_and_do_not_collapse():
     x, y = np.array([0.0] * 8 + [1, 2]), np.array([0, 1] * 5)
     assert cut_points(x, y, 2) == (0.5,)

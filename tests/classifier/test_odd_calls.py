@@ -25,31 +25,38 @@ def quick(**params):
     return BNClassifier(**{"measure": "im", "start": "naive_bayes", "folds": 2} | params)
 
 
-@pytest.mark.parametrize(("trained", "asked"), [(1, 100), (100, 1), (1, 3.28)])
-@pytest.mark.parametrize("n_rows", [1, 300])
+@pytest.mark.parametrize(
+    ("trained", "asked", "n_rows"),
+    [(1, 100, 1), (1, 100, 300), (100, 1, 1), (100, 1, 300), (1, 3.28, 300), (1, -600, 1)],
+)
 def test_another_unit_gets_a_warning_that_names_the_column(trained, asked, n_rows):
     model = quick().fit(X * trained, Y)
-    if (asked, n_rows) == (3.28, 1):  # one height in feet is no stranger than a long tail
-        n_rows = 10
     with pytest.warns(UserWarning, match=f"column 'height': {n_rows} value.s. .* far outside"):
         model.predict(X[:n_rows] * asked)
+
+
+def test_a_smaller_unit_is_seen_in_a_wide_column_too():
+    grams = np.random.default_rng(0).normal(75_000, 15_000, (300, 1))
+    with pytest.warns(UserWarning, match="column 'x0': 300 value"):
+        quick().fit(grams, Y).predict(grams / 1000)
 
 
 @pytest.mark.parametrize(
     "draw",
     [
-        lambda n: RNG.normal(170, 10, n),
-        lambda n: RNG.lognormal(10, 2, n),
-        lambda n: RNG.pareto(1, n) + 1,
-        lambda n: RNG.standard_t(4, n),
-        lambda n: RNG.exponential(1000, n) * (RNG.random(n) < 0.2),
+        lambda rng, n: rng.normal(170, 10, n),
+        lambda rng, n: rng.lognormal(10, 2, n),
+        lambda rng, n: rng.pareto(1, n) + 1,
+        lambda rng, n: rng.standard_t(4, n),
+        lambda rng, n: rng.exponential(1000, n) * (rng.random(n) < 0.2),
     ],
 )
 @pytest.mark.parametrize("tune", [False, True])
 def test_ordinary_new_extremes_get_none(draw, tune):
-    x = draw(300)
+    rng = np.random.default_rng(0)
+    x = draw(rng, 300)
     model = quick(tune=tune).fit(x[:, None], np.digitize(x, np.quantile(x, [0.9, 0.95])))
-    assert len(model.predict(draw(5000)[:, None])) == 5000
+    assert len(model.predict(draw(rng, 5000)[:, None])) == 5000
 
 
 @pytest.mark.parametrize(

@@ -168,7 +168,13 @@ def test_a_folder_that_cannot_be_written_is_found_before_the_table_is_read(bnc):
 
 
 @pytest.mark.parametrize(
-    ("gap", "form"), [("-999.0", {}), ("-9.99e2", {}), ("-999,0", {"sep": ";", "decimal": ","})]
+    ("gap", "form"),
+    [
+        ("-999.0", {}),
+        ("-9.99e2", {}),
+        ("-999,0", {"sep": ";", "decimal": ","}),
+        ("-999.0", {"sep": ";", "decimal": ","}),
+    ],
 )
 def test_a_code_for_a_gap_counts_in_any_spelling_on_every_route(gap, form, bnc):
     x = np.arange(120) / 4 + 0.1

@@ -27,6 +27,20 @@ def test_people_are_seen_whatever_the_column_is_called(name_of, n_visits):
     assert found(y, who=map(name_of, person), day=rng.integers(60, size=len(y))) == ["who"]
 
 
+def test_people_are_seen_though_the_cases_are_numbered_first():
+    person = np.arange(100).repeat(5)
+    assert found(person < 50, who=[f"P{k:03}" for k in person]) == ["who"]
+
+
+def test_row_numbers_in_both_files_are_no_people_and_groups_match_in_any_spelling(bnc):
+    rng = np.random.default_rng(0)
+    for name, kind in (("a.csv", int), ("b.csv", float)):
+        table = pd.DataFrame(rng.integers(5, size=(300, 3)), columns=["x", "site", "y"])
+        table.astype({"site": kind}).assign(id=range(300)).to_csv(name, index=False)
+    assert "--group" not in bnc(*TEST)[1]
+    assert "5 of the test table's groups are in the training" in bnc(*TEST, "--group", "site")[1]
+
+
 def test_a_measurement_that_decides_the_class_is_no_person():
     age = np.random.default_rng(0).integers(5, 150, size=900)
     assert found(age // 30, age=age, with_comma=[f"{k},5" for k in age]) == []
@@ -41,9 +55,9 @@ def test_chance_is_seldom_taken_for_people(shares):
 
 def test_no_real_table_of_independent_rows_has_people(data_folder):
     for path in sorted(data_folder.glob("ordinal/*.csv")):
-        if path.stem not in ("stocksdomain", "bostonhousing", "eucalyptus"):  # days, towns, sites
-            cells = files.read(str(path), files.Dialect(), print).cells
-            assert leaks.subjects(cells, cells.pop("class")) == [], path.name
+        cells = files.read(str(path), files.Dialect(), print).cells
+        y = cells.pop("class")
+        assert leaks.subjects(cells, y) == [], path.name
 
 
 def test_a_test_file_is_checked_alone_and_beside_the_training_file(bnc):

@@ -89,6 +89,21 @@ def test_labels_that_match_get_no_such_warning(m, bnc):
     assert ("better than largest class" in out, "not match" in out) == (True, False)
 
 
+def test_two_swapped_labels_of_many_are_seen(bnc):
+    true = np.arange(800) % 8
+    save(true, np.take([1, 0, 2, 3, 4, 5, 6, 7], true))
+    assert "100 rows are predicted to be 0, but 100 of them are truly 1" in bnc(*SCORE)[1]
+
+
+def test_rare_classes_on_one_side_alone_and_a_test_file_of_one_class_are_no_mismatch(bnc):
+    common = [2, 3, 4] * 19
+    save([*common, 2, 5], [*common, 1, 4])
+    assert "not match" not in bnc(*SCORE)[1]
+    Path("a.csv").write_text("x,y\n" + "0,neg\n1,pos\n" * 100)
+    Path("b.csv").write_text("x,y\n" + "1,pos\n" * 100)
+    assert "not match" not in bnc(*TEST)[1]
+
+
 @pytest.mark.parametrize("names", [["yes", "no"], ["No", "Yes"]])
 def test_a_test_file_with_other_labels_is_never_better(names, bnc):
     y, x = right_mostly(2)
