@@ -163,6 +163,13 @@ def test_a_column_of_many_valued_noise_does_no_harm_to_the_log_loss(options):
     assert losses[1] == pytest.approx(losses[0], abs=0.003)
 
 
+def test_a_tuned_model_gives_no_random_town_as_a_reason():
+    for seed in range(4):
+        table = noise(KINDS["four nominal"], seed, 240)
+        model = BNClassifier("cll", tune=True).fit(table.drop(columns="y"), table["y"])
+        assert not model.explain(table)[:, 2].any()
+
+
 def test_a_many_valued_column_keeps_its_arcs_if_it_tells_or_is_required():
     X, y = streets(0)
     assert ("class", "street") in BNClassifier("cll", required=[("class", "street")]).fit(

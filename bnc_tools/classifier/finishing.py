@@ -2,7 +2,8 @@
 
 A search can leave arcs to a column of noise with many values, such as random streets. Each value
 has few rows, so its counts are mostly luck, and they spoil every probability. Such a column loses
-its arcs if it tells nothing alone, is no key factor, and Eq. 2 of the held-out rows then gains.
+its arcs if it tells nothing alone and is no key factor, unless Eq. 2 of the held-out rows then
+falls by more than those arcs could have gained by luck.
 """
 
 from dataclasses import dataclass
@@ -46,7 +47,9 @@ def finish(graph: search.Graph, held_out: HeldOut, rules: Rules, tune: bool, see
         () if node in noise else tuple(p for p in parents if p not in noise)
         for node, parents in enumerate(graph)
     )
-    return max(as_found, judged(without), key=lambda finished: finished.cll)
+    pruned = judged(without)
+    luck = key_factors.luck(len(graph) - 1, len(search.arcs(graph)) - len(search.arcs(without)))
+    return as_found if as_found.cll - pruned.cll > luck else pruned
 
 
 def _seeming_noise(finished: Finished, held_out: HeldOut, rules: Rules) -> set[int]:

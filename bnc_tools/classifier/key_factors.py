@@ -70,17 +70,22 @@ def rises(losses: Floats) -> Floats:
 def clear_means(rises: Floats, groups: Ints | None, n_arcs: Ints | int = 0) -> Floats:
     """Each column's mean rise, or 0 unless it is clear in two ways.
 
-    It must lie two standard errors above 0. And its sum must exceed, by a margin, what picking
-    could gain by luck. The best of n choices gains about log n nats on noise. The sum pays that
-    twice for the column itself, and once for each of `n_arcs` that were picked on these rows.
+    It must lie two standard errors above 0. And its sum must exceed the `luck` of picking the
+    column itself, counted twice, and `n_arcs` arcs that were picked on these rows.
     """
     n_rows, n_columns = rises.shape
     if folds.n_draws(n_rows, groups) < 2:
         return np.zeros(n_columns)
     means = rises.mean(axis=0)
     errors = np.array([folds.standard_error(column, groups) for column in rises.T])
-    luck = _MARGIN + (2 + n_arcs) * np.log(n_columns + 1)
-    return np.where((means > _STANDARD_ERRORS * errors) & (means * n_rows > luck), means, 0.0)
+    is_large = means * n_rows > luck(n_columns, 2 + n_arcs)
+    return np.where((means > _STANDARD_ERRORS * errors) & is_large, means, 0.0)
+
+
+def luck(n_columns: int, n_picks: Ints | int) -> Floats:
+    """The most nats that picking is likely to gain on noise, in all the rows together.
+    The best of n choices gains about log n."""
+    return np.asarray(_MARGIN + n_picks * np.log(n_columns + 1))
 
 
 def _arcs_around(graph: search.Graph) -> Ints:

@@ -47,7 +47,7 @@ def read(args: Namespace, training: TrainingTable) -> SecondTable:
     n_shared = leaks.shared_rows(training.rows, rows, like.nodes[:-1])
     found = [doubts.of_shared_rows(n_shared, len(y))] if n_shared else []
     if training.group is None or group is None:
-        across = [] if n_shared else _across(training, table, y)
+        across = _across(training, table, y)
         found += doubts.of_test_table(leaks.find(table.cells, list(new.used.values()), y), across)
     else:
         places = values.match(set(table.cells[group]), list(set(training.cells[training.group])))
@@ -73,5 +73,5 @@ def _across(training: TrainingTable, test: files.Table, y: list[Label]) -> list[
         there = test.matches(name)
         if len(there) == 1 and (set(cells) & set(test.cells[there[0]])) - files.MISSING:
             joined[name] = cells + test.cells[there[0]]
-    found = leaks.subjects(joined, [*training.rows.y, *y])
+    found = leaks.find(joined, list(joined), [*training.rows.y, *y]).subjects
     return [subject for subject in found if subject.by_evidence]
