@@ -6,6 +6,7 @@ import re
 import shlex
 import shutil
 import sys
+import textwrap
 
 import numpy as np
 import pytest
@@ -83,6 +84,16 @@ def test_its_commands_run_on_the_car_data(bnc, data_folder):
     assert bnc(*shlex.split(fit))[0] == 0
     status, out, _ = bnc(*shlex.split(predict))
     assert (status, len(out.splitlines())) == (0, 1 + 1728)
+
+
+def test_the_manual_shows_what_show_and_evaluate_print(bnc, data_folder):
+    shutil.copy(data_folder / "ordinal" / "car.csv", "car.csv")
+    bnc(*shlex.split(re.search(r"^    bnc (fit .*)", page("README.md"), re.MULTILINE)[1]))
+    pattern = r"^    \$ bnc (.*?)\n(.*?)^ +\.\.\.$"
+    examples = re.findall(pattern, page("docs/real-tables.md"), re.MULTILINE | re.DOTALL)
+    assert len(examples) == 2
+    for command, shown in examples:
+        assert bnc(*shlex.split(command))[1].startswith(textwrap.dedent(shown))
 
 
 def test_its_accuracies_are_means_over_the_14_uci_rows_of_table_24():
