@@ -11,7 +11,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from bnc_ref import Network, search
+from bnc_ref import Network, search, theta
+from bnc_tools.classifier.tuned import TunedNetwork
 from bnc_tools.tables.arrays import Floats, Ints, Mask
 from bnc_tools.tables.values import UNKNOWN
 
@@ -183,11 +184,25 @@ class _Tables:
         r = self.network.cardinalities
         scope = _axes(open_nodes.intersection(family), r)
         given = {i: codes[rows, i] for i in family if i not in scope}
+        cells = math.prod(r[i] for i in family)
+        asked = len(rows) * math.prod(r[i] for i in scope)
+        if node not in self.dense and cells <= min(max(asked, 2**13), 10**6) and len(family) < 32:
+            self.dense[node] = np.log(self._whole(node))
         if math.prod(r[i] for i in scope) < 2**12:
             return scope, self._logs(node, given, len(rows), scope)
         slices = [self._slice(node, given, row, scope) for row in range(len(rows))]
         same = all(one is slices[0] for one in slices)
         return scope, slices[0] if same else np.concatenate(slices)
+
+    def _whole(self, node: int) -> Floats:
+        """`Network.table`, without its search for each cell among the states that were seen."""
+        network = self.network
+        if isinstance(network, TunedNetwork) and network.tables[node]:
+            return network.table(node)
+        counts = np.zeros([network.cardinalities[i] for i in (*network.graph[node], node)])
+        counts[tuple(network.states[node].T)] = network.counts[node]
+        of_parents = counts.sum(axis=-1, keepdims=True)
+        return theta(counts, of_parents, counts.shape[-1], network.pseudocount)
 
     def _slice(self, node: int, given: dict[int, Ints], row: int, scope: list[int]) -> Floats:
         family = (*self.network.graph[node], node)
@@ -206,10 +221,6 @@ class _Tables:
         r = self.network.cardinalities
         row, *states = np.indices((n_rows, *(r[i] for i in scope)), sparse=True)
         at = tuple(states[scope.index(i)] if i in scope else given[i][row] for i in family)
-        cells = math.prod(r[i] for i in family)
-        asked = n_rows * math.prod(r[i] for i in scope)
-        if node not in self.dense and cells <= min(max(asked, 2**13), 10**6) and len(family) < 32:
-            self.dense[node] = np.log(self.network.table(node))
         if node in self.dense:
             return np.asarray(self.dense[node][at])
         columns = np.broadcast_arrays(*at)
