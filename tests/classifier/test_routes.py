@@ -188,7 +188,7 @@ def test_what_scipy_reads_from_arff_is_text_with_gaps():
     records = arff.loadarff(io.StringIO(text))[0]
     for X in (records[["v"]], pd.DataFrame(records)[["v"]]):
         model = BNClassifier().fit(X, records["y"])
-        assert "blue | red | (missing)" in model.export()
+        assert 'tooltip="blue | red | (missing)"' in model.export("dot")
         assert model.predict({"v": ["red", None]}).tolist() == ["a", "b"]
 
 
