@@ -11,6 +11,7 @@ import pandas as pd
 import pytest
 
 from bnc_tools import BNClassifier, load
+from bnc_tools.classifier import decisions
 
 pytestmark = pytest.mark.filterwarnings("ignore:The classes are nominal", "ignore:column '")
 
@@ -109,8 +110,8 @@ def test_a_clear_cause_is_found_in_few_rows_or_for_a_rare_class(icy, dry):
 def test_a_search_among_many_columns_of_noise_finds_no_key_factor():
     for seed in range(6):
         rng = np.random.default_rng(seed)
-        X = rng.integers(3, size=(80, 30))
-        model = BNClassifier("cll", tune=True).fit(X, rng.integers(2, size=80))
+        X = rng.integers([2, 3, 4, 5, 8] * 6, size=(300, 30))
+        model = BNClassifier("cll").fit(X, rng.integers(2, size=300))
         assert not model.feature_importances_.any()
 
 
@@ -143,11 +144,19 @@ def test_the_rule_im_keeps_the_common_class_on_noise_without_an_order():
         assert np.mean(model.predict(X) == 0) > 0.9
 
 
-def streets(seed, n_streets=500):
+def test_the_rule_im_charges_an_error_without_an_order_as_between_two_ordered_classes():
+    rng = np.random.default_rng(0)
+    p = rng.beta(1, 4, 500)
+    posterior, y = np.column_stack([1 - p, p]), (rng.random(500) < p) * 1
+    nominal, ordered = (decisions.im_costs(posterior, y, ordinal) for ordinal in (False, True))
+    assert nominal == pytest.approx(ordered)
+
+
+def streets(seed):
     rng = np.random.default_rng(seed)
     y = rng.integers(4, size=2000)
     cause = np.where(rng.random(2000) < 0.4, y, rng.integers(4, size=2000))
-    street = [f"s{k}" for k in rng.integers(n_streets, size=2000)]
+    street = [f"s{k}" for k in rng.integers(500, size=2000)]
     return pd.DataFrame({"cause": cause, "street": street}), y
 
 
@@ -176,9 +185,9 @@ def test_a_many_valued_column_keeps_its_arcs_if_it_tells_or_is_required():
         X, y
     ).arcs_
     town = [f"{cause}-{i % 10}" for i, cause in enumerate(X["cause"])]
-    twins = {"town": town, "postcode": town, "street": X["street"]}
-    model = BNClassifier("cll", max_parents=0).fit(twins, y)
-    assert model.arcs_ == [("class", "town"), ("class", "postcode")]
+    copies = dict.fromkeys("abcd", town)  # each hides the others, and together they are too sure
+    model = BNClassifier("cll", max_parents=0).fit(copies, y)
+    assert model.arcs_ == [("class", name) for name in copies]
 
 
 def test_show_gives_the_probabilities_for_each_state_of_a_key_factor(bnc):
