@@ -24,7 +24,6 @@ MANY_STATES = 16  # a text column with more than this may lose its arcs
 class Finished:
     network: bnc_ref.Network
     posterior: Floats  # of the held-out rows
-    cll: float  # their Eq. 2
     importances: Floats
 
 
@@ -35,9 +34,8 @@ def finish(graph: search.Graph, held_out: HeldOut, rules: Rules, tune: bool, see
             network, posterior = tuning.tune(network, held_out)
         else:
             posterior = held_out.posterior(graph)
-        cll = held_out.cll(np.log(posterior.T + 1e-300))
         importances = key_factors.importances(network, held_out, rules.names, seed)
-        return Finished(network, posterior, cll, importances)
+        return Finished(network, posterior, importances)
 
     as_found = judged(graph)
     noise = _seeming_noise(as_found, held_out, rules)
@@ -49,17 +47,18 @@ def finish(graph: search.Graph, held_out: HeldOut, rules: Rules, tune: bool, see
     )
     pruned = judged(without)
     luck = key_factors.luck(len(graph) - 1, len(search.arcs(graph)) - len(search.arcs(without)))
-    return as_found if as_found.cll - pruned.cll > luck else pruned
+    cost = _cll(as_found.posterior, held_out) - _cll(pruned.posterior, held_out)
+    return as_found if cost > luck else pruned
 
 
 def _seeming_noise(finished: Finished, held_out: HeldOut, rules: Rules) -> set[int]:
     coded = held_out.coded
     in_arcs = {node for arc in search.arcs(finished.network.graph) for node in arc}
-    required = {node for arc in rules.required for node in arc}
+    free = in_arcs - {node for arc in rules.required for node in arc}
     return {
         node
         for node, importance in enumerate(finished.importances)
-        if node in in_arcs - required
+        if node in free
         and coded.cardinalities[node] > MANY_STATES
         and not coded.ordered[node]
         and not importance
@@ -78,7 +77,12 @@ def _tells_alone(node: int, held_out: HeldOut) -> bool:
         pseudocount=coded.pseudocount,
     )
     with_it, without = (
-        held_out.cll(np.log(pair.posterior(graph)[held_out.rows].T + 1e-300))
+        _cll(pair.posterior(graph)[held_out.rows], held_out)
         for graph in (search.naive_bayes(2), search.empty_graph(2))
     )
     return with_it > without
+
+
+def _cll(posterior: Floats, held_out: HeldOut) -> float:
+    """Eq. 2, from the posteriors of the held-out rows."""
+    return held_out.cll(np.log(posterior.T + 1e-300))

@@ -18,8 +18,8 @@ _FAR_WITHOUT_LOGS = 100  # where they are not
 
 
 def far_outside(variable: Variable, n_rows: Ints, x: Floats) -> Mask:
-    """`n_rows` has the training rows of each of the variable's states. NaN is never far."""
-    if variable.kind == "text" or len(variable.values) < 2:
+    """For a variable of numbers or bins, with `n_rows` in each state. NaN is never far."""
+    if len(variable.values) < 2:
         return np.zeros(len(x), dtype=bool)
     low = float(variable.values[0])
     high = float(variable.values[-1])

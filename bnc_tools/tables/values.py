@@ -22,7 +22,7 @@ import datetime
 import math
 import numbers
 import re
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from decimal import Decimal
 from typing import Any, TypeVar
 from unicodedata import normalize
@@ -64,13 +64,15 @@ def match(given: Iterable[object], known: Sequence[object]) -> list[int]:
     return places
 
 
-def are_among(items: Iterable[object], codes: Sequence[object]) -> list[bool]:
+def are_among(items: Collection[object], codes: Sequence[object]) -> list[bool]:
     """For each item, whether it is one of these codes for a gap, in any spelling.
     A code of 0 is not meant for False, so here booleans and numbers differ.
 
     >>> are_among(["-999.0", -999, "-999.5", "False", "0e0"], ["-999", "0"])
     [True, True, False, False, True]
     """
+    if not codes:
+        return [False] * len(items)
     numeric = [x for x in map(number, codes) if x is not None]
 
     def readings(item: object) -> set[Hashable]:
@@ -82,7 +84,7 @@ def are_among(items: Iterable[object], codes: Sequence[object]) -> list[bool]:
         return any(math.isclose(float(item), x, rel_tol=1e-3) for x in numeric)
 
     known = {reading for code in codes for reading in readings(code)}
-    return [bool(known) and may_be_one(item) and bool(known & readings(item)) for item in items]
+    return [may_be_one(item) and bool(known & readings(item)) for item in items]
 
 
 def text(item: object) -> str:
