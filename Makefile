@@ -9,9 +9,11 @@ demo: .venv-demo/ready
 spec: .venv-spec/ready
 	.venv-spec/bin/python -m pytest test_properties.py test_lemmas.py $(ARGS)
 
-# The tests run in one process for each core, so numpy gets one thread in each.
+# The tests run in one process for each core, so numpy gets one thread in each. They start Python
+# hundreds of times, so it keeps its bytecode even where the machine's settings say otherwise.
 test: .venv/ready
-	OMP_NUM_THREADS=1 .venv/bin/python -m pytest -n auto --dist worksteal $(ARGS)
+	OMP_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE= \
+	.venv/bin/python -m pytest -n auto --dist worksteal $(ARGS)
 
 lint: .venv/ready
 	.venv/bin/ruff check .

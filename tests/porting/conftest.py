@@ -11,6 +11,12 @@ def saved_cases_go_to_the_scratch_folder(tmp_path, monkeypatch):
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
 
 
+@pytest.fixture(autouse=True)
+def node_starts_quickly(monkeypatch):
+    """Loading extra certificates triples its time to start, and a port has no use for them."""
+    monkeypatch.delenv("NODE_EXTRA_CA_CERTS", raising=False)
+
+
 @pytest.fixture
 def no_tiny_cases(monkeypatch):
     """For tests of the other stages. The requests of section 10 go too."""
