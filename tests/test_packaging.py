@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 import sysconfig
+import zipfile
 
 import pytest
 
@@ -16,6 +17,9 @@ from tests.conftest import ROOT
 FOUR = ["bnc_ref.py", "measures.py", "search.py", "datasets.py"]
 USE = "print(bnc_ref.learn([[0, 0], [1, 1]] * 4).graph, bnc_ref.measures.acc([[3, 1], [0, 0]]))"
 ANSWER = "((1,), ()) 0.75\n"
+PIP = (sys.executable, "-m", "pip")
+OFFLINE = ("--no-deps", "--no-build-isolation")
+GIT = ("git", "-c", "user.name=test", "-c", "user.email=test@example.invalid")
 
 
 def run(*words, cwd, **env):
@@ -96,33 +100,46 @@ def test_a_copy_in_a_subpackage_passes_the_host_s_strict_mypy(host_has_a_search,
     assert "Success" in run(sys.executable, "-m", "mypy", "--strict", ".", cwd=tmp_path)
 
 
-@pytest.mark.parametrize("source", ["wheel", "git"])
-def test_an_install_works_outside_the_checkout_with_its_types(source, tmp_path, need):
-    project, site, pip = tmp_path / "project", tmp_path / "env", (sys.executable, "-m", "pip")
-    copy([*FOUR, "pyproject.toml", "README.md", "LICENSE", "py.typed", ".gitignore"], project)
-    shutil.copytree(ROOT / "bnc_tools", project / "bnc_tools")
-    if source == "git":
-        need("git")
-        git = ("git", "-c", "user.name=test", "-c", "user.email=test@example.invalid")
-        for words in (["init"], ["add", "."], ["commit", "--no-gpg-sign", "-m", "copy"]):
-            run(*git, *words, cwd=project)
-        wanted = f"git+{project.as_uri()}"
-    else:
-        run(*pip, "wheel", "--no-deps", "--no-build-isolation", ".", cwd=project)
-        (wanted,) = project.glob("*.whl")
+@pytest.fixture
+def project(tmp_path):
+    """A copy of the files that a build needs."""
+    folder = tmp_path / "project"
+    copy([*FOUR, "pyproject.toml", "README.md", "LICENSE", "py.typed", ".gitignore"], folder)
+    shutil.copytree(ROOT / "bnc_tools", folder / "bnc_tools")
+    return folder
+
+
+def wheel_of(project):
+    run(*PIP, "wheel", *OFFLINE, ".", cwd=project)
+    (wheel,) = project.glob("*.whl")
+    return wheel
+
+
+def test_an_install_from_git_has_the_files_of_the_wheel(project, tmp_path, need):
+    need("git")
+    for words in (["init"], ["add", "."], ["commit", "--no-gpg-sign", "-m", "copy"]):
+        run(*GIT, *words, cwd=project)
+    site = tmp_path / "site"
+    url = f"git+{project.as_uri()}"
+    run(*PIP, "install", *OFFLINE, "--no-compile", "--target", site, url, cwd=tmp_path)
+    assert (site / "bin" / "bnc").is_file()
+    with zipfile.ZipFile(wheel_of(project)) as wheel:
+        packed = {name: wheel.read(name) for name in wheel.namelist() if ".dist-info" not in name}
+    installed = {
+        path.relative_to(site).as_posix(): path.read_bytes()
+        for package in ("bnc_ref", "bnc_tools")
+        for path in (site / package).rglob("*")
+        if path.is_file()
+    }
+    assert installed == packed
+
+
+def test_an_install_works_outside_the_checkout_with_its_types(project, tmp_path):
+    site = tmp_path / "env"
     run(sys.executable, "-m", "venv", "--without-pip", site, cwd=tmp_path)
     python = site / "bin" / "python"
     packages = next(site.glob("lib/*/site-packages"))
-    run(
-        *pip,
-        "install",
-        "--no-deps",
-        "--no-build-isolation",
-        "--target",
-        packages,
-        wanted,
-        cwd=tmp_path,
-    )
+    run(*PIP, "install", *OFFLINE, "--target", packages, wheel_of(project), cwd=tmp_path)
     tops = {path.name for path in packages.iterdir() if path.suffix != ".dist-info"}
     assert tops == {"bin", "bnc_ref", "bnc_tools"}
     ours = sysconfig.get_path("platlib")
@@ -157,13 +174,12 @@ def test_pip_upgrades_an_install_of_the_first_release_from_a_git_url(tmp_path, n
     tools = sysconfig.get_path("platlib")  # pip, hatchling and numpy
 
     def upgrade():
-        pip = (python, "-m", "pip", "install", "-U", "--no-deps", "--no-build-isolation")
+        pip = (python, "-m", "pip", "install", "-U", *OFFLINE)
         run(*pip, f"git+{project.as_uri()}", cwd=tmp_path, PYTHONPATH=tools)
         report = "import bnc_ref; print(bnc_ref.__version__)"
         return run(python, "-c", report, cwd=tmp_path, PYTHONPATH=tools).strip()
 
     assert upgrade() == "0.1.0"
     copy([*FOUR, "pyproject.toml"], project)
-    git = ("git", "-c", "user.name=test", "-c", "user.email=test@example.invalid")
-    run(*git, "commit", "--no-gpg-sign", "-am", "today's reference", cwd=project)
+    run(*GIT, "commit", "--no-gpg-sign", "-am", "today's reference", cwd=project)
     assert upgrade() == bnc_ref.__version__
