@@ -5,7 +5,7 @@ say what it is. Each folder is a set:
 
 rules    misreadings of the specification. Each names its section, its rule and its vector
 lines    misreadings of section 9 that no vector can hold. Each names the line that catches it
-sizes    mistakes that show only at real sizes. Most name the ladder that must catch them
+sizes    mistakes that show only at real sizes. Most name the rung that must catch them
 tuned    mistakes of a tuned port that no one size brings out
 blind1, blind2   what a model planted in port.rs without sight of the checker. Each passed the
          vectors of that time, and gave a wrong answer on the data that it names

@@ -74,12 +74,12 @@ def raises(request):
 
 
 def dodges(request):
-    return {"unsupported": True} if request.get("alpha") == 1e300 else oracle.answer(request)
+    return {"unsupported": True} if request.get("alpha") == 1e300 else oracle.draft(request)
 
 
 def with_mi(value):
     def port(request):
-        reply = oracle.answer(request)
+        reply = oracle.draft(request)
         if "mi" in reply.get("result", ()):
             reply["result"]["mi"] = value(reply["result"]["mi"])
         return reply
@@ -111,7 +111,7 @@ def test_a_wrong_python_port_fails_with_a_verdict(port, verdict):
 
 def test_a_fault_that_the_vectors_miss_is_found_at_random_and_shrunk():
     def port(request):
-        reply = oracle.answer(request)
+        reply = oracle.draft(request)
         if request["op"] == "cv_confusion" and len(request["data"]) >= 9:
             reply["result"]["confusion"][0][0] += 1
         return reply

@@ -4,19 +4,21 @@ import re
 import shlex
 import shutil
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 from bnc_ref import datasets
 from bnc_tools import check_port
-from bnc_tools.porting import confirm, ladders, oracle, protocol, schedule, shrink, swarm
+from bnc_tools.porting import compare, ladders, oracle, protocol, schedule, swarm
+from bnc_tools.porting.process import Process
 from tests.porting.planted import about, fast_port, patches, rust_port
 
 pytestmark = pytest.mark.usefixtures("no_tiny_cases", "few_vectors")
 
 SIZE_MISTAKES = patches("sizes")
-BY_A_LADDER = {name for name, patch in SIZE_MISTAKES.items() if "Ladder" in about(patch)}
+BY_A_LADDER = {name for name, patch in SIZE_MISTAKES.items() if "Rung" in about(patch)}
 ONLY_IN_MAKE_MISTAKES = {"a-candidates-index-in-16-bits", "100-steps-at-most"}  # the dearest
 
 
@@ -51,17 +53,18 @@ def test_a_tuned_port_agrees_at_every_size(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("mistake", sorted(BY_A_LADDER - ONLY_IN_MAKE_MISTAKES))
-def test_a_mistake_that_passes_the_vectors_is_caught_by_the_ladder_of_its_dimension(
-    mistake, only, tmp_path, need, monkeypatch
-):
+def test_a_mistake_of_size_is_caught_by_its_rung_and_not_by_the_one_below(mistake, tmp_path, need):
     need("node")
-    only(dimension := about(SIZE_MISTAKES[mistake])["Ladder"])
-    monkeypatch.setattr(shrink, "SECONDS_TO_NARROW", 0)
-    monkeypatch.setattr(shrink, "SECONDS_TO_SHRINK", 0)
-    monkeypatch.setattr(confirm, "SECONDS_TO_REPEAT", 0)
-    port = fast_port(tmp_path, SIZE_MISTAKES[mistake])
-    with pytest.raises(AssertionError, match=rf"disagrees(.|\n)*from [\d,]+ {dimension}:"):
-        check_port(port, random=0, sizes="all", ops=protocol.OPERATIONS)
+    patch = SIZE_MISTAKES[mistake]
+    every = ladders.rungs(0, protocol.OPERATIONS)
+    named = [rung for rung in every if f"{rung.op} at {rung.name}" == about(patch)["Rung"]]
+    with closing(Process(fast_port(tmp_path, patch), timeout=60)) as port:
+
+        def verdict(rung):
+            return compare.literally(compare.attempt(port, rung.case())).verdict
+
+        verdicts = ((verdict(r._replace(size=r.size_below)), verdict(r)) for r in named)
+        assert ("agrees", "disagrees") in verdicts
 
 
 def test_one_climb_takes_dozens_of_reversals_between_features():
@@ -86,7 +89,7 @@ def test_a_failure_names_where_agreement_ends_and_one_command_replays_it(bnc, on
 
 
 def limited(reply):
-    return lambda request: reply if len(request.get("data", ())) > 300 else oracle.answer(request)
+    return lambda request: reply if len(request.get("data", ())) > 300 else oracle.draft(request)
 
 
 @pytest.mark.parametrize("reply", [{"too_large": "rows"}, {"error": "rows"}, {"unsupported": True}])
@@ -110,7 +113,7 @@ import json, sys, time
 from bnc_tools.porting import oracle
 for line in sys.stdin:
     time.sleep(600 * (len(json.loads(line).get("data", ())) > 1000))
-    print(json.dumps(oracle.answer(json.loads(line))), flush=True)
+    print(json.dumps(oracle.draft(json.loads(line))), flush=True)
 """
 
 
@@ -129,7 +132,7 @@ def test_a_port_is_spared_the_rest_once_it_has_used_its_time(slowness, largest, 
 
     def quadratic(request):
         clock[0] += slowness * (len(request.get("data", ())) / 1000) ** 2
-        return oracle.answer(request)
+        return oracle.draft(request)
 
     report = check_port(quadratic, random=0, ops=["family_counts"])
     assert 4.097**2 < schedule.PORT_SECONDS < 16.385**2
@@ -144,7 +147,7 @@ def test_a_port_is_spared_the_rest_once_it_has_used_its_time(slowness, largest, 
 )
 def test_a_port_that_never_heard_of_the_optional_operations_passes_as_it_did(unknown):
     def port(request):
-        return oracle.answer(request) if request["op"] in protocol.OPERATIONS else unknown()
+        return oracle.draft(request) if request["op"] in protocol.OPERATIONS else unknown()
 
     report = check_port(port, random=10, sizes="small")
     assert (set(report.passed), report.skipped) == (set(protocol.OPERATIONS), {})
@@ -167,7 +170,7 @@ def test_a_fault_on_the_user_s_table_alone_is_found_and_shrunk(bnc):
     rows[77, 2] = 6
 
     def port(request):
-        reply = oracle.answer(request)
+        reply = oracle.draft(request)
         if request["op"] == "cv_confusion" and any(6 in row for row in request["data"]):
             reply["result"]["confusion"][0][0] += 1
         return reply
@@ -216,4 +219,4 @@ def test_the_command_reads_the_user_s_table_as_fit_does(bnc, tmp_path, need):
 )
 def test_a_bad_option_is_named(options, cause):
     with pytest.raises(ValueError, match=cause):
-        check_port(oracle.answer, **options)
+        check_port(oracle.draft, **options)

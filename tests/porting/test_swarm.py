@@ -17,7 +17,7 @@ from tests.porting.planted import about, fast_port, patches
 pytestmark = pytest.mark.usefixtures("no_tiny_cases", "few_vectors")
 
 FAULTS = patches("reports")
-BY_THE_SWARM = {k: patch for k, patch in patches("sizes").items() if "Ladder" not in about(patch)}
+BY_THE_SWARM = {k: patch for k, patch in patches("sizes").items() if "Rung" not in about(patch)}
 
 
 @pytest.fixture(autouse=True)
@@ -109,7 +109,7 @@ def test_a_function_with_a_stale_cache_is_found_out_too():
     def port(request):
         key = json.dumps({k: v for k, v in request.items() if k != "folds"})
         if last.get("key") != key or len(request["data"]) < 15:
-            last.update(key=key, reply=oracle.answer(request))
+            last.update(key=key, reply=oracle.draft(request))
         return last["reply"]
 
     with pytest.raises(AssertionError, match=r"depends on earlier(.|\n)*only in folds") as caught:
@@ -138,13 +138,13 @@ def test_a_search_is_asked_again_from_where_it_parts(fault, advice, bnc, tmp_pat
 def test_minutes_go_on_with_fresh_seeds_and_name_the_one_that_fails():
     options = {"random": 20, "sizes": "small", "ops": ["class_measures"]}
     seen = []
-    usual = check_port(lambda request: seen.append(request) or oracle.answer(request), **options)
-    longer = check_port(oracle.answer, minutes=0.01, **options)
+    usual = check_port(lambda request: seen.append(request) or oracle.draft(request), **options)
+    longer = check_port(oracle.draft, minutes=0.01, **options)
     assert len(longer.seeds) > 1 == len(usual.seeds)
     assert longer.passed.total() > usual.passed.total()
 
     def port(request):
-        return oracle.answer(request) if request in seen else {"result": {}}
+        return oracle.draft(request) if request in seen else {"result": {}}
 
     with pytest.raises(AssertionError, match=r"Found with seed \d+") as caught:
         check_port(port, minutes=1, **options)

@@ -15,7 +15,7 @@ from bnc_ref import measures
 from bnc_tools import check_port
 from bnc_tools.porting import cases, compare, oracle, protocol
 from tests.porting.helpers import FIRST_VECTORS, small_requests
-from tests.porting.planted import patches, plain_port
+from tests.porting.planted import fast_port, patches, plain_port
 
 VECTORS = {case.id: case for case in cases.vectors(protocol.ALL_OPERATIONS)}
 BY_THE_PORT_ALONE = {"confusion_matrix", "auc", "algorithm_1", *protocol.OPTIONAL} - {"scores"}
@@ -67,8 +67,13 @@ def by_fractions(op, **q):
     if op == "neighbors":
         return {"neighbors": [{"move": m, "graph": g} for m, g in exact.plain_neighbors(graph)]}
 
-    def confusion(g):
-        return exact.exact_confusion(g, q["data"], q["folds"], **options)
+    known = {}
+
+    def confusion(g):  # most neighbours of a graph differ in no factor of the class
+        factors = frozenset(exact.class_factors(g))
+        if factors not in known:
+            known[factors] = exact.exact_confusion(g, q["data"], q["folds"], **options)
+        return known[factors]
 
     def loss(g):
         name, c = q["measure"], confusion(g)
@@ -116,7 +121,7 @@ def test_the_port_written_from_the_specification_passes(tmp_path, need):
 @pytest.mark.parametrize("name", ["narrow-tolerances", "wide-tolerances"])
 def test_no_answer_hangs_on_rounding_near_a_tolerance(name, tmp_path, need, no_tiny_cases):
     need("node")
-    report = check_port(plain_port(tmp_path, patches("right")[name]), random=200, sizes="small")
+    report = check_port(fast_port(tmp_path, patches("right")[name]), random=200, sizes="small")
     assert (report.passed.total(), report.unchecked) == (len(VECTORS) + 280, [])
 
 
