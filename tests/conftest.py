@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 from pathlib import Path
@@ -8,6 +9,11 @@ from bnc_tools import cli
 from experiments.papers import data
 
 ROOT = Path(__file__).parents[1]
+
+
+def pytest_collection_finish():
+    """The libraries that the tests import are here to stay, so spare the collector their search."""
+    gc.freeze()
 
 
 @pytest.fixture(scope="session")

@@ -171,7 +171,7 @@ def alive(pid):
     ("script", "verdict"),
     [
         ("echo broken >&2; exit 3", "crashed(.|\n)*status 3(.|\n)*broken"),
-        ("sleep 600", "hung(.|\n)*no reply in 1 s"),
+        ("sleep 600", "hung(.|\n)*no reply in 0.2 s"),
         ("printf '{'; sleep 600", "hung"),
         ("yes noise >&2", "hung"),
         ("yes", "printed rubbish(.|\n)*b'y"),
@@ -185,7 +185,8 @@ def test_a_broken_port_gets_a_verdict_and_leaves_no_process(
 ):
     need("ps")
     helper = f"sleep 600 {'' if holds_pipes else '>/dev/null 2>&1'} & echo $$ $! >> pids; "
-    status, out, _ = bnc("check", "--timeout", 1, "--", "sh", "-c", helper + script)
+    timeout = 0.2 if verdict.startswith("hung") else 1  # the others need time to say something
+    status, out, _ = bnc("check", "--timeout", timeout, "--", "sh", "-c", helper + script)
     assert status == 1
     assert re.search(verdict, out)
     assert not any(map(alive, Path("pids").read_text().split()))

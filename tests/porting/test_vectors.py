@@ -19,6 +19,7 @@ from tests.porting.planted import fast_port, patches, plain_port
 
 VECTORS = {case.id: case for case in cases.vectors(protocol.ALL_OPERATIONS)}
 BY_THE_PORT_ALONE = {"confusion_matrix", "auc", "algorithm_1", *protocol.OPTIONAL} - {"scores"}
+EXACT_CONFUSIONS = {}  # the climbs by each measure are on the same rows, and share them
 
 
 def test_the_reference_has_not_drifted_from_the_vectors():
@@ -67,7 +68,7 @@ def by_fractions(op, **q):
     if op == "neighbors":
         return {"neighbors": [{"move": m, "graph": g} for m, g in exact.plain_neighbors(graph)]}
 
-    known = {}
+    known = EXACT_CONFUSIONS.setdefault(protocol.dumps([q["data"], q["folds"], options]), {})
 
     def confusion(g):  # most neighbours of a graph differ in no factor of the class
         factors = frozenset(exact.class_factors(g))
