@@ -149,8 +149,8 @@ def test_an_install_works_outside_the_checkout_with_its_types(project, tmp_path)
     assert run(python, "-c", f"import bnc_ref, bnc_ref.search; {USE}", cwd=tmp_path) == ANSWER
     script = (python, packages / "bin" / "bnc")
     assert "by im_alpha" in run(*script, "demo", cwd=tmp_path)
-    check = ("check", "--random", "0", "--sizes", "small", "--op", "posterior")
-    assert "OK" in run(*script, *check, "--", *script, "oracle", cwd=tmp_path)
+    check = ("check", "--random", "0", "--sizes", "small", "--", *script, "oracle")
+    assert "OK" in run(*script, *check, cwd=tmp_path)
     assert "json-schema.org" in run(*script, "schema", cwd=tmp_path)
     (tmp_path / "user.py").write_text(
         "import bnc_ref, bnc_tools\nfrom bnc_ref import search\n"
