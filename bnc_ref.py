@@ -4,6 +4,7 @@
 `data` is an (N, n) array of codes from 0, with the class last; `X` is the same without the class.
 `cardinalities` has each column's number of states, which by default is its highest code plus 1.
 The class has M states. A graph lists each column's parents, so ((2,), (2,), ()) is naive Bayes.
+As in the paper, i is a node, c is a class, and k is a fold.
 
 >>> data = [[a, b, a ^ b] for a in (0, 1) for b in (0, 1)] * 10
 >>> learn(data).network.predict([[0, 1], [1, 1]]).tolist()
@@ -20,9 +21,9 @@ Part of bnc-ref. Copyright (c) 2026 the bnc-ref contributors. MIT licence.
 import math
 import numbers
 import statistics
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, lru_cache, partial
 from itertools import combinations
 from typing import Any, Generic, NamedTuple, TypeAlias, TypeVar
 
@@ -34,7 +35,7 @@ if __spec__ and __spec__.parent:  # installed, or copied into a package
 else:  # loose in one folder
     import datasets, measures, search  # type: ignore[import-not-found, no-redef, unused-ignore]  # noqa
 
-__version__ = "1.1.0"
+__version__ = "2.0.0"
 __all__ = [
     "CLASS_TOLERANCE",
     "Learned",
@@ -59,29 +60,27 @@ __all__ = [
 Ints: TypeAlias = NDArray[np.int64]
 Floats: TypeAlias = NDArray[np.float64]
 Graph: TypeAlias = tuple[tuple[int, ...], ...]  # each node's parents
+GraphLike: TypeAlias = Sequence[Sequence[int]]  # or as lists, in any order, as JSON gives them
 Sizes: TypeAlias = Sequence[int] | None  # cardinalities
 _Loss: TypeAlias = Callable[[Ints], float]  # of one confusion matrix
 _Watch: TypeAlias = Callable[[float, tuple[search.Step, ...]], object]
 
 CLASS_TOLERANCE = 1e-9  # classes whose log probabilities are this close are tied
+_FORMAT = 1  # of `Network.to_dict`
 
 
 # Parameters (Sect. 2)
 
 
-def count(rows: Ints, training: Ints, times: Ints | None = None) -> Floats:
-    """For each of `rows`, how many training rows equal it. Row j may count `times[j]` times.
+def count(rows: ArrayLike, training: ArrayLike, times: ArrayLike | None = None) -> Floats:
+    """N(v) for each v of `rows`: how many training rows equal it. Row j may count `times[j]` times.
 
-    >>> count(np.array([[0, 1], [1, 1]]), training=np.array([[0, 1], [1, 0], [0, 1]])).tolist()
+    >>> count([[0, 1], [1, 1]], training=[[0, 1], [1, 0], [0, 1]]).tolist()
     [2.0, 0.0]
     """
-    _check_unmasked([rows, training, times], "an argument of count")
-    both = np.asarray(np.vstack([training, rows]))
-    state, examples = _group(both)  # equal rows get the same number
-    of_training = state[: len(training)]
-    of_rows = state[len(training) :]
-    n_by_state = np.bincount(of_training, weights=times, minlength=len(examples))
-    return n_by_state[of_rows].astype(np.float64)
+    seen = _check_codes(training, "training")
+    asked = _check_codes(rows, "rows", [_MAX_STATES] * seen.shape[1])
+    return _Tally(seen, _check_times(times, len(seen))).count(asked)
 
 
 def theta(n_family: Floats | Ints, n_parents: Floats | Ints, r: int, pseudocount: float) -> Floats:
@@ -91,9 +90,9 @@ def theta(n_family: Floats | Ints, n_parents: Floats | Ints, r: int, pseudocount
     parents, the result is 1 / r. Counts become probabilities here alone, so an edit changes both
     prediction and the search.
     """
-    _check_unmasked([n_family, n_parents], "an argument of theta")
     a = np.where(n_parents > 0, pseudocount, 1.0)  # with no rows, (0 + 1) / (0 + r)
-    return np.asarray((n_family + a) / (n_parents + r * a))
+    probability: Floats = (n_family + a) / (n_parents + r * a)
+    return probability
 
 
 # The classifier (Eq. 1)
@@ -129,9 +128,8 @@ class Network:
         """The factor P(X_i | PA(X_i)), for each row (parents..., node) of `states`."""
         r = [self.cardinalities[i] for i in (*self.graph[node], node)]
         rows = _check_codes(states, "states", r)
-        n_family = count(rows, self.states[node], self.counts[node])
-        n_parents = count(rows[:, :-1], self.states[node][:, :-1], self.counts[node])
-        return theta(n_family, n_parents, r[-1], self.pseudocount)
+        family, parents = self._tallies[node]
+        return theta(family.count(rows), parents.count(rows[:, :-1]), r[-1], self.pseudocount)
 
     def table(self, node: int) -> Floats:
         """All of P(X_i | PA(X_i)), with an axis for each parent, and the node's own last."""
@@ -145,9 +143,9 @@ class Network:
     def predict_proba(self, X: ArrayLike) -> Floats:
         """P(C = c | v'), in shape (N, M): `joint` with each class c, divided by their sum.
 
-        That can be 0/0, so the rules of `_log_joint`, below, define it. Where every class has a
-        factor of 0, the classes with the fewest such factors share the posterior, in proportion
-        to their other factors.
+        That can be 0/0, so the rules of `_log_joint`, below, define it. With a pseudocount of 0,
+        a class without training rows gets 0. Where every other class has a factor of 0, those with
+        the fewest such factors share the posterior, in proportion to their other factors.
         """
         return _normalized(_log_joint(self, X))
 
@@ -155,9 +153,47 @@ class Network:
         """argmax over c of P(C = c | v'), as in Eq. 4. The lowest class wins a tie."""
         return _argmax(_log_joint(self, X), CLASS_TOLERANCE)
 
+    def to_dict(self) -> dict[str, Any]:
+        """The network in plain JSON types. It holds each family's counts, and not the rows.
+
+        >>> fit(((1,), ()), [[0, 0], [0, 0], [1, 1]]).to_dict()["families"]
+        [{'states': [[0, 0], [1, 1]], 'counts': [2, 1]}, {'states': [[0], [1]], 'counts': [2, 1]}]
+        """
+        return {
+            "format": _FORMAT,
+            "graph": [list(parents) for parents in self.graph],
+            "cardinalities": list(self.cardinalities),
+            "pseudocount": self.pseudocount,
+            "families": [
+                {"states": states.tolist(), "counts": counts.tolist()}
+                for states, counts in zip(self.states, self.counts, strict=True)
+            ],
+        }
+
+    @staticmethod
+    def from_dict(stored: Mapping[str, Any]) -> "Network":
+        """The network that `to_dict` gave this for, or a ValueError if the dict is damaged."""
+        try:
+            return _check_stored(stored)
+        except ValueError as error:
+            raise ValueError(f"this dict is not from Network.to_dict: {error}") from None
+
+    @cached_property
+    def _tallies(self) -> "list[tuple[_Tally, _Tally]]":
+        """For each node, the `count` of its family and of its parents, ready to be looked up."""
+        return [
+            (_Tally(states, counts), _Tally(states[:, :-1], counts))
+            for states, counts in zip(self.states, self.counts, strict=True)
+        ]
+
+    @cached_property
+    def _has_rows(self) -> NDArray[np.bool_]:
+        """For each class, whether some training row has it."""
+        return np.bincount(self.states[-1][:, -1], minlength=self.cardinalities[-1]) > 0
+
 
 def fit(
-    graph: Graph, data: ArrayLike, *, cardinalities: Sizes = None, pseudocount: float = 0.0
+    graph: GraphLike, data: ArrayLike, *, cardinalities: Sizes = None, pseudocount: float = 0.0
 ) -> Network:
     """Learn a graph's parameters (Sect. 2): count the states of each node's family."""
     rows, r = _check_data(data, cardinalities)
@@ -167,7 +203,7 @@ def fit(
     for node, parents in enumerate(graph):
         seen, times = _distinct(rows[:, [*parents, node]])
         states.append(seen)
-        counts.append(times)
+        counts.append(times.astype(np.int64))
     return Network(graph, r, _check_pseudocount(pseudocount), tuple(states), tuple(counts))
 
 
@@ -176,13 +212,15 @@ def fit(
 
 
 def _log_joint(network: Network, X: ArrayLike) -> Floats:
-    """The log of Eq. 1 for each class k and each row of X, over the class factors alone.
+    """The log of Eq. 1 for each class c and each row of X, over the class factors alone.
 
-    Those are the factors of the class and of its children. Any other is the same for every k, and
+    Those are the factors of the class and of its children. Any other is the same for every c, and
     cancels in P(C | v'), so it is left out, even if it is 0.
 
     A factor of 0 is counted, and not multiplied in. The classes with the fewest zeros remain,
     each with the product of its other factors. The rest get log 0. So some class always remains.
+    With a pseudocount of 0, it is never one without training rows. Such a class has one zero at
+    most, since the factors of its children are all 1 / r, and it would beat any class with two.
 
     Here class 0 has the factors 2/3, 1 and 0, and class 1 has 1/3, 0 and 1:
 
@@ -191,21 +229,22 @@ def _log_joint(network: Network, X: ArrayLike) -> Floats:
     [[0.67], [0.33]]
     """
     rows = _check_codes(X, "X", network.cardinalities[:-1])
-    c = len(network.graph) - 1  # the class's node
-    class_factors = [i for i, parents in enumerate(network.graph) if i == c or c in parents]
+    class_node = len(network.graph) - 1
+    class_factors = [i for i, parents in enumerate(network.graph) if class_node in (i, *parents)]
 
-    shape = (network.cardinalities[c], len(rows))
+    shape = (network.cardinalities[class_node], len(rows))
     zeros = np.zeros(shape, dtype=np.int32)  # how many factors are 0
     log_product = np.zeros(shape)  # of the others
     for node in class_factors:
-        # `network.theta` of row j with its class set to k is factors[k, state[j]].
-        factors, state = _factor(network, node, rows)
-        for k, factor in enumerate(factors):
-            is_zero = ~(factor > 0)
-            if is_zero.any():
-                zeros[k] += is_zero[state]
-            log_product[k] += np.log(np.where(is_zero, 1, factor))[state]
+        # `network.theta` of row j with its class set to c is factor[c, state[j]].
+        factor, state = _factor(network, node, rows)
+        is_zero = ~(factor > 0)
+        if is_zero.any():
+            zeros += is_zero.take(state, axis=1)
+        log_product += np.log(np.where(is_zero, 1, factor)).take(state, axis=1)
 
+    if network.pseudocount == 0:
+        zeros[~network._has_rows] = len(class_factors) + 1  # more than any class with rows has
     remains = zeros == zeros.min(axis=0)
     return np.where(remains, log_product, -np.inf)
 
@@ -237,7 +276,7 @@ def cll(network: Network, data: ArrayLike) -> float:
 
 
 def cv_confusion(
-    graph: Graph,
+    graph: GraphLike,
     data: ArrayLike,
     folds: ArrayLike,
     *,
@@ -259,7 +298,7 @@ def cv_confusion(
 
 
 def cv_posterior(
-    graph: Graph,
+    graph: GraphLike,
     data: ArrayLike,
     folds: ArrayLike,
     *,
@@ -279,7 +318,7 @@ def cv_posterior(
 
 
 def rmcv(
-    graph: Graph,
+    graph: GraphLike,
     data: ArrayLike,
     folds: ArrayLike,
     *,
@@ -347,7 +386,7 @@ def learn(
     measure: str = "im_alpha",
     loss: _Loss | None = None,
     alpha: float | Iterable[float] | None = None,
-    start: str | Graph | Sequence[str | Graph] = "naive_bayes",
+    start: str | GraphLike | Sequence[str | GraphLike] = "naive_bayes",
     folds: ArrayLike = 4,
     cardinalities: Sizes = None,
     pseudocount: float = 0.0,
@@ -383,7 +422,10 @@ def learn(
     measures.check_measure(measure, ordinal=ordinal)
     alphas = _check_alphas(measure, loss, alpha, problem.n_classes, default="im_alpha")
     scorer = _scorer(problem, literal)
+    candidates: Callable[[Graph], list[search.Move]]
     candidates = partial(search.candidates, max_parents=max_parents, neighborhood=neighborhood)
+    if neighborhood is None:  # Algorithm 1's climbs meet the same graphs, each with n^2 moves
+        candidates = lru_cache(_MOVES_KEPT // len(problem.cardinalities) ** 2)(candidates)
 
     def climb(alpha: float) -> search.Search:
         """Hill climbing from each start. The best climb wins."""
@@ -391,8 +433,7 @@ def learn(
         def losses(confusions: Ints) -> ArrayLike:
             if loss is not None:
                 return [loss(confusion) for confusion in confusions]
-            worst, best = measures.bounds(measure, problem.n_classes)
-            sign = 1 if best < worst else -1  # the climb minimises
+            sign = -1 if measures.HIGHER_IS_BETTER[measure] else 1  # the climb minimises
             return sign * measures.evaluate(measure, confusions, alpha=alpha, ordinal=ordinal)
 
         def score(graphs: list[Graph]) -> ArrayLike:
@@ -437,20 +478,19 @@ def _search_and_fit(
 ) -> Learned:
     """Search once, or for IM_alpha let Algorithm 1 search once for each of the `alphas`.
     Then fit the graph found on all rows."""
+    tried: list[tuple[float, Graph, float]] = []
 
-    def plain_im(graph: Graph) -> float:
-        return float(measures.im(scorer.confusions([graph])[0], ordinal=ordinal))
+    def plain_im(graphs: list[Graph]) -> list[float]:
+        """Algorithm 1's judge of the graphs that it found, one for each alpha."""
+        ims = [float(measures.im(scorer.confusions([g])[0], ordinal=ordinal)) for g in graphs]
+        tried.extend(zip(alphas or [], graphs, ims, strict=True))
+        return ims
 
     if alphas is None:
         alpha = None
         found = search_by(1)  # no other measure reads alpha
-        tried = []
     else:
-        by_alpha = {alpha: search_by(alpha) for alpha in alphas}
-        alpha, found = search.algorithm_1(
-            alphas, lambda alpha: by_alpha[alpha], lambda graphs: list(map(plain_im, graphs))
-        )
-        tried = [(a, own.graph, plain_im(own.graph)) for a, own in by_alpha.items()]
+        alpha, found = search.algorithm_1(alphas, search_by, plain_im)
 
     network = fit(
         found.graph,
@@ -470,17 +510,18 @@ def conditional_mi(data: ArrayLike, *, cardinalities: Sizes = None) -> Floats:
     I(Xi; Xj | C) = H(Xi, C) + H(Xj, C) - H(Xi, Xj, C) - H(C)."""
     rows, r = _check_data(data, cardinalities)
     _check_width(len(r))
-    c = len(r) - 1
+    class_node = len(r) - 1
+    features = range(class_node)
 
     def h(*nodes: int) -> float:  # joint entropy, Eq. 5
         state, _ = _group(rows[:, nodes])
         return measures.entropy(np.bincount(state))
 
-    h_c = h(c)
-    h_with_c = [h(i, c) for i in range(c)]
-    information = np.zeros((c, c))
-    for i, j in combinations(range(c), 2):
-        information[i, j] = h_with_c[i] + h_with_c[j] - h(i, j, c) - h_c
+    h_c = h(class_node)
+    h_with_c = [h(i, class_node) for i in features]
+    information = np.zeros((len(features), len(features)))
+    for i, j in combinations(features, 2):
+        information[i, j] = h_with_c[i] + h_with_c[j] - h(i, j, class_node) - h_c
         information[j, i] = information[i, j]
     return np.where(information > search.TOLERANCE, information, 0.0)  # less is rounding
 
@@ -548,6 +589,10 @@ def learn_abc_miner(
 
 _MAX_STATES = 10**9  # of a feature; rows x states then fits in 64 bits
 _MAX_VARIABLES = 500  # in a search, whose step scores n^2 moves
+_FOLDS = (
+    "folds takes a fold number for each row, such as [0, 1, 0, 1], or the number of folds. "
+    "From a splitter's (train, test) pairs, set folds[test] = k for each pair k"
+)
 
 
 class _Problem(NamedTuple):
@@ -621,9 +666,9 @@ def _is_code(value: Any, states: int) -> bool:
 
 
 def _check_cardinalities(r: Sequence[int]) -> list[int]:
-    if not np.iterable(r) or not all(_is_code(k, _MAX_STATES + 1) and k > 0 for k in r):
+    if not np.iterable(r) or not all(_is_code(r_i, _MAX_STATES + 1) and r_i > 0 for r_i in r):
         raise ValueError(f"cardinalities must be whole numbers, 1 to {_MAX_STATES}, not {r}")
-    return [int(k) for k in r]
+    return [int(r_i) for r_i in r]
 
 
 def _check_data(data: ArrayLike, cardinalities: Sizes) -> tuple[Ints, tuple[int, ...]]:
@@ -646,7 +691,7 @@ def _check_width(n: int) -> None:
         raise ValueError(f"a search takes up to {_MAX_VARIABLES} variables, not {n}")
 
 
-def _check_graph(graph: Graph, n: int) -> Graph:
+def _check_graph(graph: GraphLike, n: int) -> Graph:
     checked = search.check_graph(graph)
     if len(checked) != n:
         raise ValueError(f"the graph has {len(checked)} nodes, but data has {n} columns")
@@ -675,7 +720,7 @@ def _is_start(item: object) -> bool:
     return isinstance(item, str)
 
 
-def _check_start(start: str | Graph, n: int, max_parents: int | None) -> Graph:
+def _check_start(start: str | GraphLike, n: int, max_parents: int | None) -> Graph:
     if isinstance(start, str):
         named = {"empty": search.empty_graph, "naive_bayes": search.naive_bayes}
         if start not in named:
@@ -690,9 +735,13 @@ def _check_start(start: str | Graph, n: int, max_parents: int | None) -> Graph:
 
 def _check_folds(folds: Any, rows: Ints, seed: int) -> Ints:
     """One fold number for each row."""
+    if hasattr(folds, "get_n_splits"):
+        raise ValueError(_FOLDS)
     if not np.iterable(folds):
         return datasets.stratified_folds(rows[:, -1], folds, seed=seed)
     column = folds[:, None] if isinstance(folds, np.ndarray) else [[k] for k in folds]
+    if len(column) and isinstance(column[0][0], list | tuple | np.ndarray):
+        raise ValueError(_FOLDS)
     fold = _check_codes(column, "folds")[:, 0].astype(np.int64)
     if len(fold) != len(rows):
         raise ValueError(f"folds has {len(fold)} numbers, but data has {len(rows)} rows")
@@ -705,6 +754,70 @@ def _check_pseudocount(a: float) -> float:
     if not isinstance(a, numbers.Real) or not (a == 0 or 1e-99 <= a <= 1e6):
         raise ValueError(f"pseudocount must be 0, or from 1e-99 to 1e6, not {a!r}")
     return float(a)
+
+
+def _check_times(times: ArrayLike | None, n_rows: int) -> Floats | None:
+    if times is None:
+        return None
+    _check_unmasked(times, "times")
+    weights = np.asarray(times, dtype=np.float64)
+    if weights.shape != (n_rows,) or not (np.isfinite(weights) & (weights >= 0)).all():
+        raise ValueError(f"times must hold a number from 0 for each of {n_rows} training rows")
+    return weights
+
+
+def _check_stored(stored: Mapping[str, Any]) -> Network:
+    """The network in a dict of `Network.to_dict`."""
+    if _stored_value(stored, "format") != _FORMAT:
+        raise ValueError(f"its format is {stored['format']!r}, and this release reads {_FORMAT}")
+    r = _check_cardinalities(_stored_value(stored, "cardinalities"))
+    graph = search.check_graph(_stored_value(stored, "graph"))
+    families = _stored_value(stored, "families")
+    if not isinstance(families, list) or not len(families) == len(graph) == len(r) > 0:
+        raise ValueError("graph, cardinalities and families must have one item for each node")
+    if stored["graph"] != [list(parents) for parents in graph]:
+        raise ValueError("graph must hold a list of parents for each node, in rising order")
+    if not 2 <= r[-1] <= measures.MAX_CLASSES:
+        raise ValueError(f"there must be 2 to {measures.MAX_CLASSES} classes, not {r[-1]}")
+    states, counts = zip(
+        *(_check_family(families[i], i, [r[j] for j in (*graph[i], i)]) for i in range(len(r))),
+        strict=True,
+    )
+    _check_same_rows(graph, states, counts)
+    pseudocount = _check_pseudocount(_stored_value(stored, "pseudocount"))
+    return Network(graph, tuple(r), pseudocount, states, counts)
+
+
+def _stored_value(stored: object, key: str) -> Any:
+    if not isinstance(stored, Mapping) or key not in stored:
+        raise ValueError(f"the key {key!r} is missing")
+    if isinstance(stored[key], bool):  # which Python would take for a number
+        raise ValueError(f"{key} is {stored[key]}")
+    return stored[key]
+
+
+def _check_family(family: object, node: int, r: list[int]) -> tuple[Ints, Ints]:
+    """One node's stored states and counts. `r` has the cardinalities of its family."""
+    states = _check_codes(_stored_value(family, "states"), f"node {node}'s list of states", r)
+    counts = _stored_value(family, "counts")
+    if not isinstance(counts, list) or not all(_is_code(n, 2**53) and n > 0 for n in counts):
+        raise ValueError(f"node {node}'s counts must be a list of whole numbers from 1")
+    if len(counts) != len(states) or not np.array_equal(_distinct(states)[0], states):
+        raise ValueError(f"node {node}'s states must be distinct and sorted, with a count for each")
+    return states.astype(np.int64), np.array(counts, dtype=np.int64)
+
+
+def _check_same_rows(graph: Graph, states: Sequence[Ints], counts: Sequence[Ints]) -> None:
+    """Families that were counted on the same rows have the same total, and agree on how often
+    each state of each node occurs."""
+    for node, parents in enumerate(graph):
+        if counts[node].sum() != counts[0].sum():
+            raise ValueError(f"the counts of nodes 0 and {node} have different totals")
+        for column, parent in enumerate(parents):
+            as_parent = _distinct(states[node][:, [column]], counts[node])
+            as_itself = _distinct(states[parent][:, [-1]], counts[parent])
+            if not all(map(np.array_equal, as_parent, as_itself)):
+                raise ValueError(f"the counts of node {node} and its parent {parent} disagree")
 
 
 def _check_alphas(
@@ -736,7 +849,9 @@ def _group(rows: Ints) -> tuple[Ints, Ints]:
     ([1, 0, 1], [1, 2])
     """
     state = np.zeros(len(rows), dtype=np.int64)
-    n_states = min(len(rows), 1)
+    if len(rows) < 2:
+        return state, state
+    n_states = 1
     for column in rows.T:
         r = int(column.max(initial=0)) + 1
         state *= r
@@ -750,31 +865,54 @@ def _group(rows: Ints) -> tuple[Ints, Ints]:
     return state, examples
 
 
-def _distinct(rows: Ints) -> tuple[Ints, Ints]:
+def _distinct(rows: Ints, times: Floats | Ints | None = None) -> tuple[Ints, Floats]:
     """The different rows, in sorted order, and how many times each occurs."""
     state, examples = _group(rows)
-    times = np.bincount(state, minlength=len(examples))
-    return rows[examples[times > 0]].astype(np.int64), times[times > 0]
+    n = np.bincount(state, weights=times, minlength=len(examples)).astype(np.float64)
+    return rows[examples[n > 0]].astype(np.int64), n[n > 0]
+
+
+class _Tally:
+    """Training rows, counted once and sorted. A row's `count` is then found by bisection."""
+
+    def __init__(self, training: Ints, times: Floats | Ints | None) -> None:
+        states, n = _distinct(training, times)
+        self._keys = np.concatenate([_as_keys(states), [b"\xff"]])  # the last is above any row
+        self._n = np.concatenate([n, [0.0]])
+
+    def count(self, rows: Ints) -> Floats:
+        keys = _as_keys(rows)
+        place = self._keys.searchsorted(keys)
+        return np.where(self._keys[place] == keys, self._n[place], 0.0)
+
+
+def _as_keys(rows: Ints) -> NDArray[np.bytes_]:
+    """Each row as one string of bytes. Those sort as the rows do, however wide the rows are."""
+    codes = np.zeros((len(rows), rows.shape[1] or 1), dtype=">u4")  # the highest byte first
+    codes[:, : rows.shape[1]] = rows
+    return codes.view(f"S{4 * codes.shape[1]}")[:, 0]
 
 
 def _factor(network: Network, node: int, rows: Ints) -> tuple[Floats, Ints]:
     """`network.theta` of a node for each class and each state of its family's features, and each
     row's state. Many rows share a state, so this is far less work than `theta` of every row."""
     family = (*network.graph[node], node)
-    c = len(network.graph) - 1
-    m = network.cardinalities[c]
-    state, examples = _group(rows[:, [i for i in family if i != c]])
-    row = np.tile(examples, m)  # each example with each class
-    label = np.arange(m).repeat(len(examples))
-    states = np.array([label if i == c else rows[row, i] for i in family]).T
-    return network.theta(node, states).reshape(m, len(examples)), state
+    class_node = len(network.graph) - 1
+    m = network.cardinalities[class_node]
+    state, examples = _group(rows[:, [i for i in family if i != class_node]])
+    states = np.empty((len(family), m, len(examples)), dtype=np.int64)  # each with each class
+    for place, i in enumerate(family):
+        states[place] = np.arange(m)[:, None] if i == class_node else rows[examples, i]
+    return network.theta(node, states.reshape(len(family), -1).T).reshape(m, -1), state
 
 
 # Eq. 4, fast. experiments/benchmarks/benchmark.md has the gain of each trick.
 
 _UNIT = 2.0**39  # Scorer's logs are whole multiples of 1 / _UNIT, so that a swap is exact
 _LOG_OF_ZERO = -(2.0**14)  # below all other logs together, so that the fewest zeros still win
+_LOG_OF_NO_ROWS = (_MAX_VARIABLES + 1) * _LOG_OF_ZERO  # below a class whose every factor is 0
 _MEBIBYTES = {"counts": 24, "factors": 24, "changes": 672, "steps": 96}  # of Scorer's caches
+_MOVES_KEPT = 2**18  # by `learn`, in about 20 MiB
 
 
 class _Cells(NamedTuple):
@@ -844,7 +982,7 @@ class Scorer:
             raise ValueError(f"tolerance must be from 0 to 1, not {tolerance!r}")
         self._tolerance = int(tolerance * _UNIT)
         self._n = len(self._problem.cardinalities)
-        self._c = self._n - 1
+        self._class_node = self._n - 1
         self._m = self._problem.n_classes
         self._y = self._problem.rows[:, -1].astype(np.int64)
         self._counts = _Cache[_Cells](_MEBIBYTES["counts"])
@@ -852,18 +990,20 @@ class Scorer:
         self._changes = _Cache[_Cells](_MEBIBYTES["changes"])
         self._steps = _Cache[Ints](_MEBIBYTES["steps"])
         np.empty(2**21)  # once glibc has freed a block this large, it reuses each batch's memory
-        prior = self._log_factor(self._c, ()).of_every_row()
+        prior = self._log_factor(self._class_node, ()).of_every_row()
+        if self._problem.pseudocount == 0:  # no swap takes this out again
+            prior[self._count(frozenset()).of_every_row() == 0] += int(_LOG_OF_NO_ROWS * _UNIT)
         self._base = _Base(search.empty_graph(self._n), prior)
 
-    def confusions(self, graphs: Iterable[Graph]) -> Ints:
+    def confusions(self, graphs: Iterable[GraphLike]) -> Ints:
         """The `cv_confusion` of each graph, in shape (len(graphs), M, M)."""
-        graphs = [_check_graph(graph, self._n) for graph in graphs]
-        if not graphs:
+        checked = [_check_graph(graph, self._n) for graph in graphs]
+        if not checked:
             return np.zeros((0, self._m, self._m), dtype=np.int64)
-        typical = tuple(statistics.mode(parents) for parents in zip(*graphs, strict=True))
-        return self._near(typical, [_swaps_to_graph(typical, graph) for graph in graphs])
+        typical = tuple(statistics.mode(parents) for parents in zip(*checked, strict=True))
+        return self._near(typical, [_swaps_to_graph(typical, graph) for graph in checked])
 
-    def after(self, graph: Graph, moves: Iterable[search.Move]) -> Ints:
+    def after(self, graph: GraphLike, moves: Iterable[search.Move]) -> Ints:
         """The `cv_confusion` after each of these `search.moves`, in shape (len(moves), M, M).
 
         This is the fastest way to score a step of a search. A step that was asked for before, as
@@ -878,7 +1018,7 @@ class Scorer:
             raise ValueError(f"after takes a list of search.Move, not {moves!r:.80}") from None
         return self._steps.fetch(lambda *_: self._step(graph, moves), *key).astype(np.int64)
 
-    def posterior(self, graph: Graph) -> Floats:
+    def posterior(self, graph: GraphLike) -> Floats:
         """The graph's `cv_posterior`, in shape (N, M). The two agree within 1e-9."""
         log_joint = self._log_joint(_check_graph(graph, self._n))
         return _normalized((log_joint - log_joint.max(axis=0)) / _UNIT)
@@ -949,9 +1089,9 @@ class Scorer:
         logs = np.zeros(counts.shape, dtype=np.int64)
         for node, old, toggled in swaps:
             new = tuple(sorted(set(old) ^ set(toggled)))
-            if self._c in (node, *old):
+            if self._class_node in (node, *old):
                 logs -= self._factors.fetch(self._log_factor, node, old).at(examples)
-            if self._c in (node, *new):
+            if self._class_node in (node, *new):
                 logs += self._factors.fetch(self._log_factor, node, new).at(examples)
         return _Cells(logs, cell, examples)
 
@@ -959,7 +1099,7 @@ class Scorer:
         """log P(X_i | PA(X_i)) for each class and row, from the other folds."""
         n_family, cell, examples = self._counts.fetch(self._count, frozenset([node, *parents]))
         n_parents = self._counts.fetch(self._count, frozenset(parents)).at(examples)
-        if node == self._c:
+        if node == self._class_node:
             n_parents = n_parents.sum(axis=0)
         r = self._problem.cardinalities[node]
         p = theta(n_family.astype(float), n_parents.astype(float), r, self._problem.pseudocount)
@@ -968,7 +1108,7 @@ class Scorer:
 
     def _count(self, nodes: frozenset[int]) -> _Cells:
         """How many rows of each class, in the other folds, agree with a row on these nodes."""
-        features = self._problem.rows[:, sorted(nodes - {self._c})]
+        features = self._problem.rows[:, sorted(nodes - {self._class_node})]
         state, of_states = _group(features)
         cell, examples = _group(np.array([state, self._problem.folds]).T)
         by_state = _cross_count(self._y, self._m, state, len(of_states))

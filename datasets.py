@@ -15,7 +15,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-__version__ = "1.1.0"
+__version__ = "2.0.0"
 __all__ = [
     "FIG_7",
     "TABLE_14",

@@ -5,7 +5,8 @@ A matrix has rows x = predicted class and columns y = true class (Table 1). It h
 fractions, in shape (..., M, M); a batch of matrices gives a batch of values.
 
 Where the papers are silent: logs are natural (base=2 gives the printed numbers), 0 log 0 = 0,
-and 0/0 = 0. Where they are wrong: Eq. 9 gets its minus sign.
+0/0 = 0, and a mean over classes goes over those that occur, as true or as predicted.
+Where they are wrong: Eq. 9 gets its minus sign.
 
 Part of bnc-ref. Copyright (c) 2026 the bnc-ref contributors. MIT licence.
 """
@@ -19,8 +20,9 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-__version__ = "1.1.0"
+__version__ = "2.0.0"
 __all__ = [
+    "HIGHER_IS_BETTER",
     "MAX_CLASSES",
     "NAMES",
     "acc",
@@ -84,7 +86,7 @@ def acc(confusion: ArrayLike) -> Score:
 
 
 def entropy(counts: ArrayLike, *, base: float = math.e) -> Score:
-    """Entropy (Eq. 5) of the counts along the last axis: -sum of P(k) log P(k)."""
+    """Entropy (Eq. 5) of the counts along the last axis: -sum of P(x) log P(x)."""
     c = _rescaled(_finite(counts, "counts"), -1, "counts")
     p = c / c.sum(axis=-1, keepdims=True)
     return (-p * _log(p)).sum(axis=-1) / _log_of_base(base)
@@ -192,8 +194,9 @@ def recall(confusion: ArrayLike) -> Floats:
 def f_of_means(confusion: ArrayLike) -> Score:
     """F-measure (Sect. 6.2): 2 precision recall / (precision + recall), of the class means."""
     tp, fp, fn, _ = _one_against_rest(confusion)
-    precision = _ratio(tp, tp + fp).mean(axis=-1)
-    sensitivity = _ratio(tp, tp + fn).mean(axis=-1)  # another name for recall
+    occurs = tp + fp + fn > 0
+    precision = _ratio(tp, tp + fp).mean(axis=-1, where=occurs)
+    sensitivity = _ratio(tp, tp + fn).mean(axis=-1, where=occurs)  # another name for recall
     return _ratio(2 * precision * sensitivity, precision + sensitivity)
 
 
@@ -223,26 +226,29 @@ def auc(y_true: ArrayLike, proba: ArrayLike) -> float:
     return float(np.mean([a(i, j) for i, j in permutations(present, 2)]))
 
 
-# Salama and Freitas, Sect. 3: each class against the rest, then the mean over all M classes.
-# Their fourth measure, accuracy, is 1 - 2 (1 - ACC) / M, which Eq. 19 maps onto ACC.
+# Salama and Freitas, Sect. 3: each class against the rest, then the mean over the classes that
+# occur. Their fourth measure, accuracy, is 1 - 2 (1 - ACC) / M, which Eq. 19 maps onto ACC.
 
 
 def mean_f(confusion: ArrayLike) -> Score:
     """F-measure (ABC-Miner, Sect. 3): mean of 2 TP / (2 TP + FP + FN)."""
     tp, fp, fn, _ = _one_against_rest(confusion)
-    return _ratio(2 * tp, 2 * tp + fp + fn).mean(axis=-1)
+    occurs = tp + fp + fn > 0
+    return _ratio(2 * tp, 2 * tp + fp + fn).mean(axis=-1, where=occurs)
 
 
 def jaccard(confusion: ArrayLike) -> Score:
     """Jaccard coefficient (ABC-Miner, Sect. 3): mean of TP / (TP + FP + FN)."""
     tp, fp, fn, _ = _one_against_rest(confusion)
-    return _ratio(tp, tp + fp + fn).mean(axis=-1)
+    occurs = tp + fp + fn > 0
+    return _ratio(tp, tp + fp + fn).mean(axis=-1, where=occurs)
 
 
 def sensitivity_specificity(confusion: ArrayLike) -> Score:
     """Sensitivity x specificity (ABC-Miner, Sect. 3): mean of TP / (TP + FN) x TN / (TN + FP)."""
     tp, fp, fn, tn = _one_against_rest(confusion)
-    return (_ratio(tp, tp + fn) * _ratio(tn, tn + fp)).mean(axis=-1)
+    occurs = tp + fp + fn > 0
+    return (_ratio(tp, tp + fn) * _ratio(tn, tn + fp)).mean(axis=-1, where=occurs)
 
 
 # Measures by name, and Eq. 19
@@ -252,6 +258,20 @@ _PLAIN: dict[str, Callable[[ArrayLike], Score]] = {
     for f in (mi, cen, mcc, mae, acc, es, f_of_means, mean_f, jaccard, sensitivity_specificity)
 }
 NAMES = ("im", "im_alpha", *_PLAIN)  # the first seven are the columns of Table 15
+HIGHER_IS_BETTER = {
+    "im": False,
+    "im_alpha": False,
+    "mi": True,
+    "cen": False,
+    "mcc": True,
+    "mae": False,
+    "acc": True,
+    "es": False,
+    "f_of_means": True,
+    "mean_f": True,
+    "jaccard": True,
+    "sensitivity_specificity": True,
+}
 
 
 def evaluate(name: str, confusion: ArrayLike, *, alpha: float = 1, ordinal: bool = True) -> Score:
@@ -309,6 +329,7 @@ def normalize_sweep(values: ArrayLike) -> Floats:
 
 def _counts(confusion: ArrayLike) -> Floats:
     """C(x, y), checked. Its scale may change, which no measure sees."""
+    _check_lined_up(confusion)
     c = _finite(confusion, "the confusion matrix")
     if c.ndim < 2 or c.shape[-2] != c.shape[-1]:
         raise ValueError(f"the confusion matrix must be square, not of shape {c.shape}")
@@ -391,6 +412,22 @@ def _check_unmasked(values: object, what: str) -> None:
     if isinstance(values, list | tuple) and not set(map(type, values)) <= {int, float}:
         for item in values:  # such as the rows of a masked array
             _check_unmasked(item, what)
+
+
+def _check_lined_up(confusion: object) -> None:
+    """numpy's conversions drop the labels of a frame, such as those of `pandas.crosstab`."""
+    if isinstance(confusion, list | tuple):  # it may be a batch of frames
+        for item in confusion:
+            if hasattr(item, "columns"):
+                _check_lined_up(item)
+    elif hasattr(confusion, "index") and hasattr(confusion, "columns"):
+        rows, columns = list(confusion.index), list(confusion.columns)
+        if rows != columns and set(rows) & set(columns):
+            raise ValueError(
+                f"the confusion matrix has the rows {rows!r:.200}, but the columns "
+                f"{columns!r:.200}; give both the same classes in the same order, as with "
+                ".reindex(index=classes, columns=classes, fill_value=0)"
+            )
 
 
 def _finite(values: ArrayLike, what: str) -> Floats:

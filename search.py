@@ -1,8 +1,9 @@
 """Searches over graphs: hill climbing and Algorithm 1 (Halbersberg, Wienreb and Lerner, 2020),
 TAN's tree, and ABC-Miner (Salama and Freitas, 2013).
 
-A graph is a tuple of n sorted parent tuples, and node n - 1 is the class. A search never sees
-data, only a function that scores a list of graphs. At each step it shows its trace to `watch`.
+A graph is a tuple of n sorted parent tuples, and node n - 1 is the class. You may also give one as
+lists, in any order, as JSON does. A search never sees data, only a function that scores a list of
+graphs. At each step it shows its trace to `watch`.
 
 Where the papers are silent: moves have a fixed order (see `moves`), and of equally good choices
 the first is taken (see `first_best`).
@@ -17,7 +18,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-__version__ = "1.1.0"
+__version__ = "2.0.0"
 __all__ = [
     "TOLERANCE",
     "Graph",
@@ -42,6 +43,7 @@ __all__ = [
 ]
 
 Graph: TypeAlias = tuple[tuple[int, ...], ...]
+GraphLike: TypeAlias = Sequence[Sequence[int]]
 ScoreGraphs: TypeAlias = Callable[[list[Graph]], ArrayLike]  # one number for each graph
 Floats: TypeAlias = NDArray[np.float64]
 _Arc: TypeAlias = tuple[int, int]  # (parent, child)
@@ -89,12 +91,12 @@ def naive_bayes(n: int) -> Graph:
     return ((n - 1,),) * (n - 1) + ((),)
 
 
-def arcs(graph: Graph) -> list[tuple[int, int]]:
+def arcs(graph: GraphLike) -> list[tuple[int, int]]:
     """Every (parent, child), in sorted order."""
     return sorted((parent, child) for child, parents in enumerate(graph) for parent in parents)
 
 
-def moves(graph: Graph, among: Iterable[tuple[int, int]] | None = None) -> list[Move]:
+def moves(graph: GraphLike, among: Iterable[tuple[int, int]] | None = None) -> list[Move]:
     """Sect. 2: every deletion, reversal and addition of an arc that leaves the graph acyclic.
 
     They come in that order, and each kind by child, then by parent. With arcs (parent, child)
@@ -102,27 +104,27 @@ def moves(graph: Graph, among: Iterable[tuple[int, int]] | None = None) -> list[
     """
     nodes = range(len(graph))
     above = _ancestors(graph)
-    present = [(parent, child) for child in nodes for parent in graph[child]]
+    present = [(parent, child) for child in nodes for parent in sorted(graph[child])]
     if among is None:
         among = [(parent, child) for child in nodes for parent in nodes]
 
-    deletions = [Move("delete", p, c) for p, c in present]
-    reversals = [Move("reverse", p, c) for p, c in present if _can_reverse(graph, above, p, c)]
-    additions = [Move("add", p, c) for p, c in among if _can_add(graph, above, p, c)]
+    deletions = [Move("delete", i, j) for i, j in present]
+    reversals = [Move("reverse", i, j) for i, j in present if _can_reverse(graph, above, i, j)]
+    additions = [Move("add", i, j) for i, j in among if _can_add(graph, above, i, j)]
     return deletions + reversals + additions
 
 
-def _can_reverse(graph: Graph, above: list[set[int]], parent: int, child: int) -> bool:
+def _can_reverse(graph: GraphLike, above: list[set[int]], parent: int, child: int) -> bool:
     """Whether no other path joins the two ends of this arc."""
     return not any(parent in above[other] for other in graph[child])
 
 
-def _can_add(graph: Graph, above: list[set[int]], parent: int, child: int) -> bool:
+def _can_add(graph: GraphLike, above: list[set[int]], parent: int, child: int) -> bool:
     """Whether the arc is new, and no path leads back from the child to the parent."""
     return parent != child and parent not in graph[child] and child not in above[parent]
 
 
-def apply(graph: Graph, move: Move) -> Graph:
+def apply(graph: GraphLike, move: Move) -> Graph:
     """The graph after one of its `moves`. For speed, it is not checked that the move is one.
 
     >>> naive_bayes(3), apply(naive_bayes(3), Move("reverse", 2, 0))
@@ -131,24 +133,24 @@ def apply(graph: Graph, move: Move) -> Graph:
     kind, parent, child = move
     after = list(graph)
     if kind == "add":
-        after[child] = tuple(sorted((*graph[child], parent)))
+        after[child] = (*graph[child], parent)
     elif kind in ("delete", "reverse"):
-        after[child] = tuple(p for p in graph[child] if p != parent)
+        after[child] = [other for other in graph[child] if other != parent]
     else:
         raise ValueError(f"a move is to delete, reverse or add, not to {kind!r}")
     if kind == "reverse":
-        after[parent] = tuple(sorted((*graph[parent], child)))
-    return tuple(after)
+        after[parent] = (*graph[parent], child)
+    return tuple(map(tuple, map(sorted, after)))
 
 
-def neighbors(graph: Graph) -> list[tuple[Move, Graph]]:
+def neighbors(graph: GraphLike) -> list[tuple[Move, Graph]]:
     """Sect. 2: every graph one move away, with its move."""
     graph = check_graph(graph)
     return [(move, apply(graph, move)) for move in moves(graph)]
 
 
 def candidates(
-    graph: Graph,
+    graph: GraphLike,
     max_parents: int | None = None,
     *,
     neighborhood: Callable[[Graph], Iterable[Move]] | None = None,
@@ -170,28 +172,29 @@ def candidates(
     else:
         options = check_moves(graph, neighborhood(graph), what="the moves of neighborhood")
 
-    c = len(graph) - 1
-    with_class = {c} | {node for node, parents in enumerate(graph) if c in parents}
-    full = {node for node, parents in enumerate(graph) if _is_full(parents, c, max_parents)}
+    class_node = len(graph) - 1
+    with_class = {i for i, parents in enumerate(graph) if class_node in (i, *parents)}
+    full = {i for i, parents in enumerate(graph) if _is_full(parents, class_node, max_parents)}
 
     def is_candidate(move: Move) -> bool:
         kind, parent, child = move
         if kind == "delete":
             return child in with_class
         if kind == "add":
-            return parent == c or (child in with_class and child not in full)
+            return parent == class_node or (child in with_class and child not in full)
         # A reversal changes the factors of both nodes, and it is the parent that gains a parent.
-        return child == c or ((child in with_class or parent in with_class) and parent not in full)
+        changes_a_factor = child in with_class or parent in with_class
+        return child == class_node or (changes_a_factor and parent not in full)
 
     return list(filter(is_candidate, options))
 
 
-def _is_full(parents: tuple[int, ...], c: int, max_parents: int | None) -> bool:
+def _is_full(parents: tuple[int, ...], class_node: int, max_parents: int | None) -> bool:
     """Whether a node with these parents has no room for one more feature."""
-    return max_parents is not None and len(set(parents) - {c}) >= max_parents
+    return max_parents is not None and len(set(parents) - {class_node}) >= max_parents
 
 
-def _ancestors(graph: Graph) -> list[set[int]]:
+def _ancestors(graph: GraphLike) -> list[set[int]]:
     """For each node, the nodes from which a path leads to it."""
     above = [set(parents) for parents in graph]
     for node, found in enumerate(above):
@@ -219,7 +222,7 @@ def first_best(scores: ArrayLike) -> int:
 
 
 def hill_climb(
-    start: Graph,
+    start: GraphLike,
     score: ScoreGraphs,
     *,
     allowed: Callable[[Move], bool] | None = None,
@@ -267,8 +270,8 @@ def algorithm_1(
 ) -> tuple[float, Search]:
     """Algorithm 1: search by IM_alpha for each alpha, and keep the graph of lowest plain IM.
 
-    `search(alpha)` runs one search, and `im(graphs)` gives the plain IM of each graph. The alphas
-    are tried in rising order, so the lowest wins a tie. The result is that alpha, and its search.
+    `search(alpha)` runs one search, and `im(graphs)` gives the plain IM of each graph found. The
+    alphas are tried in rising order, so the lowest wins a tie. It is returned with its search.
     The paper's text says "maximizes", but by Eq. 16 the best classifier has the lowest IM.
     """
     _check_unmasked(alphas, "alphas")
@@ -338,7 +341,7 @@ def abc_miner(
     trace: list[Step] = []
     while len(trace) < iterations and not _has_settled(trace, patience):
         choices = [_roulette(tau_limit, bits) for _ in range(ants)]
-        paths = [_construct(tau * eta, exists, limits[k], bits) for k in choices]
+        paths = [_construct(tau * eta, exists, limits[choice], bits) for choice in choices]
         q = _qualities(quality, [_augmented(n_features, path) for path in paths])
         ant = first_best(-q)
         path, q_best = _local_search(n_features, paths[ant], float(q[ant]), quality)
@@ -350,11 +353,13 @@ def abc_miner(
     return Search(best.graph, best.score, tuple(trace))
 
 
-def _construct(weight: Floats, exists: NDArray[np.bool_], k: int, bits: np.random.PCG64) -> _Path:
+def _construct(
+    weight: Floats, exists: NDArray[np.bool_], limit: int, bits: np.random.PCG64
+) -> _Path:
     """One ant: add arcs by roulette on `weight` until each one left would close a cycle or give
-    a feature more than k parents. Arcs of weight 0 come last, with equal chances."""
+    a feature more than `limit` parents. Arcs of weight 0 come last, with equal chances."""
     n_features = len(weight)
-    valid = exists & (k > 0)  # [parent, child]
+    valid = exists & (limit > 0)  # [parent, child]
     reaches = np.eye(n_features, dtype=bool)  # [i, j]: j is i, or a path leads from i to j
     n_parents = [0] * n_features
     path = []
@@ -369,7 +374,7 @@ def _construct(weight: Floats, exists: NDArray[np.bool_], k: int, bits: np.rando
         reaches |= reaches[:, parent, None] & reaches[child]
         valid &= ~reaches.T
         n_parents[child] += 1
-        if n_parents[child] == k:
+        if n_parents[child] == limit:
             valid[:, child] = False
     return path
 
@@ -413,10 +418,10 @@ def _roulette(weights: Floats, bits: np.random.PCG64) -> int:
 
 def _augmented(n_features: int, path: _Path) -> Graph:
     """Naive Bayes on the features, with these arcs added."""
-    graph = naive_bayes(n_features + 1)
-    for arc in path:
-        graph = apply(graph, Move("add", *arc))
-    return graph
+    graph = [list(parents) for parents in naive_bayes(n_features + 1)]
+    for parent, child in path:
+        graph[child].append(parent)
+    return tuple(tuple(sorted(parents)) for parents in graph)
 
 
 def _qualities(quality: ScoreGraphs, graphs: list[Graph]) -> Floats:
@@ -450,7 +455,7 @@ def check_graph(graph: Iterable[Iterable[int]]) -> Graph:
     return checked
 
 
-def check_moves(graph: Graph, given: Iterable[Move], *, what: str = "the moves") -> list[Move]:
+def check_moves(graph: GraphLike, given: Iterable[Move], *, what: str = "the moves") -> list[Move]:
     """The moves as `Move`s of plain integers, or a ValueError if one is not in `moves(graph)`.
     The error calls them `what`."""
     graph = check_graph(graph)

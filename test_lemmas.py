@@ -1,3 +1,4 @@
+# mypy: ignore-errors
 """Lemmas 1-7 of Halbersberg, Wienreb and Lerner (2020), and the errata.
 
 Where a claim is wrong as printed, one test holds the corrected claim and one pins a counterexample.
@@ -373,7 +374,7 @@ def test_sect_5_5_turning_points():
 
 
 def test_table_13_im_can_reward_a_more_severe_error_or_miss_it():
-    mild, severe, *_ = shared.WITNESSES["an error moved farther, into a smaller class"]
+    ((mild, severe),) = shared.OTHER_CHANGES["severity"]
     assert im(severe) - im(mild) == close(-0.0236, 5e-5)
     far, near = np.zeros((2, 6, 6))
     far[[1, 5], 0] = near[[2, 3], 0] = 1

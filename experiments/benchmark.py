@@ -1,6 +1,6 @@
 """Speed and memory, as ratios within one run on one core. It needs Linux, and about half an hour.
 
-The part "weka" needs BNC_DATA and Debian's weka package, and "release" needs the git history.
+The part "weka" needs BNC_DATA and Debian's weka package.
 Short times are the best of several, and memory is the peak of the whole process.
 """
 
@@ -9,7 +9,7 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
-from experiments.benchmarks import reference, release, tools, tricks, wide
+from experiments.benchmarks import reference, tools, tricks, wide
 
 
 def main() -> None:
@@ -21,7 +21,6 @@ def main() -> None:
         "wide": wide.wide,
         "tuning": wide.tuning_memory,
         "letters": lambda: wide.letters(args.letters),
-        "release": release.side_by_side,
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=" ".join(parts))

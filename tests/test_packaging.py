@@ -58,7 +58,7 @@ def test_the_changelog_opens_with_this_version():
 @pytest.mark.parametrize(
     ("name", "old", "new"),
     [
-        ("bnc_ref.py", "folds: ArrayLike = 4", "folds: ArrayLike = 5"),
+        ("bnc_ref.py", "if network.pseudocount == 0:", "if False:"),
         ("search.py", "TOLERANCE = 1e-12", "TOLERANCE = 1e-10"),
         ("measures.py", '__version__ = "', '__version__ = "9'),
     ],
@@ -66,8 +66,9 @@ def test_the_changelog_opens_with_this_version():
 def test_an_edited_copy_fails_its_own_tests(name, old, new, tmp_path):
     copy([*FOUR, "test_properties.py"], tmp_path)
     (tmp_path / name).write_text((ROOT / name).read_text("utf-8").replace(old, new), "utf-8")
+    chosen = "never_remains or 1e_12 or one_release"
     with pytest.raises(AssertionError, match="failed"):
-        run(sys.executable, "-m", "pytest", "-x", "-k", "release", cwd=tmp_path)
+        run(sys.executable, "-m", "pytest", "-x", "-k", chosen, cwd=tmp_path)
 
 
 @pytest.mark.parametrize("package", ["", "host.vendor"])
@@ -87,13 +88,22 @@ def test_a_copy_works_and_tests_itself(package, tmp_path):
 
 @pytest.mark.parametrize("host_has_a_search", [False, True])
 def test_a_copy_in_a_subpackage_passes_the_host_s_strict_mypy(host_has_a_search, tmp_path):
-    copy(FOUR, tmp_path / "host" / "bnc")
+    copy([*FOUR, "test_properties.py", "test_lemmas.py"], tmp_path / "host" / "bnc")
     (tmp_path / "host" / "bnc" / "__init__.py").touch()
     (tmp_path / "host" / "__init__.py").write_text(
-        "from host.bnc import bnc_ref, measures\n\n"
+        "from host.bnc import bnc_ref, measures, search\n\n"
         "def im(c: list[list[int]]) -> float:\n    return measures.im(c)\n\n"
         "print(measures.acc([[[1]]]).argmax())\n"
         "bnc_ref.learn([[0]], loss=measures.mae)\n"
+        "graph: list[list[int]] = [[1], []]\n"
+        "bnc_ref.fit(graph, [[0]]), bnc_ref.rmcv(graph, [[0]], 2)\n"
+        "bnc_ref.cv_confusion(graph, [[0]], 2), bnc_ref.cv_posterior(graph, [[0]], 2)\n"
+        "bnc_ref.learn([[0]], start=graph), bnc_ref.learn([[0]], start=['empty', graph])\n"
+        "scorer = bnc_ref.Scorer([[0]], 2)\n"
+        "scorer.confusions([graph]), scorer.posterior(graph), scorer.after(graph, [])\n"
+        "search.apply(graph, search.moves(graph)[0]), search.check_moves(graph, [])\n"
+        "search.arcs(graph), search.neighbors(graph), search.candidates(graph)\n"
+        "search.hill_climb(graph, lambda graphs: [0], neighborhood=search.candidates)\n"
     )
     if host_has_a_search:
         (tmp_path / "search.py").write_text("def moves() -> None: ...\n")

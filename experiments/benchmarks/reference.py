@@ -95,10 +95,27 @@ def prediction() -> None:
         )
 
 
+def one_row() -> None:
+    """A network's first prediction sorts its counts. The times are those of later ones."""
+    from sklearn.naive_bayes import CategoricalNB
+
+    rows = sample(200_000)
+    x, train = rows[:1, :-1], rows[:2000]
+    peer = seconds(partial(CategoricalNB().fit(train[:, :-1], train[:, -1]).predict, x), 200)
+    ours = seconds(partial(bnc_ref.fit(search.naive_bayes(20), train).predict, x), 200)
+    print(f"One row, naive Bayes / CategoricalNB: {ours / peer:.2f} ", end="")
+    print(f"({1000 * ours:.2f} / {1000 * peer:.2f} ms)")
+
+    wide = [[*range(max(0, i - 9), i), 19] for i in range(19)] + [[]]  # so that few rows agree
+    small, large = (seconds(partial(bnc_ref.fit(wide, r).predict, x), 200) for r in (train, rows))
+    print(f"One row, a model of 200,000 / 2,000 rows: {large / small:.2f} ", end="")
+    print(f"({1000 * large:.2f} / {1000 * small:.2f} ms)")
+
+
 def memory() -> None:
     for shape in ((200_000, 20), (2000, 200)):
         run = alone(bnc_ref.learn, sample(*shape))
         print(f"learn, {shape[0]} x {shape[1]}: {run.peak:.0f} MiB ({run.seconds:.0f} s)")
 
 
-PARTS = (public, growth, width, prediction, memory)
+PARTS = (public, growth, width, prediction, one_row, memory)

@@ -58,8 +58,7 @@ def _curve(name: str, alpha: int, matrices: Iterable[ArrayLike], over_sweep: boo
     """A constant measure has no range over the sweep, so it keeps its whole range."""
     raw = np.array([measures.evaluate(name, c, alpha=alpha) for c in matrices])
     if over_sweep and np.ptp(raw) > 1e-12:
-        worst, best = measures.bounds(name, 2)
-        return measures.normalize_sweep(raw if best > worst else -raw)
+        return measures.normalize_sweep(raw if measures.HIGHER_IS_BETTER[name] else -raw)
     return np.array([measures.normalize_range(name, c, alpha=alpha) for c in matrices])
 
 

@@ -57,8 +57,7 @@ def sign(quantity: Quantity) -> int:
         return 1
     if quantity in ("auc", "minority", "normalized"):
         return -1
-    worst, best = measures.bounds(quantity, 2)
-    return 1 if best < worst else -1
+    return -1 if measures.HIGHER_IS_BETTER[quantity] else 1
 
 
 def _value(quantity: Quantity, database: Database, fold: Outcome, learner: str) -> float:

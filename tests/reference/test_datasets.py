@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+import zlib
 
 import numpy as np
 import pytest
@@ -75,3 +76,8 @@ def test_fig_7_is_the_graph_that_the_authors_files_store(authors_zip):
 def test_database_15_is_not_quite_balanced(authors_zip):
     y = data.load("artificial_15")[0].rows[:, -1]
     assert chisquare(np.bincount(y)).pvalue < 0.05  # against equal shares
+
+
+def test_a_seed_gives_the_same_databases_in_every_numpy():
+    every = (datasets.artificial(number).astype(np.uint8).tobytes() for number in range(1, 24))
+    assert zlib.crc32(repr(list(map(zlib.crc32, every))).encode()) == 2531956654

@@ -1,7 +1,9 @@
-"""Two inputs that numpy and Python would misread in silence are refused at every door."""
+"""Inputs that numpy and Python would misread in silence are refused at every door."""
 
 import numpy as np
+import pandas as pd
 import pytest
+from sklearn.model_selection import KFold
 
 import bnc_ref
 from bnc_ref import datasets, measures, search
@@ -25,8 +27,6 @@ DOORS = {
     "count, rows": lambda given: bnc_ref.count(given(X), X),
     "count, training": lambda given: bnc_ref.count(X, given(X)),
     "count, times": lambda given: bnc_ref.count(X, X, given(Y)),
-    "theta, n_family": lambda given: bnc_ref.theta(given(Y), Y + 1, 2, 0),
-    "theta, n_parents": lambda given: bnc_ref.theta(1, given(Y + 1), 2, 0),
     "fit": lambda given: bnc_ref.fit(BAYES, given(ROWS)).table(0),
     "joint": lambda given: NETWORK.joint(given(ROWS)),
     "Network.theta": lambda given: NETWORK.theta(2, given(ROWS[:, 2:])),
@@ -81,6 +81,60 @@ def test_a_masked_cell_is_refused(door):
 def test_a_masked_array_with_nothing_masked_is_its_data(door, mask):
     answer = DOORS[door](lambda array: np.ma.array(array, mask=mask))
     assert np.array_equal(answer, DOORS[door](lambda array: array))
+
+
+def test_theta_keeps_a_mask():
+    masked = with_the_last_cell_masked(np.array([1, 2]))
+    assert bnc_ref.theta(masked, np.array([4, 4]), 2, 0).tolist() == [0.25, None]
+
+
+LEVELS = ["low", "mid", "high"]
+
+
+@pytest.mark.parametrize("name", measures.NAMES)
+def test_a_labelled_matrix_whose_sides_do_not_line_up_is_refused(name):
+    true = pd.Series(LEVELS * 2)
+    shuffled = pd.crosstab(pd.Categorical(true, LEVELS), true)
+    assert list(shuffled.columns) == ["high", "low", "mid"]
+    one_class_each_missing = pd.DataFrame(np.eye(2), index=[0, 1], columns=[1, 2])
+    for given in (shuffled, [shuffled], shuffled.iloc[:2], one_class_each_missing):
+        with pytest.raises(ValueError, match=r"has the rows \[.*, but the columns \[.*reindex"):
+            measures.evaluate(name, given)
+    remedied = shuffled.reindex(index=LEVELS, columns=LEVELS, fill_value=0)
+    assert measures.evaluate(name, remedied) == measures.evaluate(name, np.eye(3))
+
+
+@pytest.mark.parametrize("columns", [[0, 1, 2], [0.0, 1.0, 2.0], ["true 0", "true 1", "true 2"]])
+def test_a_frame_whose_sides_are_the_same_or_share_no_label_is_its_numbers(columns):
+    assert measures.im(pd.DataFrame(C, columns=columns)) == measures.im(C)
+
+
+@pytest.mark.parametrize("k", [2, 4, 5])
+@pytest.mark.parametrize("form", [list, iter, lambda pairs: [test for _, test in pairs], None])
+def test_folds_in_scikit_learn_s_form_get_advice_that_works(form, k):
+    with pytest.raises(ValueError, match="folds takes a fold number for each row"):
+        bnc_ref.learn(ROWS, folds=form(KFold(k).split(ROWS)) if form else KFold(k))
+    folds = np.empty(len(ROWS), dtype=int)
+    for number, (_, test) in enumerate(KFold(k).split(ROWS)):
+        folds[test] = number
+    assert bnc_ref.learn(ROWS, folds=folds).folds.tolist() == folds.tolist()
+
+
+@pytest.mark.parametrize(
+    ("rows", "training", "times", "cause"),
+    [
+        ([[1, -1]], [[0, 1], [0, 1], [1, 0], [0, 0]], None, "rows holds -1 in column 1"),
+        ([[0, 1]], [[1, -1]], None, "training holds -1 in column 1"),
+        ([[0, 0.5]], [[0, 0]], None, "rows holds 0.5 in column 1"),
+        ([[0, 2**32]], [[0, 0]], None, "rows holds 4294967296 in column 1"),
+        ([[0]], [[0, 0]], None, "rows has 1 columns"),
+        ([[0]], [[0]], [1, 1], "times must hold a number from 0 for each of 1 training rows"),
+        ([[0]], [[0]], [-1], "times must hold a number from 0"),
+    ],
+)
+def test_count_refuses_what_is_no_code(rows, training, times, cause):
+    with pytest.raises(ValueError, match=cause):
+        bnc_ref.count(rows, training, times)
 
 
 TAKE_ORDINAL = {

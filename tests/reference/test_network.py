@@ -4,10 +4,11 @@ import math
 import tracemalloc
 
 import numpy as np
+from hypothesis import strategies as st
 
 import bnc_ref
 from bnc_ref import search
-from test_properties import close
+from test_properties import close, for_all, lists
 
 
 def test_a_class_exactly_at_the_tolerance_is_tied():
@@ -17,6 +18,48 @@ def test_a_class_exactly_at_the_tolerance_is_tied():
 def test_classes_with_equally_many_zero_factors_share_the_posterior():
     network = bnc_ref.fit(search.naive_bayes(3), [[0, 0, 0], [1, 1, 1]])
     assert network.predict_proba([[0, 1]]).tolist() == [[0.5, 0.5]]
+
+
+def test_a_class_without_rows_is_ruled_out_where_none_of_its_factors_is_0():
+    """The class's parents were never seen together, so each class has a factor of 1/3."""
+    network = bnc_ref.fit(((), (), (0, 1)), [[0, 0, 1], [1, 1, 2]])
+    assert network.predict_proba([[0, 1]]).tolist() == [[0, 0.5, 0.5]]
+
+
+def test_a_class_without_rows_loses_to_one_whose_every_factor_is_0_in_the_widest_search():
+    rows = [[0] * 499 + [1], [1] * 499 + [2]]
+    graph = search.naive_bayes(500)
+    expected = [[0, 0, 0], [0, 0, 1], [0, 1, 0]]
+    assert bnc_ref.Scorer(rows, [0, 1]).confusions([graph]).tolist() == [expected]
+    assert bnc_ref.cv_confusion(graph, rows, [0, 1]).tolist() == expected
+
+
+def test_tan_never_predicts_a_class_without_rows():
+    network = bnc_ref.learn_tan([[0, 0, 0, 0, 1]] * 6 + [[1, 1, 1, 1, 2]] * 6)
+    every_row = np.indices([2] * 4).reshape(4, -1).T
+    assert not network.predict_proba(every_row)[:, 0].any()
+
+
+CODES = st.sampled_from([0, 1, 32, 255, 256, 2**16, 2**24, 10**9 - 1])  # each byte, and a space
+
+
+@for_all(st.integers(0, 3).flatmap(lambda n: st.lists(lists(CODES, n), min_size=1)), st.data())
+def test_count_is_the_weight_of_the_equal_training_rows(rows, data):
+    n_training = data.draw(st.integers(0, len(rows)))
+    times = data.draw(lists(st.sampled_from([0, 1, 3, 0.5]), n_training))
+    expected = [sum(n for v, n in zip(rows, times, strict=False) if v == row) for row in rows]
+    assert bnc_ref.count(rows, np.array(rows)[:n_training], times).tolist() == expected
+
+
+def test_a_second_prediction_does_not_go_through_the_stored_states_again(monkeypatch):
+    rows = np.random.default_rng(0).integers(0, 10, (5000, 4))
+    network = bnc_ref.fit(((3,), (0, 3), (0, 1, 3), ()), rows)
+    first = network.predict_proba(rows[:1, :-1])
+    grouped = []
+    group = bnc_ref._group
+    monkeypatch.setattr(bnc_ref, "_group", lambda own: grouped.append(len(own)) or group(own))
+    assert (network.predict_proba(rows[:1, :-1]) == first).all()
+    assert set(grouped) == {1}
 
 
 def test_2000_features_do_not_underflow():

@@ -56,7 +56,7 @@ def test_every_run_of_the_authors_program_is_reproduced(data_folder):
 @for_all(matrices())
 def test_measures_equal_scikit_learn_s(c):
     predicted, true = np.indices(c.shape).reshape(2, -1).repeat(c.ravel(), axis=1)
-    macro = {"labels": range(len(c)), "average": "macro", "zero_division": 0}
+    macro = {"average": "macro", "zero_division": 0}
     p, r, f, _ = metrics.precision_recall_fscore_support(true, predicted, **macro)
     theirs = {
         "acc": metrics.accuracy_score(true, predicted),
