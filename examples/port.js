@@ -91,9 +91,9 @@ function measures(C, alpha, ordinal) {
   return { acc, mae, mi, es, im, im_alpha: im - Math.log(alpha) * acc, cen, mcc };
 }
 
-// Section 2: the four class measures.
+// Section 2: the four class measures. Their means go over the classes that occur.
 function classMeasures(C) {
-  const { classes } = proportions(C);
+  const classes = proportions(C).classes.filter(({ TP, FP, FN }) => TP + FP + FN > 0);
   const precision = ({ TP, FP }) => ratio(TP, TP + FP);
   const recall = ({ TP, FN }) => ratio(TP, TP + FN);
   const specificity = ({ TN, FP }) => ratio(TN, TN + FP);
@@ -162,13 +162,21 @@ function classFactors(graph) {
   return range(graph.length).filter((i) => i === c || graph[i].includes(c));
 }
 
+// Section 4: the classes that never remain. With a pseudocount there are none.
+function ruledOut({ data, cardinalities, pseudocount }) {
+  const seen = new Set(data.map((v) => v.at(-1)));
+  return pseudocount > 0 ? [] : range(cardinalities.at(-1)).filter((k) => !seen.has(k));
+}
+
 // Section 4: a function from features to their posterior and predicted class.
 function fitClassifier(model, graph) {
   const thetas = classFactors(graph).map((i) => fitTheta(model, graph, i));
+  const out = ruledOut(model);
   return (x) => {
     const factors = range(model.cardinalities.at(-1)).map((k) => thetas.map((t) => t([...x, k])));
     const zeros = factors.map((values) => values.filter((t) => t === 0).length);
     const logs = factors.map((values) => sum(values.filter((t) => t !== 0).map(Math.log)));
+    for (const k of out) zeros[k] = Infinity;
     const fewest = least(zeros);
     const remainingLogs = logs.map((log, k) => (zeros[k] === fewest ? log : -Infinity));
     const L = greatest(remainingLogs);

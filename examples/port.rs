@@ -818,7 +818,9 @@ impl Confusion {
     }
 
     fn class_mean(&self, f: impl Fn(&Outcomes) -> f64) -> f64 {
-        sum(self.outcomes().iter().map(f)) / self.m as f64
+        let mut occurring = self.outcomes();
+        occurring.retain(|o| o.tp + o.fp + o.fn_ > 0.0);
+        sum(occurring.iter().map(f)) / occurring.len() as f64
     }
 }
 
@@ -1412,12 +1414,16 @@ struct Scorer<'a> {
     swaps: usize,
     /// A factor of 1, for predicting from the sums alone.
     unit: Factor,
+    /// A factor that is 0 for a class without training rows, and 1 for the others.
+    no_rows: Rc<Factor>,
     keys: Vec<u32>,
 }
 
 impl<'a> Scorer<'a> {
     fn new(model: &'a Model, block: Range<usize>, budget: usize) -> Self {
         let (rows, m) = (block.len(), model.m);
+        let mut no_rows = model.factor(model.n() - 1, &[], &block);
+        no_rows.logs.fill(0.0);
         Scorer {
             model,
             block,
@@ -1436,6 +1442,7 @@ impl<'a> Scorer<'a> {
                 logs: vec![0.0; m],
                 zeros: vec![0; m],
             },
+            no_rows: Rc::new(no_rows),
             keys: vec![0; rows],
         }
     }
@@ -1451,6 +1458,9 @@ impl<'a> Scorer<'a> {
             self.sums.logs.fill(0.0);
             self.sums.zeros.fill(0);
             self.swaps = 0;
+            // Such a class never remains, so it starts with more zeros than any other can have.
+            let times = n as i32 + 1;
+            add_factor(model.m, &mut self.sums, Some(self.no_rows.clone()), times);
             changed = (0..n).collect();
         } else {
             for &node in &changed {

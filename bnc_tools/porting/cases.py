@@ -3,11 +3,11 @@
 import json
 import time
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib import resources
 from typing import NamedTuple
 
-from bnc_tools.porting import oracle
+from bnc_tools.porting import oracle, protocol
 from bnc_tools.porting.protocol import Json, Op
 
 
@@ -17,7 +17,7 @@ class Case:
     request: Json
     expected: Json | None  # the result; None if the request must be refused
     tolerance: float = 1e-10
-    catches: str = ""  # the mistake that a vector is there for
+    mistakes: Json = field(default_factory=dict)  # of a vector: the result that each one gives
     seconds: float = 0  # that the reference took
     is_large: bool = False  # of a vector: a port may decline it
 
@@ -52,8 +52,19 @@ def vectors(ops: Iterable[Op]) -> list[Case]:
     wanted = set(ops)
     return [
         Case(
-            v["id"], v["request"], v["result"], v["tolerance"], v["catches"], is_large="large" in v
+            v["id"],
+            v["request"],
+            v["result"],
+            v["tolerance"],
+            v.get("mistakes", {}),
+            is_large="large" in v,
         )
         for v in document["vectors"] + document["optional_vectors"]
         if v["op"] in wanted
     ]
+
+
+def without_vectors(op: Op, some: Iterable[Case]) -> Iterator[Case]:
+    """Those of an operation's cases that have not been asked as vectors."""
+    asked = {protocol.dumps(case.request) for case in vectors([op])}
+    return (case for case in some if protocol.dumps(case.request) not in asked)

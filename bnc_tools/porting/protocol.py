@@ -167,9 +167,9 @@ def search_arguments(fields: Json) -> Json:
 
 def climb_scores(confusions: Ints, measure: str, alpha: float, ordinal: bool) -> Floats:
     """Section 7: the measure of each matrix, negated if higher is better."""
-    worst, best = measures.bounds(measure, 2, alpha=alpha)
+    measures.check_measure(measure, alpha=alpha)  # alpha, used or not
     values = measures.evaluate(measure, confusions, alpha=alpha, ordinal=ordinal)
-    return np.asarray(values if best < worst else -values)
+    return np.asarray(-values if measures.HIGHER_IS_BETTER[measure] else values)
 
 
 def as_lists(graph: search.Graph) -> GraphLists:

@@ -35,7 +35,7 @@ def request(op: Op, draw: Draw, most_rows: int = 16, most_features: int = 3) -> 
         "alpha": _alpha(draw),
         "alphas": None if draw.chance(0.3) else [_alpha(draw) for _ in range(1 + draw.below(3))],
         "ordinal": draw.chance(0.6),
-        "pseudocount": draw.pick(0, 0, 0, 0, 1, 0.5, 0.01, 3),
+        "pseudocount": _pseudocount(draw),
         "ants": 1 + draw.below(3),
         "iterations": 1 + draw.below(7),
         "patience": 1 + draw.below(3),
@@ -50,6 +50,11 @@ def _classes(draw: Draw, n_rows: int, m: int) -> list[int]:
     return [draw.pick(*shares) for _ in range(n_rows)]
 
 
+def _pseudocount(draw: Draw) -> float:
+    """A tiny one parts classes that tie on their counts, well inside or outside the tolerance."""
+    return draw.pick(0, 0, 0, 0, 0, 0, 1, 0.5, 0.01, 3, 1e-11, 3e-7)
+
+
 def _alpha(draw: Draw) -> float:
     """One just above 1 parts graphs of equal IM by a gap well inside or outside the tolerance."""
     return draw.pick(1, 1 + 5e-14, 1 + 3e-10, 1.5, 2, 3, 10, 100, 10**6)
@@ -62,7 +67,8 @@ def _around_labels(op: Op, draw: Draw, y: list[int], m: int) -> Json:
     if draw.chance(0.3):
         predicted = _classes(draw, len(y), m)
     unit = draw.pick(1, 1, 1, 0.25, 0.1, 1000)
-    levels = draw.pick((0, 1), (0, 0.25, 0.5, 1), (-2, -1, 0, 3, 10), (0.5, 0.5 + 2**-45, 0.75))
+    close = (-0.0, 0, 0.3, 0.1 + 0.2)  # two equal doubles, and two neighbouring ones
+    levels = draw.pick((0, 1), (0, 0.25, 0.5, 1), (-2, -1, 0, 3, 10), close)
     return {
         "y_true": y,
         "y_pred": predicted,
@@ -116,7 +122,9 @@ def _feature(draw: Draw, y: list[int], others: list[list[int]]) -> list[int]:
 
 
 def _folds(draw: Draw, n_rows: int) -> list[int]:
-    """Even or uneven, and not always numbered from 0."""
+    """Even or uneven, and not always numbered from 0. Few rows may each have their own."""
+    if n_rows <= 8 and draw.chance(0.2):
+        return list(range(n_rows))[::-1]
     numbers = draw.pick((0, 1), (0, 1), (0, 1, 2), (5, 2), (7, 0, 3, 1))
     in_turn = [numbers[row % len(numbers)] for row in range(n_rows)]
     at_random = [draw.pick(*numbers) for _ in range(n_rows)]

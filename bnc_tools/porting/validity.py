@@ -240,6 +240,11 @@ def _of_whole_fields() -> Iterator[Change]:
 def _at_large_bounds() -> Iterator[Change]:
     yield Change("cardinalities", "of 10^9 states", {"cardinalities": [10**9, 10**9, 10**9, 2]})
     yield Change("folds", "up to 10^9 - 1", {"folds": [0, 10**9 - 1, 1]})
+    # A 32-bit float takes these numbers for one, and then class 1 is never found.
+    twins = [[10**9 - 1 - y, y] for y in (0, 1, 0, 1)]
+    one_arc = {"graph": [[1], []], "graphs": [[[1], []]], "queries": [[10**9 - 2]]}
+    with_twins = _table(twins, [10**9, 2]) | one_arc | {"folds": [10**9 - 1] * 2 + [10**9 - 2] * 2}
+    yield Change("data", "with codes and folds that differ by 1 in 10^9", with_twins)
     yield Change("max_parents", "at 500", {"max_parents": 500})
     yield Change("max_parents", "at 10^9 - 1", {"max_parents": 10**9 - 1})
     for field in ("ants", "iterations", "patience"):

@@ -3,7 +3,6 @@ import tempfile
 import pytest
 
 from bnc_tools.porting import cases, protocol, tiny, validity
-from tests.porting.helpers import FIRST_VECTORS
 
 
 @pytest.fixture(autouse=True)
@@ -27,6 +26,8 @@ def no_tiny_cases(monkeypatch):
 
 @pytest.fixture
 def few_vectors(monkeypatch):
-    """Just those of release 1.0.0, which are enough for a test of sizes or of reports."""
-    kept = [case for case in cases.vectors(protocol.ALL_OPERATIONS) if case.id in FIRST_VECTORS]
+    """A dozen valid ones of each operation, which are enough for a test of sizes or of reports."""
+    valid = [case for case in cases.vectors(protocol.ALL_OPERATIONS) if case.expected]
+    by_op = [[case for case in valid if case.op == op] for op in protocol.ALL_OPERATIONS]
+    kept = [case for own in by_op for case in own[:12]]
     monkeypatch.setattr(cases, "vectors", lambda ops: [case for case in kept if case.op in ops])

@@ -77,8 +77,15 @@ function swapped(sums, terms) {
   return { logs, zeros };
 }
 
+// A class without rows in the other folds starts with more zeros than any other class can have.
+function ruleOut(p, zeros) {
+  const prior = factor(p, p.c, []);
+  prior.zeros.forEach((isZero, i) => (zeros[i] = isZero * (p.c + 2)));
+}
+
 function sumsOf(p, graph) {
   const nothing = { logs: new Float64Array(p.N * p.M), zeros: new Zeros(p.N * p.M) };
+  ruleOut(p, nothing.zeros);
   const nodes = classFactors(graph);
   return swapped(nothing, nodes.map((i) => [1, factor(p, i, graph[i])]));
 }

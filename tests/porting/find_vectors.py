@@ -2,16 +2,16 @@
 
     python -m tests.porting.find_vectors [CANDIDATES]
 
-It adds what is lacking, and never changes a vector that is there:
+It adds what is lacking:
 
 - a request on each side of each rule of section 10;
 - a search in which each alpha of the default grid wins, and one for each place in a list of starts;
-- a case for each patch in mistakes/rules that names no vector yet. The name is written into it.
+- for each patch in mistakes/rules, a case that shows it in each of its operations. The patch gets
+  the names of those vectors, and each vector gets the result that the patch gives.
 
 The Rust port only steers the search. A vector's result is the literal code's.
 """
 
-import itertools
 import json
 import re
 import sys
@@ -26,19 +26,35 @@ from bnc_tools.porting import cases, compare, edges, oracle, protocol, shrink, t
 from bnc_tools.porting.cases import Case
 from bnc_tools.porting.draws import Draw
 from bnc_tools.porting.process import Process
-from tests.porting import planted
+from tests.porting import candidates, planted
 
 FILE = planted.ROOT / "bnc_tools" / "vectors.json"
 CLASS_COUNTS = (2, 3, 4, 5, 9)
 START_COUNTS = (2, 3, 4)
 
 
-def add(name, request, source, catches):
+def vectors():
     document = json.loads(FILE.read_text("utf-8"))
-    op = request["op"]
+    return document["vectors"] + document["optional_vectors"]
+
+
+def save(every):
+    """One vector on each line."""
+    document = json.loads(FILE.read_text("utf-8"))
+    document["vectors"] = [v for v in every if v["op"] in protocol.OPERATIONS]
+    document["optional_vectors"] = [v for v in every if v["op"] in protocol.OPTIONAL]
+    parts = []
+    for key, value in document.items():
+        lines = ",\n".join(map(json.dumps, value)) if isinstance(value, list) else None
+        parts.append(f'"{key}": ' + (f"[\n{lines}\n]" if lines else json.dumps(value)))
+    FILE.write_text("{\n" + ",\n".join(parts) + "\n}\n", "utf-8")
+
+
+def add(name, request, source, catches):
+    assert name not in known(), f"{name} is there; to replace it, delete its line first"
     vector = {
         "id": name,
-        "op": op,
+        "op": request["op"],
         "source": source,
         "catches": catches,
         "tolerance": 1e-10,
@@ -47,16 +63,11 @@ def add(name, request, source, catches):
     }
     if vector["result"] and is_large(request):
         vector["large"] = True
-    document["vectors" if op in protocol.OPERATIONS else "optional_vectors"].append(vector)
-    parts = []
-    for key, value in document.items():  # one vector on each line
-        lines = ",\n".join(map(json.dumps, value)) if isinstance(value, list) else None
-        parts.append(f'"{key}": ' + (f"[\n{lines}\n]" if lines else json.dumps(value)))
-    FILE.write_text("{\n" + ",\n".join(parts) + "\n}\n", "utf-8")
+    save([*vectors(), vector])
 
 
 def is_large(request):
-    """Past the sizes that the first release demanded of every port."""
+    """Past the sizes that every port must take."""
     fields = protocol.read_fields(request)
     return "data" in fields and (len(fields["data"]) > 60 or fields["cardinalities"][-1] > 5)
 
@@ -177,56 +188,60 @@ def with_one_code_changed(draw, request):
 # Misreadings
 
 
-def candidates(op, right, at_a_tolerance):
-    """Tiny cases first. Later ones are larger, with long colonies, and alphas that matter."""
-    if op == "tan":  # two features that are all but independent, so that their arc weighs 3e-10
-        rows = [[0, 0, 0]] * 100 + [[0, 1, 0]] * 99 + [[1, 0, 0]] * 101 + [[1, 1, 0]] * 100
-        yield {"op": op, "data": rows, "cardinalities": [2, 2, 2]}
-    for number in itertools.count():
-        sizes = (16, 3) if number < 300 else (8, 6) if op == "tan" else (40, 4)
-        request = tiny.request(op, Draw(f"candidate {number}, {op}"), *sizes)
-        if at_a_tolerance and op in protocol.SEARCHES and number % 3:
-            alpha = 1 + (5e-14 if number % 3 == 1 else 3e-10)  # see tiny.py
-            near = {"measure": "im_alpha", "alpha": alpha, "alphas": [alpha, 99], "ordinal": False}
-            yield protocol.request_for(op, request | near)
-            continue
-        if op == "abc_miner" and number >= 300:
-            request |= {"iterations": 20, "patience": 20, "max_parents": 3}
-        if op == "algorithm_1" and number >= 300:
-            low, high = (right(request | {"alphas": [a]})["result"] for a in (2, 10**6))
-            if low["graph"] == high["graph"]:
-                continue
-        yield request
-
-
-def add_for(patch, wrong, right, is_off_the_edge, count):
-    """The name of a vector that catches this misreading, or None if none was found."""
+def vector_for(patch, op, wrong, right, is_off_the_edge, count):
+    """The name of a vector of this operation that shows the mistake, or None if none was found."""
 
     def is_caught(request):
         case = Case("", request, right(request).get("result"))
-        return compare.attempt(wrong, case).verdict != "agrees"
+        return compare.attempt(wrong, case).verdict in planted.verdicts(patch)
 
     about = planted.about(patch)
-    op = about["Operation"]
-    vectors = sorted(cases.vectors([op]), key=lambda case: len(str(case.request)))
     is_of_validity = about["Section"] in ("9", "10")
-    if is_of_validity:
-        requests = [case.request for case in validity.small_cases(op) if "infinite" not in case.id]
-    else:
-        vectors = [case for case in vectors if not case.id.startswith(("valid-", "invalid-"))]
-        requests = itertools.islice(candidates(op, right, "tolerance" in patch.stem), count)
-    for case in vectors:
-        if is_caught(case.request):
+    kind = about.get("Among", "any case")
+    named = about.get("Vector", "").split()
+    for case in sorted(cases.vectors([op]), key=lambda c: (c.id not in named, len(str(c.request)))):
+        is_apt = is_of_validity or not case.id.startswith(("valid-", "invalid-"))
+        if kind.startswith("turns"):  # one side alone would miss a port that rounds the other way
+            is_apt = case.id.endswith(("-below", "-above"))
+        if (is_apt or case.id in named) and is_caught(case.request):
             return case.id
-    for request in requests:
-        if is_caught(request):
-            if not is_of_validity:
-                request = smallest(request, lambda q: "result" in right(q) and is_caught(q))
-            if is_off_the_edge(request):
-                source = f"docs/spec.md, section {about['Section']}"
-                add(patch.stem, request, source, about["Mistake"])
-                return patch.stem
+
+    if is_of_validity:
+        tried = [(c.request,) for c in validity.small_cases(op) if "infinite" not in c.id]
+    else:
+        tried = candidates.of_kind(kind, op, candidates.Ports(right, wrong), count)
+    for requests in tried:
+        if not any(map(is_caught, requests)):
+            continue
+        if len(requests) == 1 and not is_of_validity:
+            least = smallest(requests[0], lambda q: "result" in right(q) and is_caught(q))
+            requests = [least] if is_off_the_edge(least) else requests
+        if all(map(is_off_the_edge, requests)):
+            is_first = op == about["Operation"].split()[0]
+            name = patch.stem if is_first else f"{patch.stem}-in-{op.replace('_', '-')}"
+            names = [name] if len(requests) == 1 else [f"{name}-below", f"{name}-above"]
+            for name, request in zip(names, requests, strict=True):
+                add(name, request, f"docs/spec.md, section {about['Section']}", about["Mistake"])
+            return next(name for name, q in zip(names, requests, strict=True) if is_caught(q))
     return None
+
+
+def record(patch, names, wrong):
+    """Write the names into the patch, and the patch's results into those vectors."""
+    text = re.sub(r"^Vector: .*\n", "", patch.read_text("utf-8"), count=1, flags=re.MULTILINE)
+    patch.write_text(text.replace("\n\n", f"\nVector: {' '.join(names)}\n\n", 1), "utf-8")
+    mistake = planted.about(patch)["Mistake"]
+    every = vectors()
+    for vector in every:
+        mistakes = vector.pop("mistakes", {})
+        mistakes.pop(mistake, None)
+        if vector["id"] in names and vector["result"]:
+            outcome = compare.attempt(wrong, Case("", vector["request"], vector["result"]))
+            if outcome.verdict == "disagrees":
+                mistakes[mistake] = outcome.result
+        if mistakes:
+            vector["mistakes"] = dict(sorted(mistakes.items()))
+    save(every)
 
 
 def smallest(request, holds):
@@ -256,18 +271,16 @@ def main(count=3000):
         add_validity()
         lacking = add_winners(right, is_off_the_edge, 100 * count)
         for name, patch in planted.patches("rules").items():
-            if "Vector" in planted.about(patch):
+            ops = planted.about(patch)["Operation"].split()
+            if len(planted.about(patch).get("Vector", "").split()) == len(ops):
                 continue
             is_of_section_8 = planted.about(patch)["Section"] == "8"  # the fast port shares that
             build = planted.fast_port if is_of_section_8 else planted.plain_port
-            with closing(Process(build(scratch, patch), timeout=30)) as wrong:
-                vector = add_for(patch, wrong, right, is_off_the_edge, count)
-            print(f"{name}: {vector}", flush=True)
-            if vector:
-                text = patch.read_text("utf-8").replace("\n\n", f"\nVector: {vector}\n\n", 1)
-                patch.write_text(text, "utf-8")
-            else:
-                lacking.add(name)
+            with closing(Process(build(scratch, patch), timeout=5)) as wrong:
+                found = [vector_for(patch, op, wrong, right, is_off_the_edge, count) for op in ops]
+                record(patch, list(filter(None, found)), wrong)
+            print(f"{name}: {found}", flush=True)
+            lacking |= {f"{name} in {op}" for op, own in zip(ops, found, strict=True) if not own}
     if lacking:
         sys.exit(f"Nothing was found for {', '.join(sorted(lacking))}. Try more candidates.")
 

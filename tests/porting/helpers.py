@@ -1,9 +1,4 @@
-import json
-
-from bnc_tools.porting import cases, protocol, swarm
-
-_FILE = json.loads(cases.published("vectors.json"))
-FIRST_VECTORS = {v["id"]: v for v in _FILE["vectors"][:119] + _FILE["optional_vectors"][:17]}
+from bnc_tools.porting import protocol, swarm
 
 
 def small_requests(count):

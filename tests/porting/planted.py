@@ -3,7 +3,8 @@
 A mistake is a patch in mistakes/, which `git apply` takes from the project's root. Its first lines
 say what it is. Each folder is a set:
 
-rules    misreadings of the specification. Each names its section, its rule and its vector
+rules    misreadings of the specification. Each names its section, its rule, some operations that
+         it changes, and a vector of each. `Among` names a kind of request in candidates.py
 lines    misreadings of section 9 that no vector can hold. Each names the line that catches it
 sizes    mistakes that show only at real sizes. Most name the rung that must catch them
 tuned    mistakes of a tuned port that no one size brings out
@@ -34,6 +35,12 @@ def patches(folder):
 def about(patch):
     """The lines before the diff, as a dict."""
     return dict(HeaderParser().parsestr(patch.read_text("utf-8")))
+
+
+def verdicts(patch):
+    """Those that show a misreading. A crash or a hang shows no other mistake than itself."""
+    is_a_crash = about(patch)["Mistake"].startswith("a crash")
+    return ("crashed",) if is_a_crash else ("disagrees", "declined")
 
 
 def plain_port(folder, patch=None):

@@ -21,6 +21,7 @@ from bnc_tools.porting import (
     lines,
     oracle,
     protocol,
+    report,
     shrink,
     swarm,
     tiny,
@@ -28,8 +29,16 @@ from bnc_tools.porting import (
 )
 from bnc_tools.porting.process import Process
 from test_properties import for_all, problems
-from tests.porting import find_vectors
-from tests.porting.planted import MISTAKES, ROOT, about, copy_and_patch, patches, plain_port
+from tests.porting import candidates, find_vectors
+from tests.porting.planted import (
+    MISTAKES,
+    ROOT,
+    about,
+    copy_and_patch,
+    patches,
+    plain_port,
+    verdicts,
+)
 
 VECTORS = {case.id: case for case in cases.vectors(protocol.ALL_OPERATIONS)}
 RULES = patches("rules")
@@ -47,13 +56,58 @@ def test_every_section_has_rules_and_every_rule_is_quoted_from_its_section():
 
 
 @pytest.mark.parametrize("name", RULES)
-def test_a_misreading_is_caught_by_its_vector(name, tmp_path, need):
+def test_a_misreading_is_caught_by_a_vector_of_each_of_its_operations(name, tmp_path, need):
     need("node")
+    own = about(RULES[name])
+    vectors = [VECTORS[vector] for vector in own["Vector"].split()]
+    assert [case.op for case in vectors] == own["Operation"].split()
     with closing(Process(plain_port(tmp_path, RULES[name]), timeout=30)) as port:
         assert compare.attempt(port, VECTORS["one-node"]).verdict == "agrees"
-        outcome = compare.attempt(port, VECTORS[about(RULES[name])["Vector"]])
-    is_a_crash = about(RULES[name])["Mistake"].startswith("a crash")
-    assert outcome.verdict in (("crashed",) if is_a_crash else ("disagrees", "declined"))
+        outcomes = [compare.attempt(port, case) for case in vectors]
+    for outcome in outcomes:
+        assert outcome.verdict in verdicts(RULES[name])
+    if any(outcome.result and outcome.case.expected for outcome in outcomes):
+        assert own["Mistake"] in report.possible_causes(outcomes)
+
+
+PREDICTING = {"posterior", "cv_confusion", "hill_climb", "algorithm_1", "scores", "abc_miner"}
+CANNOT_CHANGE = {
+    "underflow": PREDICTING - {"posterior"},  # it changes no prediction
+    # These need the class to have parents, which it never has in a colony.
+    "absent-class-ruled-out-by-its-prior": {"abc_miner"},
+    "class-ruled-out-by-its-factor": {"abc_miner"},
+}
+
+
+def test_each_rule_of_section_4_has_a_vector_in_every_operation_that_it_can_change():
+    for name, patch in RULES.items():
+        if about(patch)["Section"] == "4":
+            ops = set(about(patch)["Operation"].split())
+            assert ops == PREDICTING - CANNOT_CHANGE.get(name, set()), name
+
+
+def test_each_operation_with_folds_has_vectors_and_tiny_cases_that_leave_one_out():
+    for op in PREDICTING - {"posterior"}:
+        for own in (cases.vectors([op]), tiny.cases(op, 60, 0)):
+            folds = [case.request["folds"] for case in own if case.expected]
+            assert any(len(set(numbers)) == len(numbers) > 4 for numbers in folds), op
+
+
+def test_each_mistake_that_a_vector_lists_is_a_patch_that_names_the_vector():
+    named = {
+        (own["Mistake"], v) for own in map(about, RULES.values()) for v in own["Vector"].split()
+    }
+    assert {(mistake, case.id) for case in VECTORS.values() for mistake in case.mistakes} <= named
+
+
+@pytest.mark.parametrize("below", [name for name in VECTORS if name.endswith("-below")])
+def test_the_two_vectors_of_a_turn_differ_by_a_hair_and_have_different_answers(below):
+    pair = VECTORS[below], VECTORS[below.removesuffix("below") + "above"]
+    assert compare.difference(*(case.request for case in pair), 0)
+    for field in ("alpha", "pseudocount"):
+        a, b = (case.request.get(field, 0) for case in pair)
+        assert a == pytest.approx(b, rel=1e-5)
+    assert compare.difference(*(candidates.without_fractions(case.expected) for case in pair), 0)
 
 
 @pytest.mark.parametrize("name", find_vectors.winners())
@@ -61,15 +115,16 @@ def test_each_alpha_of_the_grid_and_each_place_among_the_starts_wins_in_a_vector
     assert name in find_vectors.who_wins(oracle.draft, VECTORS[name].request)
 
 
-def test_a_port_may_decline_the_vectors_that_are_larger_than_the_first_release_s():
+def test_a_port_may_decline_the_vectors_that_are_marked_large():
     def port(request):
         reply = oracle.draft(request)
         if "result" in reply and find_vectors.is_large(request):
             return {"too_large": "60 rows, 5 classes"}
         return reply
 
-    report = check_port(port, ops=["algorithm_1", "tan"], random=0, sizes="small")
-    assert len(report.unchecked) == sum(case.is_large for case in VECTORS.values()) > 0
+    large = {case.op for case in VECTORS.values() if case.is_large}
+    unchecked = check_port(port, ops=large, random=0, sizes="small").unchecked
+    assert len(unchecked) == sum(case.is_large for case in VECTORS.values()) > 0
     with pytest.raises(AssertionError, match="refused a valid request"):
         check_port(port, ops=["tan"], random=0, sizes="all")
 
@@ -174,9 +229,9 @@ def test_an_infinite_number_travels_as_json_and_its_failure_replays(tmp_path):
 
     with pytest.raises(AssertionError, match=r'section 10(.|\n)*"alpha": 1e999') as caught:
         check_port(port, ops=["measures"], random=1, sizes="small")
-    assert protocol.parse(Path(caught.value.replay).read_bytes())["alpha"] == np.inf
+    assert protocol.parse(Path(caught.value.report.replay).read_bytes())["alpha"] == np.inf
     with pytest.raises(AssertionError, match="must refuse this"):
-        check_port(port, replay=caught.value.replay)
+        check_port(port, replay=caught.value.report.replay)
 
 
 def test_the_valid_side_of_a_large_bound_may_be_declined_unless_all_are_demanded(monkeypatch):
@@ -247,6 +302,8 @@ def test_a_row_that_leads_by_the_margin_in_32_bits_has_the_prediction_of_section
         v = np.array([[*x, k] for k in range(network.cardinalities[c])])
         theta = np.array([network.theta(family[-1], v[:, family]) for family in families])
         zeros = (theta == 0).sum(axis=0)
+        if options["pseudocount"] == 0:
+            zeros[~np.isin(v[:, -1], [row[-1] for row in rows])] = c + 2
         sums = np.log(np.where(theta, theta, 1)).astype(np.float32).sum(axis=0, dtype=np.float32)
         sums = np.where(zeros == zeros.min(), sums.astype(float), -np.inf)
         second, best = np.sort(sums)[-2:]
@@ -254,9 +311,8 @@ def test_a_row_that_leads_by_the_margin_in_32_bits_has_the_prediction_of_section
             assert network.predict([x])[0] == sums.argmax()
 
 
-def test_a_port_that_follows_the_recipe_passes(tmp_path, need, few_vectors):
+def test_a_port_that_follows_the_recipe_passes(tmp_path, need):
     """Without its third step it does not: see close-rows-not-done-again.patch."""
     need("node")
     port = plain_port(tmp_path, patches("right")["sums-in-32-bits"])
-    report = check_port(port, ops=["cv_confusion", "hill_climb"], sizes="small")
-    assert report.unchecked == []
+    assert check_port(port, ops=["cv_confusion", "hill_climb"], sizes="small").unchecked == []

@@ -3,18 +3,18 @@
 To add a vector, plant the misreading that it must catch in mistakes/rules, and run find_vectors.py.
 """
 
+import copy
 import json
-import zlib
 from collections import Counter
 
 import jsonschema
 import pytest
 
 import test_properties as exact
-from bnc_ref import measures
+from bnc_ref import measures, search
 from bnc_tools import check_port
-from bnc_tools.porting import cases, compare, oracle, protocol
-from tests.porting.helpers import FIRST_VECTORS, small_requests
+from bnc_tools.porting import cases, compare, oracle, protocol, validity
+from tests.porting.helpers import small_requests
 from tests.porting.planted import fast_port, patches, plain_port
 
 VECTORS = {case.id: case for case in cases.vectors(protocol.ALL_OPERATIONS)}
@@ -30,18 +30,13 @@ def test_the_reference_has_not_drifted_from_the_vectors():
 def test_every_vector_is_described_and_every_operation_has_a_valid_and_an_invalid_one(bnc):
     document = json.loads(bnc("vectors")[1])
     every = document["vectors"] + document["optional_vectors"]
-    assert (document["format"], len(every)) == (1, len(VECTORS))
+    assert (document["format"], len(every)) == (2, len(VECTORS))
     assert {vector["op"] for vector in document["vectors"]} == set(protocol.OPERATIONS)
     for vector in every:
         assert all(vector[key] for key in ("id", "source", "catches", "tolerance"))
         assert vector["op"] == vector["request"]["op"]
     kinds = {(vector["op"], vector["result"] is None) for vector in every}
     assert kinds == {(op, refused) for op in protocol.ALL_OPERATIONS for refused in (False, True)}
-
-
-def test_the_released_vectors_stay_as_they_were_and_in_their_places():
-    released = list(FIRST_VECTORS.values())
-    assert zlib.crc32(json.dumps(released).encode()) == 3901890541
 
 
 def by_fractions(op, **q):
@@ -115,8 +110,8 @@ def test_the_port_written_from_the_specification_passes(tmp_path, need):
     need("node")
     report = check_port(plain_port(tmp_path), sizes="small")
     assert (report.skipped.total(), report.unchecked) == (0, [])
-    of_vectors = Counter(case.op for case in VECTORS.values())
-    assert all(report.passed[op] > of_vectors[op] + 300 for op in protocol.ALL_OPERATIONS)
+    for op in protocol.ALL_OPERATIONS:
+        assert report.passed[op] > len(list(validity.changes(op))) + 200 + 20  # tiny and small
 
 
 @pytest.mark.parametrize("name", ["narrow-tolerances", "wide-tolerances"])
@@ -124,6 +119,22 @@ def test_no_answer_hangs_on_rounding_near_a_tolerance(name, tmp_path, need, no_t
     need("node")
     report = check_port(fast_port(tmp_path, patches("right")[name]), random=200, sizes="small")
     assert (report.passed.total(), report.unchecked) == (len(VECTORS) + 280, [])
+
+
+def test_no_roulette_of_a_vector_hangs_on_a_double_s_rounding_and_some_do_on_a_float_s(monkeypatch):
+    roulette = search._roulette
+    margins = []
+
+    def watched(weights, bits):
+        uniform = (copy.copy(bits).random_raw() >> 11) / 2**53
+        margins.append(abs(weights.cumsum() / weights.sum() - uniform).min())
+        return roulette(weights, bits)
+
+    monkeypatch.setattr(search, "_roulette", watched)
+    for case in cases.vectors(["abc_miner"]):
+        oracle.draft(case.request)
+    assert min(margins) > 1e-13
+    assert sum(margin < 1e-8 for margin in margins) >= 4
 
 
 def test_the_schema_takes_every_valid_request_and_reply_and_the_vectors_file(bnc):
@@ -134,7 +145,9 @@ def test_the_schema_takes_every_valid_request_and_reply_and_the_vectors_file(bnc
         part = {"$defs": schema["$defs"], "$ref": f"#/$defs/{name}"}
         return jsonschema.Draft202012Validator(part).is_valid(value)
 
-    assert fits("vectors", json.loads(bnc("vectors")[1]))
+    document = json.loads(bnc("vectors")[1])
+    assert fits("vectors", document)
+    assert fits("vectors", document | {"format": 1, "vectors": document["vectors"][:1]})
     for request in small_requests(20):
         reply = oracle.answer(request)
         assert fits("request", request) and fits("reply", reply)
