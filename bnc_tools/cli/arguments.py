@@ -78,6 +78,7 @@ def parser() -> argparse.ArgumentParser:
     add("--timeout", type=float, default=10, metavar="SECONDS", help="for each reply (10)")
     add("--sizes", choices=check.SIZES, default="most", help="most: as far as the port can go")
     add("--op", action="append", metavar="A,B", help="check just these operations")
+    add("--valid-only", action="store_true", help="send no invalid request")
     add("--replay", metavar="FILE", help="check just the requests that a failure saved")
     add("--minutes", type=float, default=0, metavar="N", help="then go on with fresh cases")
     add("--json", action="store_true", help="print JSON")

@@ -25,7 +25,7 @@ def check(args: argparse.Namespace) -> int:
     for name in ("SIGTERM", "SIGHUP"):  # leave as for Ctrl-C, so that the port is ended too
         if hasattr(signal, name):
             signal.signal(getattr(signal, name), signal.default_int_handler)
-    names = ("random", "seed", "timeout", "sizes", "replay", "minutes")
+    names = ("random", "seed", "timeout", "sizes", "replay", "minutes", "valid_only")
     given = {name: vars(args)[name] for name in names}
     given |= {"ops": args.op and options.words(*args.op), "data": _codes(args)}
     try:

@@ -52,19 +52,21 @@ def check_port(
     data: ArrayLike | None = None,
     replay: str | os.PathLike[str] | None = None,
     minutes: float = 0,
+    valid_only: bool = False,
 ) -> Report:
     """Run a port on the test vectors, on small cases, and on cases at real sizes.
 
-    port     a function from a request to its reply, or a command as a list of words
-    random   how many tiny random cases each operation gets; the ten share as many small ones. With
-             0, the invalid requests and odd lines that are no vectors are left out too
-    timeout  the seconds that a command has for each reply
-    sizes    "small" for no large cases; "most" for as many as the port takes, and is fast enough
-             for; "all" to fail a port that declines one or is too slow for it
-    ops      the operations to check; by default all that the port supports
-    data     a table of your own to check on as well: codes from 0, with the class last
-    replay   instead of all that, the file that an earlier failure saved
-    minutes  after all that, go on for this long with the cases of further seeds
+    port        a function from a request to its reply, or a command as a list of words
+    random      how many tiny random cases each operation gets; the ten share as many small ones.
+                With 0, the invalid requests and odd lines that are no vectors are left out too
+    timeout     the seconds that a command has for each reply
+    sizes       "small" for no large cases; "most" for as many as the port takes, and is fast
+                enough for; "all" to fail a port that declines one or is too slow for it
+    ops         the operations to check; by default all that the port supports
+    data        a table of your own to check on as well: codes from 0, with the class last
+    replay      instead of all that, the file that an earlier failure saved
+    minutes     after all that, go on for this long with the cases of further seeds
+    valid_only  send no invalid request, so that the port needs no code to refuse one
 
     Raises AssertionError, with the smallest failing case found, unless the port supports some
     operation and agrees on all that it supports. The error's `report` is the `Report`.
@@ -84,7 +86,11 @@ def check_port(
     if not callable(port) and (isinstance(port, str) or not port):
         raise ValueError("port must be a function, or a command as a list of words")
     own = None if data is None else swarm.own_table(data)
-    asked = Function(port) if callable(port) else Process(list(map(str, port)), timeout)
+    asked: Port
+    if callable(port):
+        asked = Function(port, valid_only)
+    else:
+        asked = Process(list(map(str, port)), timeout, valid_only)
     check = _Check(asked, seed, sizes, own)
     with closing(asked):
         try:
@@ -102,7 +108,6 @@ class PortError(AssertionError):
     def __init__(self, report: Report) -> None:
         super().__init__(str(report))
         self.report = report
-        self.replay = report.replay
 
     def __reduce__(self) -> tuple[type["PortError"], tuple[Report]]:
         return PortError, (self.report,)
@@ -116,6 +121,8 @@ class _Check:
         self.sizes = sizes
         self.own = own
         self.report = Report(Counter(), Counter(), seeds=[seed])
+        if port.valid_only:
+            self.report.unchecked.append("refusals, as only valid requests were sent")
         self.says_unsupported = True  # so far, to each operation that it lacks
 
     @property
@@ -136,7 +143,7 @@ class _Check:
         if random:
             self._tiny(random)
             for op in self.supported:
-                self._ask_tiny(validity.small_cases(op))
+                self._ask_tiny(cases.without_vectors(op, validity.small_cases(op)))
             if not named:
                 self._lines()
         if self.own is not None:
@@ -167,10 +174,12 @@ class _Check:
         requests = replays.load(path)
         last = requests[-1]
         case = cases.generated(path, last)
+        if case.expected is None and self.port.valid_only:
+            raise ValueError(f"the request in {path} is invalid, and only valid ones may be sent")
         for request in requests:
             history = list(self.port.asked)
             if request != last:
-                compare.attempt(self.port, Case(path, request, None))
+                compare.attempt(self.port, cases.generated(path, request))
             elif not self._count(outcome := compare.literally(compare.attempt(self.port, case))):
                 finding = confirm.confirm(self.port, outcome, history)
                 self._raise(self._explained(finding), saved=path if len(requests) == 1 else None)
@@ -197,6 +206,7 @@ class _Check:
 
     def _vectors(self, ops: list[Op]) -> None:
         """All are tried, since the pattern of those that fail is a good hint."""
+        outcomes = []
         failures: list[tuple[Judgement, list[Json]]] = []
         for case in cases.vectors(ops):
             history = list(self.port.asked)
@@ -204,6 +214,7 @@ class _Check:
             if case.is_large and outcome.verdict == "declined" and self.sizes != "all":
                 self.report.unchecked.append(f"the large vector {case.id}, as {outcome.detail}")
                 continue
+            outcomes.append(outcome)
             if self._count(outcome):
                 continue
             if outcome.verdict not in ("disagrees", "declined"):
@@ -214,7 +225,7 @@ class _Check:
             outcome, history = min(
                 wrong_results or failures, key=lambda f: len(protocol.dumps(f[0].case.request))
             )
-            self._fail(outcome, history, vectors=[outcome for outcome, _ in failures])
+            self._fail(outcome, history, vectors=outcomes)
 
     def _random(self, ops: list[Op], count: int, until: float = math.inf) -> None:
         for turn in swarm.small_rounds(count, self.seed, ops):
@@ -277,6 +288,7 @@ class _Check:
         history = list(self.port.asked)
         before = self.port.total_seconds
         outcome = compare.literally(compare.attempt(self.port, case))
+        allowed = ["withheld"] + ([] if self.sizes == "all" else ["skipped", "declined", "hung"])
         if outcome.verdict == "agrees":
             theirs, ours = self.report.seconds.get(case.op, (0, 0))
             theirs += self.port.total_seconds - before
@@ -285,7 +297,7 @@ class _Check:
             self._record_sizes(case)
         elif outcome.verdict == "on the edge":
             self._record_edge(case)
-        elif self.sizes == "all" or outcome.verdict not in ("skipped", "declined", "hung"):
+        elif outcome.verdict not in allowed:
             self._fail(outcome, history, rung=rung)
         elif outcome.verdict == "declined":
             self.port.close()  # it may have stopped reading in the middle of the line
@@ -293,6 +305,8 @@ class _Check:
 
     def _count(self, outcome: Judgement, is_sibling: bool = False) -> bool:
         """Add a small case to the report, and say whether it is no failure."""
+        if outcome.verdict == "withheld":
+            return True
         op = outcome.case.op
         supported = outcome.verdict != "skipped"
         if (self.report.skipped if supported else self.report.passed)[op]:
@@ -360,8 +374,7 @@ class _Check:
         case = finding.outcome.case
         if saved is None or finding.earlier:
             saved = replays.save([*finding.earlier, case.request])
-        command = self.port.command if isinstance(self.port, Process) else None
-        parts = [*hints, reports.failure_text(finding, command, saved)]
+        parts = [*hints, reports.failure_text(finding, self.port, saved)]
         if len(self.report.seeds) > 1:
             parts.insert(0, f"Found with seed {self.seed}. Give that seed to get the same cases.\n")
         failure = Failure(

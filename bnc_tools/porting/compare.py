@@ -11,6 +11,7 @@ Verdict: TypeAlias = Literal[
     "agrees",
     "on the edge",  # it differs, but the specification allows that
     "skipped",  # the port does not support the operation
+    "withheld",  # the request is invalid, and the port takes only valid ones
     "declined",  # it refused a valid request
     "disagrees",
     "is inconsistent",
@@ -33,6 +34,8 @@ class Judgement:
 
 
 def attempt(port: Port, case: Case) -> Judgement:
+    if port.valid_only and case.expected is None:
+        return Judgement(case, "withheld")
     try:
         reply = port(case.request)
     except Broken as broken:

@@ -81,7 +81,8 @@ def first_fault(port: Process, case: Case, says_unsupported: bool) -> Fault | No
     result = {"result": case.expected}
     last = Line("a request, and then the end of input", f"{text}\n", result)
     for line in [*_lines(case), *(_unknown_operations(case) if says_unsupported else ()), last]:
-        if fault := _fault(port, line):
+        is_withheld = port.valid_only and "result" not in line.reply
+        if not is_withheld and (fault := _fault(port, line)):
             return fault
     try:
         port.end_input()

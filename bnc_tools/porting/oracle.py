@@ -24,10 +24,12 @@ def serve(lines: Iterable[bytes], out: TextIO) -> None:
 
     for line in lines:
         try:
-            reply = answer(protocol.parse(line, parse_int=whole_number))
+            reply = json.dumps(answer(protocol.parse(line, parse_int=whole_number)))
         except (ValueError, RecursionError) as error:
-            reply = {"error": f"the line is not JSON: {error}"}
-        print(json.dumps(reply), file=out, flush=True)
+            reply = json.dumps({"error": f"the line is not JSON: {error}"})
+        except MemoryError:
+            reply = json.dumps({"too_large": "it needs more memory than the oracle can get"})
+        print(reply, file=out, flush=True)
 
 
 def answer(request: object) -> Json:

@@ -29,8 +29,9 @@ class Broken(Exception):
 class Function:
     """Requests and replies pass through JSON, as they would for a command. Arrays become lists."""
 
-    def __init__(self, function: Callable[[Any], Any]) -> None:
+    def __init__(self, function: Callable[[Any], Any], valid_only: bool = False) -> None:
         self.function = function
+        self.valid_only = valid_only  # it must get no invalid request
         self.asked: list[Json] = []
         self.total_seconds = 0.0  # of all its replies
 
@@ -56,9 +57,10 @@ class Function:
 class Process:
     """Call it with a request for the reply. It starts when needed, and again after breaking."""
 
-    def __init__(self, command: Sequence[str], timeout: float) -> None:
+    def __init__(self, command: Sequence[str], timeout: float, valid_only: bool = False) -> None:
         self.command = command
         self.timeout = timeout
+        self.valid_only = valid_only
         self.child: Any = None
         self.asked: list[Json] = []  # of the present process
         self.total_seconds = 0.0  # of all replies

@@ -9,9 +9,10 @@ from dataclasses import dataclass, field
 from typing import TypedDict
 
 from bnc_tools.porting import oracle, protocol, sizes
-from bnc_tools.porting.compare import Judgement, Verdict
+from bnc_tools.porting.compare import Judgement, Verdict, difference
 from bnc_tools.porting.confirm import Cause, Finding
 from bnc_tools.porting.lines import Fault
+from bnc_tools.porting.process import Port, Process
 from bnc_tools.porting.protocol import Json, Op
 
 _COLUMNS = ("family_counts", "posterior", "cv_confusion", "hill_climb", "algorithm_1", "others")
@@ -67,8 +68,10 @@ class Report:
     replay: str | None = field(default=None, compare=False)
 
     def __str__(self) -> str:
-        ending = self.failure["text"] if self.failure else size_table(self)
-        return f"{operations(self)}\n\n{ending}".strip()
+        parts = [operations(self), size_table(self)]
+        if self.failure:
+            parts[1:] = ["\n".join(_not_checked(self)), self.failure["text"]]
+        return "\n\n".join(filter(None, parts))
 
     def to_json(self) -> Json:
         """What `bnc check --json` prints."""
@@ -101,8 +104,12 @@ def operations(report: Report) -> str:
     return "\n".join(lines)
 
 
+def _not_checked(report: Report) -> list[str]:
+    return [f"Not checked: {sentence}." for sentence in report.unchecked]
+
+
 def size_table(report: Report) -> str:
-    lines = [f"Not checked: {sentence}." for sentence in report.unchecked]
+    lines = _not_checked(report)
     header = f"{'Largest size checked':20}" + "".join(f"{op:>15}" for op in _COLUMNS)
     lines += ["", header] if lines else [header]
     for dimension in sizes.DIMENSIONS:
@@ -113,9 +120,9 @@ def size_table(report: Report) -> str:
     return "\n".join(lines)
 
 
-def failed_vectors(failures: list[Judgement]) -> list[str]:
-    """A line for each operation. What a vector is there to catch is a good guess at the cause only
-    where it fails nearly alone, by more than rounding, and in the first operation that fails."""
+def failed_vectors(outcomes: list[Judgement]) -> list[str]:
+    """A line for each operation in which some of these vectors failed, and any possible causes."""
+    failures = [outcome for outcome in outcomes if outcome.verdict in ("disagrees", "declined")]
     by_op: dict[Op, list[Judgement]] = {}
     for failure in failures:
         by_op.setdefault(failure.case.op, []).append(failure)
@@ -123,15 +130,28 @@ def failed_vectors(failures: list[Judgement]) -> list[str]:
     for op, own in by_op.items():
         names = ", ".join(failure.case.id for failure in own[:4])
         lines.append(f"{op} failed {names}" + (f" and {len(own) - 4} more" if own[4:] else ""))
-    first = by_op[min(by_op, key=list(protocol.ALL_OPERATIONS).index)]
     if n := sum(failure.by_rounding for failure in failures):
-        return [*lines, f"In {n} of these only the last digits differ. Are there 32-bit floats?"]
-    hints = [f.case for f in first if f.case.catches and len(first) <= 3]
-    return lines + [f"{case.id} is there to catch: {case.catches}" for case in hints]
+        lines.append(f"In {n} of these only the last digits differ. Are there 32-bit floats?")
+    if causes := possible_causes(outcomes):
+        lines.append("Possible causes. Each gives the port's own answer to the vector in brackets:")
+    return lines + [f"  {mistake} ({name})" for mistake, name in causes.items()]
 
 
-def failure_text(finding: Finding, command: Sequence[str] | None, saved: str) -> str:
+def possible_causes(outcomes: list[Judgement]) -> dict[str, str]:
+    """Each mistake whose result the port gave on all vectors that list it, and the first one."""
+    found: dict[str, str] = {}
+    refuted = set()
+    for outcome in outcomes:
+        for mistake, result in outcome.case.mistakes.items():
+            found.setdefault(mistake, outcome.case.id)
+            if difference(result, outcome.result, outcome.case.tolerance):
+                refuted.add(mistake)
+    return {mistake: name for mistake, name in found.items() if mistake not in refuted}
+
+
+def failure_text(finding: Finding, port: Port, saved: str) -> str:
     """The verdict, what the fresh processes showed, and how to see it again."""
+    command = port.command if isinstance(port, Process) else None
     outcome = finding.outcome
     case = outcome.case
     verdict = "disagrees" if outcome.verdict == "declined" else outcome.verdict
@@ -163,9 +183,10 @@ def failure_text(finding: Finding, command: Sequence[str] | None, saved: str) ->
     earlier = f", after the {len(finding.earlier)} sent before it" if finding.earlier else ""
     lines.append(f"Its request is in {saved}{earlier}. To replay it:")
     if command is None:
-        lines.append(f"check_port(port, replay={saved!r})")
+        lines.append(f"check_port(port, replay={saved!r}{', valid_only=True' * port.valid_only})")
     else:
-        lines.append(_line(["bnc", "check", "--replay", saved, "--", *command]))
+        flags = ["--valid-only"] if port.valid_only else []
+        lines.append(_line(["bnc", "check", *flags, "--replay", saved, "--", *command]))
     if is_short:
         lines += ["\nThe reference's reply:", reply]
     return "\n".join(lines)

@@ -90,6 +90,6 @@ class Stage:
         before = self.port.total_seconds
         outcome = self.ask(case, rung)
         self.seconds_left -= self.port.total_seconds - before
-        if outcome.verdict in ("agrees", "on the edge"):
+        if outcome.verdict in ("agrees", "on the edge", "withheld"):
             return None
         return _NO_REPLY if outcome.verdict == "hung" else outcome.detail

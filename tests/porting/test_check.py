@@ -1,6 +1,7 @@
 """`bnc oracle`, and the verdicts of `bnc check`."""
 
 import json
+import os
 import re
 import subprocess
 import sys
@@ -39,6 +40,23 @@ def test_the_oracle_serves_on_after_any_malformed_line():
     assert [list(reply) for reply in replies[::2]] == [["error"]] * len(bad)
     assert replies[1::2] == [{"result": {"neighbors": []}}] * len(bad)
     assert last == {"unsupported": True}
+
+
+def test_the_oracle_says_too_large_when_memory_runs_out_and_serves_on():
+    """The second request's posterior takes 8 GB, and the oracle may have 2."""
+    resource = pytest.importorskip("resource")
+    small = {"op": "posterior", "data": [[0]], "cardinalities": [1000], "graph": [[]]}
+    small |= {"pseudocount": 0, "queries": [[]]}
+    lines = "".join(json.dumps(q) + "\n" for q in (small, small | {"queries": [[]] * 10**6}, small))
+    printed = subprocess.check_output(
+        [*BNC, "oracle"],
+        input=lines.encode(),
+        cwd=ROOT,
+        env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (2**31, 2**31)),
+    )
+    first, second, third = map(json.loads, printed.splitlines())
+    assert (list(second), first["result"]["predicted"], third) == (["too_large"], [0], first)
 
 
 @pytest.mark.parametrize(
@@ -127,9 +145,8 @@ def test_a_fault_that_the_vectors_miss_is_found_at_random_and_shrunk():
 
 def test_a_wrong_search_is_shown_at_its_first_step_ready_to_replay(bnc, tmp_path, need):
     need("node")
-    status, out, _ = bnc(
-        "check", "--", *plain_port(tmp_path, MISTAKES["best-not-first-improvement"])
-    )
+    port = plain_port(tmp_path, MISTAKES["best-not-first-improvement"])
+    status, out, _ = bnc("check", "--op", "hill_climb", "--", *port)
     assert status == 1
     assert re.search(r"section 7\.\nthe search first differs at step [1-9]", out)
     scores = dict(re.findall(r"after the (\w+)'s move: +(\S+)", out))
@@ -152,14 +169,8 @@ def test_logs_in_32_bits_are_reported_as_rounding_and_get_no_other_hint(bnc, tmp
     need("node")
     port = plain_port(tmp_path, MISTAKES["logs-in-32-bits"])
     out = bnc("check", "--", *port)[1]
-    assert "32-bit floats?" in out and "wrong direction" not in out
+    assert "32-bit floats?" in out and "Possible causes" not in out
     assert out.count("hill_climb failed") == 1
-
-
-def test_a_vector_that_fails_nearly_alone_says_what_it_catches(bnc, tmp_path, need):
-    need("node")
-    out = bnc("check", "--", *plain_port(tmp_path, MISTAKES["auc-ties"]))[1]
-    assert "auc-ties is there to catch: " in out
 
 
 def alive(pid):

@@ -81,7 +81,7 @@ def test_a_stale_cache_is_called_that_and_its_sequence_replays(bnc, tmp_path, ne
     status, out, _ = bnc(*replay)
     assert (status, "depends on earlier requests" in out) == (1, True)
     for line in (first, last):
-        Path("alone.json").write_text(line + "\n")  # as the first releases saved a failure
+        Path("alone.json").write_text(line + "\n")
         assert bnc("check", "--replay", "alone.json", "--", *port)[0] == 0
     fast_port(tmp_path)
     assert bnc(*replay)[0] == 0
@@ -114,8 +114,8 @@ def test_a_function_with_a_stale_cache_is_found_out_too():
 
     with pytest.raises(AssertionError, match=r"depends on earlier(.|\n)*only in folds") as caught:
         check_port(port, ops=["cv_confusion"])
-    assert caught.value.report.to_json()["replay"] == caught.value.replay
-    assert Path(caught.value.replay).is_file()
+    assert caught.value.report.to_json()["replay"] == caught.value.report.replay
+    assert Path(caught.value.report.replay).is_file()
     assert pickle.loads(pickle.dumps(caught.value)).args == (str(caught.value),)
 
 
