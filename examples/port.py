@@ -2,7 +2,7 @@
 
 Put your own kernel, in C, numba or Rust, in the place of `cv_confusion`. Then run:
 
-    pytest port.py
+    pytest -s port.py
 """
 
 import numpy as np

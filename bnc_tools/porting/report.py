@@ -133,7 +133,9 @@ def failed_vectors(outcomes: list[Judgement]) -> list[str]:
     if n := sum(failure.by_rounding for failure in failures):
         lines.append(f"In {n} of these only the last digits differ. Are there 32-bit floats?")
     if causes := possible_causes(outcomes):
-        lines.append("Possible causes. Each gives the port's own answer to the vector in brackets:")
+        lines.append(
+            "Possible causes, among others. Each gives the port's answer to the named vector:"
+        )
     return lines + [f"  {mistake} ({name})" for mistake, name in causes.items()]
 
 
@@ -162,6 +164,9 @@ def failure_text(finding: Finding, port: Port, saved: str) -> str:
         f"FAILED: the port {verdict} on {case.op}. See docs/spec.md, section {section}.",
         outcome.detail,
     ]
+    if case.expected is None:
+        option = "valid_only=True" if command is None else "--valid-only"
+        lines.append(f"This request is invalid. With {option}, the port gets no such request.")
     if finding.cause:
         lines.append(f"\n{_CAUSES[finding.cause]} {finding.evidence}")
     if command is None and finding.cause == "wrong alone":

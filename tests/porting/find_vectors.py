@@ -202,7 +202,7 @@ def vector_for(patch, op, wrong, right, is_off_the_edge, count):
     for case in sorted(cases.vectors([op]), key=lambda c: (c.id not in named, len(str(c.request)))):
         is_apt = is_of_validity or not case.id.startswith(("valid-", "invalid-"))
         if kind.startswith("turns"):  # one side alone would miss a port that rounds the other way
-            is_apt = case.id.endswith(("-below", "-above"))
+            is_apt = is_beside_a_turn(case.id)
         if (is_apt or case.id in named) and is_caught(case.request):
             return case.id
 
@@ -226,6 +226,11 @@ def vector_for(patch, op, wrong, right, is_off_the_edge, count):
     return None
 
 
+def is_beside_a_turn(name):
+    """Nearly any mistake moves a turn, so a wrong answer there points to none of them."""
+    return name.endswith(("-below", "-above"))
+
+
 def record(patch, names, wrong):
     """Write the names into the patch, and the patch's results into those vectors."""
     text = re.sub(r"^Vector: .*\n", "", patch.read_text("utf-8"), count=1, flags=re.MULTILINE)
@@ -235,7 +240,7 @@ def record(patch, names, wrong):
     for vector in every:
         mistakes = vector.pop("mistakes", {})
         mistakes.pop(mistake, None)
-        if vector["id"] in names and vector["result"]:
+        if vector["id"] in names and vector["result"] and not is_beside_a_turn(vector["id"]):
             outcome = compare.attempt(wrong, Case("", vector["request"], vector["result"]))
             if outcome.verdict == "disagrees":
                 mistakes[mistake] = outcome.result

@@ -35,7 +35,7 @@ def test_the_example_passes_the_default_check():
 
 
 def test_the_example_has_no_code_to_refuse_a_request():
-    with pytest.raises(AssertionError, match=r"section (9|10)"):
+    with pytest.raises(AssertionError, match="This request is invalid"):
         check_port(example.port, ops=["cv_confusion"])
 
 
@@ -109,7 +109,7 @@ def test_the_docs_property_test_finds_a_tolerance_that_is_missing_or_wrong(toler
     (test,) = (code for code in re.findall(r"```python\n(.*?)```", page, re.S) if "@given" in code)
     names = {}
     exec(Path(example.__file__).read_text("utf-8").replace("- 1e-9", f"- {tolerance}"), names)
-    test = test.replace("from port import cv_confusion", "")
+    test = test.replace("from port import port", "")
     repeatable = "derandomize=True, database=None, phases=['generate'], deadline"
     exec(test.replace("deadline", repeatable), names)
     if tolerance == "1e-9":

@@ -66,7 +66,8 @@ def test_a_misreading_is_caught_by_a_vector_of_each_of_its_operations(name, tmp_
         outcomes = [compare.attempt(port, case) for case in vectors]
     for outcome in outcomes:
         assert outcome.verdict in verdicts(RULES[name])
-    if any(outcome.result and outcome.case.expected for outcome in outcomes):
+    telling = [o for o in outcomes if not find_vectors.is_beside_a_turn(o.case.id)]
+    if any(outcome.result and outcome.case.expected for outcome in telling):
         assert own["Mistake"] in report.possible_causes(outcomes)
 
 
