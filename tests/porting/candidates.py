@@ -233,6 +233,18 @@ def odd_numbers(op, draw, number, ports):
     yield (request,)
 
 
+def widest_ranges(op, draw, number, ports):
+    """The largest cell that a check may have, beside the smallest. Or a family whose states differ
+    only past the first 80 bits of an index. A smaller case would catch fewer such mistakes."""
+    if op == "family_counts":
+        rows = [[31] * 16 + [x, c] for x in (1, 0) for c in (1, 0)]
+        graph = [[]] * 17 + [list(range(17))]
+        yield ({"op": op, "data": rows, "cardinalities": [32] * 17 + [2], "graph": graph},)
+    else:
+        fields = {"confusion": [[2**53, 1e-9], [2e-9, 5e-9]], "alpha": 2, "ordinal": True}
+        yield (protocol.request_for(op, fields),)
+
+
 def close_weights(op, draw, number, ports):
     """For TAN. The first has two features that are all but independent, so that their arc weighs
     3e-10. In the others, two features are all but equally good partners for feature 0."""
@@ -279,6 +291,7 @@ KINDS = {
         alphas_that_come_back,
         starts_alike,
         odd_numbers,
+        widest_ranges,
         close_weights,
         close_raw_numbers,
     )

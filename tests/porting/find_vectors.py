@@ -213,7 +213,7 @@ def vector_for(patch, op, wrong, right, is_off_the_edge, count):
     for requests in tried:
         if not any(map(is_caught, requests)):
             continue
-        if len(requests) == 1 and not is_of_validity:
+        if len(requests) == 1 and not is_of_validity and kind != "widest ranges":
             least = smallest(requests[0], lambda q: "result" in right(q) and is_caught(q))
             requests = [least] if is_off_the_edge(least) else requests
         if all(map(is_off_the_edge, requests)):

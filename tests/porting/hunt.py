@@ -29,9 +29,10 @@ SETS = {
     "tuned": Set(planted.rust_port, planted.patches("tuned")),
     "blind1": Set(planted.rust_port, planted.patches("blind1")),
     "blind2": Set(planted.rust_port, planted.patches("blind2")),
+    "blind4": Set(planted.rust_port, planted.patches("blind4")),
 }
 KNOWN_TO_PASS = {
-    "the-softmax-is-shifted-only-when-every-term-underflows",
+    "tan-entropy-summed-plainly",  # it errs by a double's rounding, as section 1 allows
     "on-large-tables-a-climb-by-accuracy-drops-candidates",
 }
 

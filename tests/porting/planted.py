@@ -11,6 +11,7 @@ tuned    mistakes of a tuned port that no one size brings out
 blind1, blind2   what a model planted in port.rs without sight of the checker. Each passed the
          vectors of that time, and gave a wrong answer on the data that it names
 blind3   misreadings that a model wrote from the specification alone, each shown to be real
+blind4   mistakes of arithmetic that a model planted in port.rs without sight of the checker
 reports  faults for testing what a failure's report says
 right    no mistakes: ports that differ as far as the specification lets them
 """
