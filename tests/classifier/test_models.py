@@ -19,7 +19,7 @@ from bnc_tools.classifier.variables import Variable
 from test_properties import close
 from tests.classifier.test_estimator import ORDER, fitted, patients, wide_model
 
-VERSION_1 = Path(__file__).with_name("model_v1.json")
+VERSION_1 = Path(__file__).with_name("stored") / "model_v1.json"
 AWKWARD = [
     "a,b",
     "a_b",
