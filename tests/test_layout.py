@@ -1,6 +1,7 @@
 """Each part imports only what lies below it, and no private name of another part."""
 
 import ast
+import subprocess
 import sys
 from collections import Counter
 
@@ -75,6 +76,16 @@ def test_evaluation_knows_no_flag_and_prints_nothing():
     for node in nodes(part):
         assert getattr(node, "id", None) != "print"
         assert not (isinstance(node, ast.Constant) and "--" in str(node.value))
+
+
+@pytest.mark.parametrize(
+    ("name", "spared"),
+    [("BNClassifier", "bnc_tools.porting"), ("check_port", "bnc_tools.classifier")],
+)
+def test_the_estimator_and_the_checker_load_apart(name, spared):
+    code = f"import sys; from bnc_tools import {name}; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True).split()
+    assert "bnc_ref" in loaded and not {spared, "sklearn"} & set(loaded)
 
 
 def test_no_two_classes_have_one_name():

@@ -170,26 +170,3 @@ def test_an_install_works_outside_the_checkout_with_its_types(project, tmp_path)
     mypy = (sys.executable, "-m", "mypy", "--strict", "--python-executable", python, "user.py")
     revealed = re.findall(r'type is "(.*)"', run(*mypy, cwd=tmp_path).replace("builtins.", ""))
     assert revealed == ["tuple[tuple[int, ...], ...]", "int", "list[tuple[str, str]]"]
-
-
-def test_pip_upgrades_an_install_of_the_first_release_from_a_git_url(tmp_path, need):
-    need("git")
-    if subprocess.run(["git", "cat-file", "-e", "1a8f407"], cwd=ROOT).returncode:
-        pytest.skip("this checkout has no history")
-    project = tmp_path / "project"
-    run("git", "clone", "--quiet", "--no-checkout", ROOT, project, cwd=tmp_path)
-    run("git", "checkout", "--quiet", "-B", "main", "1a8f407", cwd=project)
-    run(sys.executable, "-m", "venv", "--without-pip", "env", cwd=tmp_path)
-    python = tmp_path / "env" / "bin" / "python"
-    tools = sysconfig.get_path("platlib")  # pip, hatchling and numpy
-
-    def upgrade():
-        pip = (python, "-m", "pip", "install", "-U", *OFFLINE)
-        run(*pip, f"git+{project.as_uri()}", cwd=tmp_path, PYTHONPATH=tools)
-        report = "import bnc_ref; print(bnc_ref.__version__)"
-        return run(python, "-c", report, cwd=tmp_path, PYTHONPATH=tools).strip()
-
-    assert upgrade() == "0.1.0"
-    copy([*FOUR, "pyproject.toml"], project)
-    run(*GIT, "commit", "--no-gpg-sign", "-am", "today's reference", cwd=project)
-    assert upgrade() == bnc_ref.__version__

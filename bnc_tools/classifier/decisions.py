@@ -7,8 +7,6 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from bnc_ref import CLASS_TOLERANCE, measures
-from bnc_tools.classifier import inference
-from bnc_tools.classifier.model import Model
 from bnc_tools.tables import values
 from bnc_tools.tables.arrays import Floats, Ints
 from bnc_tools.tables.labels import Label
@@ -28,27 +26,26 @@ def check(decision: Any, classes: list[Label]) -> Decision:
     return {x: dict(zip(names, row, strict=True)) for x, row in zip(names, rows, strict=True)}
 
 
-def decide(model: Model, posterior: Floats, decision: Decision) -> Ints:
-    """Each row's class, as a code. Of classes within a factor 1 - 1e-9, the lowest wins."""
-    if decision == "likeliest":
-        tied = posterior >= posterior.max(axis=1, keepdims=True) * np.exp(-CLASS_TOLERANCE)
-    else:
-        cost = _costs(model, decision)
-        regret = posterior @ (cost - cost.min(axis=0)).T
-        tied = regret <= regret.min(axis=1, keepdims=True) * np.exp(CLASS_TOLERANCE)
-    return np.asarray(tied.argmax(axis=1))
-
-
-def _costs(model: Model, decision: Decision) -> Floats:
+def costs(
+    decision: Any, classes: list[Label], class_sizes: Ints, of_im: list[list[float]] | None
+) -> Floats:
     """The cost of predicting class x for a row of class y, at [x, y]."""
-    if not isinstance(decision, str):
-        return _by_label(decision, model.classes)
-    if decision == "balanced":
-        rows = inference.state_counts(model.network, len(model.nodes) - 1)
-        return -np.diag(1 / np.where(rows > 0, rows, np.inf))  # a class never seen gains nothing
-    if model.im_costs is None:
+    if not isinstance(decision, str) or decision not in RULES:
+        return _by_label(decision, classes)
+    if decision == "likeliest":
+        return -np.eye(len(classes))
+    if decision == "balanced":  # a class never seen gains nothing
+        return -np.diag(1 / np.where(class_sizes > 0, class_sizes, np.inf))
+    if of_im is None:
         raise ValueError("this model was saved before decision='im' existed; fit it again")
-    return np.array(model.im_costs)
+    return np.array(of_im)
+
+
+def decide(posterior: Floats, cost: Floats) -> Ints:
+    """Each row's class, as a code. Of classes within a factor 1 - 1e-9, the lowest wins."""
+    regret = posterior @ (cost - cost.min(axis=0)).T
+    tied = regret <= regret.min(axis=1, keepdims=True) * np.exp(CLASS_TOLERANCE)
+    return np.asarray(tied.argmax(axis=1))
 
 
 def _by_label(decision: Any, classes: list[Label]) -> Floats:

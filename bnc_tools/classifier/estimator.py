@@ -2,33 +2,20 @@
 
 import inspect
 import os
+import sys
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 import bnc_ref
-from bnc_tools.classifier import (
-    decisions,
-    export,
-    fitting,
-    inference,
-    parameters,
-    prediction,
-    sklearn_support,
-    storage,
-)
+from bnc_tools.classifier import encoding, export, fitting, parameters, searches, storage
 from bnc_tools.classifier.model import Model
-from bnc_tools.classifier.sklearn_support import Request
-from bnc_tools.tables import frames, labels
+from bnc_tools.tables import frames, labels, warn
+from bnc_tools.tables.arrays import Ints
 
-_REQUESTS: dict[str, dict[str, Request]] = {
-    "fit": {"groups": True},
-    "predict": {"what_if": True},
-    "predict_proba": {"what_if": True},
-    "score": {"sample_weight": None},
-}
+Request: TypeAlias = bool | str | None  # to pass it on, under another name, or not yet said
 
 
 class BNClassifier:
@@ -40,11 +27,14 @@ class BNClassifier:
                   categorical or of numeric labels; other text is nominal
     search        "hill_climb" or "abc_miner"
     start         for hill climbing, any of "empty", "naive_bayes", "tan" and "bic"; the best wins.
-                  By default, "cll" climbs from naive Bayes alone
+                  None is the last three. For "cll" it is naive Bayes, and a start gives just
+                  the arcs between features
     required, forbidden   arcs, as (parent, child) column names; the class goes by y's name,
                   or "class"
     max_states    numbers with more distinct values than this are binned
-    alpha, folds, pseudocount, max_parents   as in `bnc_ref.learn`, but the pseudocount is above 0
+    alpha, max_parents   as in `bnc_ref.learn`
+    folds         of the search. None is 10, or for "cll" 5
+    pseudocount   of plain counts, above 0. A tuned table has a smoothing of its own
     max_candidates   K lets a feature take parents only from the class and the K features that
                   tell most about it, which makes a wide table far faster
     tune          True fits better tables to the graph found, and finer bins
@@ -64,12 +54,12 @@ class BNClassifier:
         *,
         class_order: Sequence[Any] | str | None = None,
         search: str = "hill_climb",
-        start: Sequence[str] | str = ("naive_bayes", "tan", "bic"),
+        start: Sequence[str] | str | None = None,
         required: Sequence[tuple[str, str]] = (),
         forbidden: Sequence[tuple[str, str]] = (),
         max_states: int = 16,
         alpha: float | Sequence[float] | None = None,
-        folds: int = 10,
+        folds: int | None = None,
         pseudocount: float = 0.5,
         max_parents: int | None = None,
         random_state: int | np.random.RandomState | None = 0,
@@ -96,7 +86,12 @@ class BNClassifier:
     def fit(self, X: Any, y: Any, groups: Any = None) -> "BNClassifier":
         """`groups` labels rows that belong together, such as one patient's visits. The folds of
         the search and of the tuning then keep each group whole."""
-        self._fitted = fitting.fit(parameters.check(self._own_params()), X, y, groups)
+        settings = parameters.check(self._own_params())
+        frames.doubt_order(X=X, y=y, groups=groups)
+        y = _flat(y)
+        coded = encoding.encode(X, y, _groups(groups, len(y)), settings)
+        graph, alpha = searches.find_graph(coded, settings)
+        self._fitted = fitting.fit_tables(coded, graph, alpha, settings)
         return self
 
     def predict_proba(self, X: Any, *, what_if: bool = False) -> NDArray[np.float64]:
@@ -106,14 +101,13 @@ class BNClassifier:
         where gaps were a state of their own in training.
         """
         model = fitted_model(self)
-        return prediction.posterior(model, X, what_if)[:, np.argsort(model.classes)]
+        return model.posterior(model.codes(X, what_if))[:, np.argsort(model.classes)]
 
     def predict(self, X: Any, *, what_if: bool = False) -> NDArray[Any]:
         """Each row's class, by the `decision` rule. Of tied classes, the lowest in order."""
         model = fitted_model(self)
-        decision = decisions.check(self.decision, model.classes)
-        codes = decisions.decide(model, prediction.posterior(model, X, what_if), decision)
-        return np.asarray(np.array(model.classes)[codes])
+        posterior = model.posterior(model.codes(X, what_if))
+        return np.asarray(np.array(model.classes)[model.decide(posterior, self.decision)])
 
     def explain(self, X: Any, *, what_if: bool = False) -> NDArray[np.float64]:
         """For each row and column, how the predicted class's probability changes if that value
@@ -123,19 +117,17 @@ class BNClassifier:
         Where summing a value out would pass the limit on a table's size, the number is NaN.
         """
         model = fitted_model(self)
-        codes = prediction.encode(model, X, what_if)
-        posterior = inference.posterior(model.network, codes, model.nodes)
-        found = np.zeros((len(codes), len(model.columns)))
-        used = list(map(model.columns.index, model.nodes[:-1]))
-        x = decisions.decide(model, posterior, decisions.check(self.decision, model.classes))
-        found[:, used] = prediction.changes(model, codes, posterior, x)
+        changes = model.changes(model.codes(X, what_if), self.decision)
+        found = np.zeros((len(changes), len(model.columns)))
+        found[:, list(map(model.columns.index, model.nodes[:-1]))] = changes
         return found
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """Accuracy, as scikit-learn expects. `im_scorer` scores by IM."""
         frames.doubt_order(X=X, y=y, sample_weight=sample_weight)
         paired = labels.pair(y, self.predict(X), "nominal", self.classes_)
-        paired.warn_of_mismatch()
+        if paired.mismatch:
+            warn(paired.mismatch)
         confusion = paired.confusion(sample_weight)
         return float(confusion.trace() / confusion.sum())
 
@@ -214,8 +206,6 @@ class BNClassifier:
         }
         return f"{type(self).__name__}({', '.join(f'{k}={v!r}' for k, v in changed.items())})"
 
-    _estimator_type = "classifier"  # before scikit-learn 1.6
-
     def set_fit_request(self, *, groups: Request) -> "BNClassifier":
         return self._request("fit", "groups", groups)
 
@@ -237,18 +227,33 @@ class BNClassifier:
     def get_metadata_routing(self) -> Any:
         if hasattr(self, "_metadata_request"):
             return self._metadata_request
-        return sklearn_support.routing(type(self).__name__, _REQUESTS)
+        from sklearn.utils.metadata_routing import MetadataRequest
+
+        routing = MetadataRequest(owner=type(self).__name__)
+        routing.fit.add_request(param="groups", alias=True)
+        routing.predict.add_request(param="what_if", alias=True)
+        routing.predict_proba.add_request(param="what_if", alias=True)
+        routing.score.add_request(param="sample_weight", alias=None)
+        return routing
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "_fitted")
 
     def __sklearn_tags__(self) -> object:
-        return sklearn_support.classifier_tags()
+        from sklearn.utils import ClassifierTags, InputTags, Tags, TargetTags
+
+        return Tags(
+            "classifier",
+            TargetTags(required=True),
+            classifier_tags=ClassifierTags(),
+            input_tags=InputTags(allow_nan=True, string=True),
+        )
 
 
 def fitted_model(classifier: BNClassifier) -> Model:
+    """For the other folders, which ask it what the public attributes do not tell."""
     if not classifier.__sklearn_is_fitted__():
-        error = sklearn_support.its_own("NotFittedError", _NotFittedError)
+        error = _of_sklearn("NotFittedError", _NotFittedError)
         raise error(f"this {type(classifier).__name__} is not fitted yet; call fit first")
     return classifier._fitted
 
@@ -263,3 +268,43 @@ def load(path: str | os.PathLike[str]) -> BNClassifier:
 
 class _NotFittedError(ValueError, AttributeError):
     pass
+
+
+def _of_sklearn(name: str, otherwise: type[Exception]) -> Any:
+    """scikit-learn's exception or warning, if the program has imported scikit-learn."""
+    return getattr(sys.modules.get("sklearn.exceptions"), name, otherwise)
+
+
+def _flat(y: Any) -> Any:
+    """These messages are in the words that scikit-learn's own checks look for."""
+    if y is None:
+        raise ValueError("fit requires y to be passed, but the target y is None")
+    if not isinstance(y, list | tuple) and not hasattr(y, "shape"):
+        y = np.asarray(y)
+    if np.shape(y)[1:] == (1,):
+        message = "A column-vector y was passed when a 1d array was expected"
+        warn(message, _of_sklearn("DataConversionWarning", UserWarning))
+        return labels.flat(y)
+    if len(np.shape(y)) != 1:
+        raise ValueError(f"y must be one label for each row, not of shape {np.shape(y)}")
+    return y
+
+
+def _groups(groups: Any, n_rows: int) -> Ints | None:
+    """Metadata routing also brings groups that were meant for a splitter alone."""
+    if groups is None:
+        return None
+    try:
+        found = labels.read_groups(groups, n_rows)
+        if not found.any():
+            raise ValueError("cross-validation needs at least 2 groups, but all rows are of one")
+    except ValueError as error:
+        sklearn = sys.modules.get("sklearn")
+        if not sklearn or not sklearn.get_config()["enable_metadata_routing"]:
+            raise
+        warn(
+            "the fit cannot use the routed groups, so its own folds do not keep them whole: "
+            f"{error}. If they are for the splitter alone, call set_fit_request(groups=False)"
+        )
+        return None
+    return found

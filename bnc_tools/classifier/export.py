@@ -72,8 +72,9 @@ def _directions(model: Model, factors: list[int]) -> str:
         if len(table) == 1:
             n_rows = int(network.counts[-1].sum())
             add("nothing known", n_rows, key_factors.without_evidence(network, model.nodes))
-        for pointer in pointers:
-            add(f"{names[i]} = {states[i][pointer.state]}", pointer.n_rows, pointer.posterior)
+        sizes = inference.state_counts(network, i)
+        for state, posterior in pointers.items():
+            add(f"{names[i]} = {states[i][state]}", int(sizes[state]), posterior)
         if len(pointers) < len(states[i]):
             shown = f"{len(pointers)} most telling of {len(states[i])}"
             remarks.append(f"  For {names[i]}, these are the {shown} states.")

@@ -1,158 +1,151 @@
-"""The steps of a fit: code the table, search for a graph, fit its tables, and describe it."""
+"""Step 3 of a fit: from the graph to a model, whose tables are plain counts or tuned.
 
-from functools import cache
-from typing import Any
+In tuning, every choice maximises the conditional log likelihood (Eq. 2) of held-out rows, in five
+other folds than the search's. It has three parts.
+
+1. Finer bins. A binned column keeps its cuts, and gets more at up to `max_states` quantiles.
+2. Smoothing along order. A row also counts, with less weight, in nearby bins, numbers and ordered
+   classes, and a little in every other state of a parent. One of the SMOOTHINGS is chosen for
+   the network, and a factor takes another only for a clear gain.
+3. A power, from 0 to 2, for each factor that contains the class. A power below 1 weakens evidence
+   that other columns repeat.
+
+Each table is normalised again, so summing out is exact and exports agree. The formula is
+`tuned.Grid.smoothed`. A tuned table has at most 2^15 cells. In a larger one, neighbouring states
+of the parents share a row; if text makes that impossible, the node keeps its plain counts. A
+class without parents keeps its base rates.
+
+A factor's logs are computed again whenever they are needed, since keeping them under every
+smoothing and power would take 18 MB for each column.
+"""
+
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
-import bnc_ref
-from bnc_ref import search
-from bnc_tools.classifier import (
-    decisions,
-    finishing,
-    folds,
-    progress,
-    size,
-    sklearn_support,
-    structure,
-    target,
-    variables,
-)
-from bnc_tools.classifier.held_out import Coded, HeldOut
+from bnc_ref import Network, search
+from bnc_tools.classifier import decisions, encoding, key_factors
+from bnc_tools.classifier.encoding import Coded
+from bnc_tools.classifier.held_out import FoldCounts, HeldOut
 from bnc_tools.classifier.model import Model
 from bnc_tools.classifier.parameters import Settings
-from bnc_tools.classifier.problem import Problem
-from bnc_tools.classifier.structure import Rules
-from bnc_tools.classifier.target import Target
-from bnc_tools.classifier.variables import Features
-from bnc_tools.tables import frames, values
-from bnc_tools.tables.arrays import Floats, Ints
-from bnc_tools.tables.notes import warn
+from bnc_tools.classifier.tuned import (
+    COMMON_POWERS,
+    SMOOTHINGS,
+    Recipe,
+    Smoothing,
+    TunedNetwork,
+    grid_for,
+)
+from bnc_tools.tables import LOGGER
+from bnc_tools.tables.arrays import Floats
+
+POWERS = (0.0, 0.2, 0.4, 0.6, 0.8, 1.0, 1.3, 1.6, 2.0)
+_PRICE_OF_OWN_SMOOTHING = 4  # in nats of Eq. 2
+_PRICE_OF_UNEQUAL_POWERS = 3
 
 
-def fit(settings: Settings, X: Any, y: Any, groups: Any) -> Model:
-    learner = settings.learner
-
-    # Read and check all that was given, before any long work.
-    keys, columns = frames.read(X)
-    names = frames.names(keys)
-    table = dict(zip(names, columns, strict=True))
-    n_rows = len(columns[0])
-    size.check(n_rows, len(names))
-    goal = target.read(y, n_rows, settings.class_order, names)
-    m = len(goal.classes)
-    size.check(n_rows, len(names), m)
-    decisions.check(settings.decision, goal.classes)
-    group = _groups(groups, n_rows)
-    frames.doubt_order(X=X, y=y, groups=groups)
-
-    in_arcs = values.match([name for arc in settings.required for name in arc], names)
-    keep = {names[place] for place in in_arcs if place != values.UNKNOWN}
-    features = variables.of_table(table, goal.codes, settings.max_states, keep)
-    n = len(features.variables)
-    rules = _rules(settings, [*(v.name for v in features.variables), goal.name], names)
-    learner.check_rules(rules)
-    size.warn_if_large([settings], n_rows, n, m)
-
-    # Search for the graph.
-    starts, rules = _starts(settings, _coded(features, goal, group, settings), rules)
-    if settings.tune and learner.fine_bins_first:
-        naive_bayes = rules.conform(search.naive_bayes(n + 1))
-        features = variables.refined(features, table, naive_bayes, m, settings.max_states)
-    problem = Problem(
-        coded=_coded(features, goal, group, settings),
-        ordinal=goal.ordinal,
-        rules=rules,
-        starts=starts,
-        start_names=settings.starts,
-        measure=settings.measure,
-        alphas=settings.grid(m),
-        folds=settings.folds,
-        tune=settings.tune,
-        seed=settings.seed,
-    )
-    found = learner.learn(problem)
-    if settings.tune and not learner.fine_bins_first:
-        features = variables.refined(features, table, found.graph, m, settings.max_states)
-
-    # Fit its tables, and judge it on other folds than the search's.
-    progress.report("tuning the tables" if settings.tune else "fitting the tables")
-    held_out = HeldOut(_coded(features, goal, group, settings), settings.seed + 1)
-    finished = finishing.finish(found.graph, held_out, rules, settings.tune, settings.seed)
+def fit_tables(coded: Coded, graph: search.Graph, alpha: float | None, settings: Settings) -> Model:
+    LOGGER.debug("tuning the tables" if settings.tune else "fitting the tables")
+    if settings.tune:
+        coded = encoding.with_finer_bins(coded, graph, settings.max_states)
+    held_out = HeldOut(coded, settings.pseudocount, settings.seed + 1)
+    network = held_out.fit(graph, slice(None))
+    if settings.tune:
+        network, log_joint = tune(network, held_out)
+    else:
+        log_joint = held_out.plain_logs(graph)
+    joint = np.exp(log_joint - log_joint.max(axis=0))
+    im_costs = decisions.im_costs((joint / joint.sum(axis=0)).T, held_out.y, coded.codebook.ordinal)
+    codes = replace(coded, numbers={})
     return Model(
-        columns=names,
-        named=frames.are_named(keys),
-        variables=features.variables,
-        left_out=features.left_out,
-        target=goal.name,
-        classes=goal.classes,
-        ordinal=goal.ordinal,
-        network=finished.network,
+        **vars(coded.codebook),
+        network=network,
         measure=settings.measure,
-        alpha=found.alpha,
-        importances=finished.importances.tolist(),
-        im_costs=decisions.im_costs(finished.posterior, held_out.y, goal.ordinal).tolist(),
-        nearest_numbers=learner.nearest_numbers,
+        alpha=alpha,
+        im_costs=im_costs.tolist(),
+        pending_importances=partial(key_factors.importances, network, codes, settings.seed),
     )
 
 
-def _groups(groups: Any, n_rows: int) -> Ints | None:
-    """Metadata routing also brings groups that were meant for a splitter alone."""
-    if groups is None:
-        return None
-    try:
-        return folds.read_groups(groups, n_rows)
-    except ValueError as error:
-        if not sklearn_support.is_routing():
-            raise
-        warn(
-            "the fit cannot use the routed groups, so its own folds do not keep them whole: "
-            f"{error}. If they are for the splitter alone, call set_fit_request(groups=False)"
-        )
-        return None
+def tune(network: Network, held_out: HeldOut) -> tuple[TunedNetwork, Floats]:
+    """The tuned network, and the logs of its Eq. 1 for the held-out rows."""
+    graph = network.graph
+    c = len(graph) - 1
+    ordered = tuple(held_out.coded.ordered)
+    families = [(*parents, node) for node, parents in enumerate(graph)]
+    grids = [grid_for(family, network.cardinalities, ordered) for family in families]
+    factors = {
+        node: FoldCounts(held_out, grid)
+        for node, grid in enumerate(grids)
+        if grid and c in grid.family
+    }
+    untuned = tuple(() if grid else parents for parents, grid in zip(graph, grids, strict=True))
+    rest = held_out.plain_logs(untuned)
+    if c in factors:  # then the base rates are no part of Eq. 1
+        rest -= held_out.plain_logs(search.empty_graph(c + 1))
 
-
-def _coded(features: Features, goal: Target, groups: Ints | None, settings: Settings) -> Coded:
-    m = len(goal.classes)
-    return Coded(
-        data=np.asfortranarray(np.column_stack([*features.codes, goal.codes])),
-        cardinalities=[*(len(variable.states) for variable in features.variables), m],
-        ordered=[*(variable.n_ordered for variable in features.variables), m * goal.ordinal],
-        groups=groups,
-        pseudocount=settings.pseudocount,
+    common, own = _choose_smoothings(held_out, rest, factors)
+    powers, log_joint = _choose_powers(held_out, rest, factors, own)
+    tables = tuple(
+        Recipe(grid.groups, own.get(node, common), powers.get(node, 1)) if grid else None
+        for node, grid in enumerate(grids)
     )
+    return TunedNetwork(**vars(network), ordered=ordered, tables=tables), log_joint
 
 
-def _rules(settings: Settings, nodes: list[str], columns: list[str]) -> Rules:
-    known = [*columns, nodes[-1]]
+def _choose_smoothings(
+    held_out: HeldOut, rest: Floats, factors: dict[int, FoldCounts]
+) -> tuple[Smoothing, dict[int, Smoothing]]:
+    """The best smoothing for all factors under a common power, and then each factor's own."""
 
-    def numbered(arcs: list[tuple[str, str]]) -> list[tuple[int, int]]:
-        found = []
-        for arc in arcs:
-            places = values.match(arc, known)
-            if values.UNKNOWN in places:
-                name = arc[places.index(values.UNKNOWN)]
-                raise ValueError(f"an arc names {name!r}: no column, nor the class {nodes[-1]!r}")
-            parent, child = (known[place] for place in places)
-            if parent in nodes and child in nodes:  # a forbidden one's column may be left out
-                found.append((nodes.index(parent), nodes.index(child)))
-        return found
+    def under_each(factor: FoldCounts) -> Floats:
+        return np.array([next(factor.logs(smoothing, [1])) for smoothing in SMOOTHINGS])
 
-    return Rules(
-        nodes, numbered(settings.required), numbered(settings.forbidden), settings.max_parents
+    sums = sum(map(under_each, factors.values()), np.zeros((len(SMOOTHINGS), *rest.shape)))
+    options = [(s, power) for s in range(len(SMOOTHINGS)) for power in COMMON_POWERS]
+    common, power = max(
+        options, key=lambda option: held_out.cll(rest + option[1] * sums[option[0]])
     )
+    log_joint = rest + power * sums[common]
+    own = {}
+    for node, factor in factors.items():
+        parts = power * under_each(factor)
+        without = log_joint - parts[common]
+        scores = np.array([held_out.cll(without + part) for part in parts])
+        scores[common] += _PRICE_OF_OWN_SMOOTHING
+        own[node] = SMOOTHINGS[scores.argmax()]
+        log_joint = without + parts[scores.argmax()]
+    return SMOOTHINGS[common], own
 
 
-def _starts(settings: Settings, coded: Coded, rules: Rules) -> tuple[list[search.Graph], Rules]:
-    """The graphs to climb from, and the rules with `max_candidates` in them."""
-    data = coded.data
-    r = coded.cardinalities
+def _choose_powers(
+    held_out: HeldOut,
+    rest: Floats,
+    factors: dict[int, FoldCounts],
+    smoothings: dict[int, Smoothing],
+) -> tuple[dict[int, float], Floats]:
+    """The best common power, and then three rounds over the factors. Also gives Eq. 1's logs."""
 
-    @cache
-    def information() -> Floats:
-        progress.report("comparing each pair of columns")
-        return bnc_ref.conditional_mi(data, cardinalities=r)
+    def under_each(node: int) -> Floats:
+        return np.array(list(factors[node].logs(smoothings[node], POWERS)))
 
-    if settings.max_candidates is not None:
-        rules = rules.narrowed(information(), settings.max_candidates)
-    return [structure.start(name, data, r, rules, information) for name in settings.starts], rules
+    sums = sum(map(under_each, factors), np.array([rest] * len(POWERS)))
+    common = int(np.argmax([held_out.cll(log_joint) for log_joint in sums]))
+    log_joint = sums[common]
+    powers = dict.fromkeys(factors, POWERS[common])
+    for _ in range(3):
+        before = powers.copy()
+        for node in factors:
+            parts = under_each(node)
+            without = log_joint - parts[POWERS.index(powers[node])]
+            scores = []
+            for power, part in zip(POWERS, parts, strict=True):
+                spread = len(powers) * np.var(list((powers | {node: power}).values()))
+                scores.append(held_out.cll(without + part) - _PRICE_OF_UNEQUAL_POWERS * spread)
+            powers[node] = POWERS[np.argmax(scores)]
+            log_joint = without + parts[np.argmax(scores)]
+        if powers == before:
+            break
+    return powers, log_joint

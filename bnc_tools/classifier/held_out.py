@@ -1,68 +1,108 @@
-"""The factors of Eq. 1 for rows that were held out, and Eq. 2 of those rows."""
+"""The one way in which rows are held out: by a search, tuning, key factors, or an evaluation.
+
+`draw` gives each row a fold, and keeps each group of rows together. `parts` then has the rows to
+learn from and the rows to answer, and `pooled` puts the answers back in the rows' order. Within a
+fit, `HeldOut` and `FoldCounts` give the factors of Eq. 1 for such rows, and their Eq. 2.
+"""
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 import bnc_ref
-from bnc_ref import search
-from bnc_tools.classifier import folds, tuned
+from bnc_ref import datasets, search
+from bnc_tools.classifier import tuned
+from bnc_tools.classifier.encoding import Coded
 from bnc_tools.classifier.tuned import Grid, Reals, Smoothing
 from bnc_tools.tables.arrays import Floats, Ints
 
-FOLDS = 5
+_Answer = TypeVar("_Answer", bound=np.generic)
 
 
-@dataclass(frozen=True)
-class Coded:
-    """A training table as codes, with the class last."""
+def draw(y: Ints, groups: Ints | None, k: int, seed: int) -> Ints:
+    """A fold for each row: k stratified folds, or fewer if there are fewer rows or groups.
 
-    data: Ints
-    cardinalities: list[int]
-    ordered: list[int]  # how many of each node's first states have an order
-    groups: Ints | None
-    pseudocount: float
+    Groups are dealt out from the largest to the smallest, those of one size in random order. Each
+    goes to the fold that has the least of its classes so far, and of those, to the smallest.
+    """
+    if groups is None:
+        return datasets.stratified_folds(y, min(k, len(y)), seed=seed)
+    n_groups = int(groups.max()) + 1
+    m = int(y.max()) + 1
+    counts = np.bincount(groups * m + y, minlength=n_groups * m).reshape(n_groups, m)
+    shares = counts / counts.sum(axis=0).clip(1)  # of each class's rows
+    luck = np.random.PCG64(seed).random_raw(n_groups)
+    held = np.zeros((min(k, n_groups), m))
+    fold = np.zeros(n_groups, dtype=np.int64)
+    for group in np.lexsort((luck, -counts.sum(axis=1))):
+        crowding = (held @ shares[group]).round(9)
+        fold[group] = np.lexsort((held.sum(axis=1), crowding))[0]
+        held[fold[group]] += counts[group]
+    return fold[groups]
 
-    @property
-    def X(self) -> Ints:
-        return self.data[:, :-1]
 
-    @property
-    def y(self) -> Ints:
-        return self.data[:, -1]
+def parts(fold: Ints, rows: Ints) -> list[tuple[Ints, Ints]]:
+    """For each fold that holds any of these rows: all rows of the other folds, and those."""
+    return [(np.flatnonzero(fold != k), rows[fold[rows] == k]) for k in np.unique(fold[rows])]
 
-    def fit(self, graph: search.Graph, rows: Ints | None = None) -> bnc_ref.Network:
-        """With plain counts, of these rows or of all."""
-        data = self.data if rows is None else self.data[rows]
-        r = self.cardinalities
-        return bnc_ref.fit(graph, data, cardinalities=r, pseudocount=self.pseudocount)
+
+def pooled(fold: Ints, rows: Ints, answers: Sequence[NDArray[_Answer]]) -> NDArray[_Answer]:
+    """The answers for each of the `parts`, in the order of `rows`."""
+    by_fold = np.argsort(fold[rows], kind="stable")
+    return np.concatenate(answers)[np.argsort(by_fold)]
+
+
+def random_sample(n_rows: int, most: int, seed: int) -> Ints:
+    """Numbers of rows, rising. Every k-th row would not do: tables come sorted and interleaved."""
+    luck = np.random.PCG64([seed, n_rows]).random_raw(n_rows)
+    return np.sort(np.argsort(luck, kind="stable")[:most])
+
+
+def n_draws(n_rows: int, groups: Ints | None) -> int:
+    """The rows of a group are no independent evidence, so they count as one draw."""
+    return n_rows if groups is None else len(np.unique(groups))
+
+
+def standard_error(of_rows: Floats, groups: Ints | None) -> float:
+    """Of their mean."""
+    deviations = of_rows - of_rows.mean()
+    if groups is not None:
+        deviations = np.bincount(np.unique(groups, return_inverse=True)[1], deviations)
+    n = len(deviations)
+    return math.sqrt((deviations**2).sum() * n / max(n - 1, 1)) / len(of_rows)
 
 
 class HeldOut:
-    """Five folds, and the rows to judge by: all, or an even sample of each class of a large table.
-    Logs have shape (classes, those rows)."""
+    """A fit's folds, and the rows to judge by: all, or an even sample of each class of a large
+    table. Logs have shape (classes, those rows)."""
 
-    def __init__(self, coded: Coded, seed: int) -> None:
+    def __init__(self, coded: Coded, pseudocount: float, seed: int, k: int = 5) -> None:
         self.coded = coded
-        self.folds = folds.draw(coded.y, coded.groups, FOLDS, seed)
+        self.pseudocount = pseudocount
+        self.folds = draw(coded.y, coded.groups, k, seed)
         step = math.ceil(len(coded.y) * coded.cardinalities[-1] / 2**17)
         self.rows = np.argsort(coded.y, kind="stable")[::step]
         self.y = coded.y[self.rows]
 
-    def refitted(self, network: bnc_ref.Network, part: folds.Part) -> bnc_ref.Network:
-        """With the counts of the other folds alone. Tuned tables are made by the same recipes."""
-        plain = self.coded.fit(network.graph, part.train)
-        return replace(network, states=plain.states, counts=plain.counts)
+    def fit(self, graph: search.Graph, rows: Ints | slice) -> bnc_ref.Network:
+        """With the plain counts of these rows."""
+        r = self.coded.cardinalities
+        data = self.coded.data[rows]
+        return bnc_ref.fit(graph, data, cardinalities=r, pseudocount=self.pseudocount)
 
-    def posterior(self, graph: search.Graph) -> Floats:
-        """From plain counts, in shape (rows, classes)."""
-        by_fold = [
-            self.coded.fit(graph, part.train).predict_proba(self.coded.X[part.test])
-            for part in folds.parts(self.folds, self.rows)
-        ]
-        return folds.pooled(self.folds, self.rows, by_fold)
+    def plain_logs(self, graph: search.Graph) -> Floats:
+        """Of the posterior, by the plain counts of the other folds."""
+        return np.asarray(np.log(self._scorer.posterior(graph)[self.rows].T + 1e-300))
+
+    @cached_property
+    def _scorer(self) -> bnc_ref.Scorer:
+        r = self.coded.cardinalities
+        data = self.coded.data
+        return bnc_ref.Scorer(data, self.folds, cardinalities=r, pseudocount=self.pseudocount)
 
     def cll(self, log_joint: Reals) -> float:
         """Eq. 2, rounded so that the order of summation decides no tie."""

@@ -10,13 +10,13 @@ shares, as far as suits those rows best: P(c | v) becomes P(c) (P(c | v) / P(c))
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import replace
 
 import numpy as np
 
 from bnc_ref import Network, search
-from bnc_tools.classifier import folds, inference
-from bnc_tools.classifier.held_out import HeldOut
+from bnc_tools.classifier import held_out, inference
+from bnc_tools.classifier.encoding import Coded
 from bnc_tools.tables.arrays import Floats, Ints
 from bnc_tools.tables.values import UNKNOWN
 
@@ -27,18 +27,19 @@ _POWERS = np.array([1, 0.85, 0.7, 0.55, 0.4, 0.25, 0.1, 0])  # the choices of t
 _COMMONEST = 100  # of a column's states; a rarer one holds under 1% of the rows
 
 
-def importances(network: Network, held_out: HeldOut, names: Sequence[str], seed: int) -> Floats:
-    """For each feature, over a fit's own folds. The counts are held out, but the search has seen
-    every row, so the graph's arcs must be paid for."""
-    coded = held_out.coded
-    rows = folds.random_sample(len(coded.y), MAX_ROWS, seed)
-    by_fold = [
-        losses(held_out.refitted(network, part), coded.X[part.test], coded.y[part.test], names)
-        for part in folds.parts(held_out.folds, rows)
-    ]
+def importances(network: Network, coded: Coded, seed: int) -> list[float]:
+    """For each feature, over the folds of the fit's tables. The counts are held out, but the search
+    has seen every row, so the graph's arcs must be paid for."""
+    own = held_out.HeldOut(coded, network.pseudocount, seed + 1)
+    rows = held_out.random_sample(len(coded.y), MAX_ROWS, seed)
+    by_fold = []
+    for train, test in held_out.parts(own.folds, rows):
+        plain = own.fit(network.graph, train)  # tuned tables are then made by the same recipes
+        refitted = replace(network, states=plain.states, counts=plain.counts)
+        by_fold.append(losses(refitted, coded.data[test, :-1], coded.y[test], coded.codebook.nodes))
     groups = None if coded.groups is None else coded.groups[rows]
-    of_rows = rises(folds.pooled(held_out.folds, rows, by_fold))
-    return clear_means(of_rows, groups, _arcs_around(network.graph))
+    of_rows = rises(held_out.pooled(own.folds, rows, by_fold))
+    return list(map(float, clear_means(of_rows, groups, _arcs_around(network.graph))))
 
 
 def losses(network: Network, codes: Ints, y: Ints, names: Sequence[str]) -> Floats:
@@ -74,10 +75,10 @@ def clear_means(rises: Floats, groups: Ints | None, n_arcs: Ints | int = 0) -> F
     column itself, counted twice, and `n_arcs` arcs that were picked on these rows.
     """
     n_rows, n_columns = rises.shape
-    if folds.n_draws(n_rows, groups) < 2:
+    if held_out.n_draws(n_rows, groups) < 2:
         return np.zeros(n_columns)
     means = rises.mean(axis=0)
-    errors = np.array([folds.standard_error(column, groups) for column in rises.T])
+    errors = np.array([held_out.standard_error(column, groups) for column in rises.T])
     is_large = means * n_rows > luck(n_columns, 2 + n_arcs)
     return np.where((means > _STANDARD_ERRORS * errors) & is_large, means, 0.0)
 
@@ -97,22 +98,14 @@ def _arcs_around(graph: search.Graph) -> Ints:
     return n_arcs[:c]
 
 
-class Pointer(NamedTuple):
-    """What the model makes of one state of a column, when nothing else is known."""
-
-    state: int
-    n_rows: int  # in training
-    posterior: Floats
-
-
 def without_evidence(network: Network, names: Sequence[str]) -> Floats:
     """The posterior when no value is known."""
     return np.asarray(inference.posterior(network, np.full((1, len(names) - 1), UNKNOWN), names)[0])
 
 
-def pointers(network: Network, node: int, names: Sequence[str], most: int) -> list[Pointer]:
-    """For the node's most telling states, in their own order. A state tells the more, the more
-    rows it has, and the further it moves the posterior (by Kullback and Leibler's divergence)."""
+def pointers(network: Network, node: int, names: Sequence[str], most: int) -> dict[int, Floats]:
+    """For the node's most telling states, the posterior when just that is known. A state tells the
+    more, the more rows it has, and the further it moves the posterior (by Kullback and Leibler)."""
     n_rows = inference.state_counts(network, node)
     states = np.argsort(-n_rows, kind="stable")[:_COMMONEST]
     codes = np.full((len(states), len(names) - 1), UNKNOWN)
@@ -121,4 +114,4 @@ def pointers(network: Network, node: int, names: Sequence[str], most: int) -> li
     ratios = (posteriors + 1e-300) / (without_evidence(network, names) + 1e-300)
     telling = n_rows[states] * (posteriors * np.log(ratios)).sum(axis=1)
     best = sorted(np.argsort(-telling, kind="stable")[:most], key=lambda i: states[i])
-    return [Pointer(int(states[i]), int(n_rows[states[i]]), posteriors[i]) for i in best]
+    return {int(states[i]): posteriors[i] for i in best}

@@ -10,9 +10,8 @@ many parents, which tuning cannot use. Here, with tuning, the bins are fine from
 the smoothing and the power are chosen again as the climb goes on. The graph found is then tuned
 on other folds.
 
-There is one climb, from naive Bayes; another `start` is obeyed for its arcs between features.
-There are always five folds, and a large table is judged by an even sample of 2^17 / M rows. No
-table grows past MAX_FAMILY_CELLS, so that the model exports.
+A start gives the first arcs between features. A large table is judged by an even sample of
+2^17 / M rows. No table grows past MAX_FAMILY_CELLS, so that the model exports.
 """
 
 import math
@@ -21,14 +20,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-import bnc_ref
 from bnc_ref import search
-from bnc_tools.classifier import progress, tuning
+from bnc_tools.classifier import encoding, tuned
+from bnc_tools.classifier.encoding import MAX_FAMILY_CELLS, Coded
 from bnc_tools.classifier.held_out import FoldCounts, HeldOut
-from bnc_tools.classifier.problem import Found, Problem
+from bnc_tools.classifier.parameters import Settings
 from bnc_tools.classifier.structure import Rules
 from bnc_tools.classifier.tuned import Reals, Smoothing, grid_for
-from bnc_tools.classifier.variables import MAX_FAMILY_CELLS
+from bnc_tools.tables import LOGGER
 
 Logs = Reals  # of 32 bits, which is ample for gains of whole nats, and twice as fast
 
@@ -42,14 +41,19 @@ class _Setting(NamedTuple):
     power: float
 
 
-def learn(problem: Problem) -> Found:
+def learn(
+    coded: Coded, rules: Rules, starts: list[search.Graph], settings: Settings
+) -> search.Graph:
     """The best of the climbs from each start."""
-    held_out = HeldOut(problem.coded, problem.seed)
-    climbs = [Climb(held_out, problem.rules, problem.tune, start) for start in problem.starts]
-    for name, climb in zip(problem.start_names, climbs, strict=True):
+    if settings.tune:
+        naive_bayes = rules.conform(search.naive_bayes(len(rules.names)))
+        coded = encoding.with_finer_bins(coded, naive_bayes, settings.max_states)
+    held_out = HeldOut(coded, settings.pseudocount, settings.seed, settings.folds)
+    climbs = [Climb(held_out, rules, settings.tune, start) for start in starts]
+    for name, climb in zip(settings.starts, climbs, strict=True):
         while climb.take_a_round():
-            progress.report(f"start {name}, step {climb.steps}, Eq. 2 {climb.score:.1f}")
-    return Found(max(climbs, key=lambda climb: climb.score).graph)
+            LOGGER.debug("start %s, step %d, Eq. 2 %.1f", name, climb.steps, climb.score)
+    return max(climbs, key=lambda climb: climb.score).graph
 
 
 class Climb:
@@ -58,17 +62,10 @@ class Climb:
     log_joint: Logs
 
     def __init__(self, held_out: HeldOut, rules: Rules, tune: bool, start: search.Graph) -> None:
-        coded = held_out.coded
         self.held_out = held_out
         self.rules = rules
         self.tune = tune
-        self.c = len(coded.cardinalities) - 1
-        self.scorer = bnc_ref.Scorer(
-            coded.data,
-            held_out.folds,
-            cardinalities=coded.cardinalities,
-            pseudocount=coded.pseudocount,
-        )
+        self.c = len(start) - 1
         self.prior = self._plain_logs(self.c, ())
 
         wanted = [(*(p for p in parents if p != self.c), self.c) for parents in start[:-1]]
@@ -107,12 +104,12 @@ class Climb:
 
     def _choose_setting(self) -> None:
         """The best smoothing and power for the graph as it is."""
-        options = [_Setting(s, w) for s in tuning.SMOOTHINGS for w in tuning.COMMON_POWERS]
+        options = [_Setting(s, w) for s in tuned.SMOOTHINGS for w in tuned.COMMON_POWERS]
         scores: list[float] = []
-        for smoothing in tuning.SMOOTHINGS if self.tune else []:
-            sums = np.zeros((len(tuning.COMMON_POWERS), *self.prior.shape), np.float32)
+        for smoothing in tuned.SMOOTHINGS if self.tune else []:
+            sums = np.zeros((len(tuned.COMMON_POWERS), *self.prior.shape), np.float32)
             for node, parents in enumerate(self.graph):
-                sums += self._powered(node, parents, smoothing, tuning.COMMON_POWERS)
+                sums += self._powered(node, parents, smoothing, tuned.COMMON_POWERS)
             scores += map(self.held_out.cll, sums)
         self.setting = options[np.argmax(scores or [0])]  # plain counts read none
         self.factors = [self._logs(node, parents) for node, parents in enumerate(self.graph)]
@@ -171,5 +168,4 @@ class Climb:
     def _plain_logs(self, node: int, parents: tuple[int, ...]) -> Logs:
         """The log posterior of the graph that has just this family."""
         graph = ((),) * node + (parents,) + ((),) * (self.c - node)
-        posterior = self.scorer.posterior(graph)[self.held_out.rows]
-        return np.ascontiguousarray(np.log(posterior.T + 1e-300), dtype=np.float32)
+        return np.ascontiguousarray(self.held_out.plain_logs(graph), dtype=np.float32)

@@ -1,30 +1,180 @@
-"""Everything that a fit finds."""
+"""Everything that a fit finds, and the way from new rows to their codes and probabilities.
 
+Columns go by name, and a whole number is a name too, which is shown as x2019. They go by position
+only if one side has no names or just counts from 0, or, with a warning, if they are numbered on
+one side and no name is shared.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
 
 from bnc_ref import Network
-from bnc_tools.classifier.variables import Variable
-from bnc_tools.tables.labels import Label
-from bnc_tools.tables.reading import Reading
+from bnc_tools.classifier import decisions, inference
+from bnc_tools.classifier.variables import Codebook, Variable
+from bnc_tools.tables import frames, schema, values, warn
+from bnc_tools.tables.arrays import Floats, Ints, Values
+from bnc_tools.tables.columns import Column
+from bnc_tools.tables.values import UNKNOWN
 
 
-@dataclass(frozen=True)
-class Model:
-    columns: list[str]  # all of X
-    named: bool  # False if those names are ours: x0, x1, ...
-    variables: list[Variable]  # the columns in use: the network's features
-    left_out: dict[str, str]  # the others, each with the reason
-    target: str
-    classes: list[Label]  # in the order of the network's codes
-    ordinal: bool
+class SummedOutWarning(UserWarning):
+    """A column has values for which the model has no state."""
+
+    counts: dict[str, int]  # of such rows, under the column's name
+
+
+@dataclass
+class Model(Codebook):
     network: Network
     measure: str
     alpha: float | None
-    importances: list[float]  # of each variable
-    reading: Reading | None = None  # how `bnc fit` read its file
-    im_costs: list[list[float]] | None = None  # of the decision that minimises IM
-    nearest_numbers: bool = False  # a new number goes by the nearest known one
+    im_costs: list[list[float]] | None  # of the decision that minimises IM
+    pending_importances: list[float] | Callable[[], list[float]]
 
     @property
-    def nodes(self) -> list[str]:
-        return [*(variable.name for variable in self.variables), self.target]
+    def importances(self) -> list[float]:
+        """Of each variable. They are found when first wanted, and then training's codes can go."""
+        if callable(self.pending_importances):
+            self.pending_importances = self.pending_importances()
+        return self.pending_importances
+
+    def __getstate__(self) -> dict[str, object]:
+        """A pickle holds no training rows."""
+        return vars(self) | {"pending_importances": self.importances}
+
+    def codes(self, X: Any, what_if: bool = False) -> Ints:
+        """For each row and variable. It is UNKNOWN where the value is to be summed out."""
+        if what_if and (n_rows := _rows_without_values(X)) is not None:
+            return np.full((n_rows, len(self.variables)), UNKNOWN)
+        labels, parts = frames.read(X)
+        given = dict(zip(self._names(labels, what_if), parts, strict=True))
+        absent = ", ".join(repr(name) for name in self.nodes[:-1] if name not in given)
+        if absent and not what_if:
+            raise ValueError(
+                f"the table lacks the column(s) {absent}; only what_if=True allows that"
+            )
+
+        nodes = [i for i, variable in enumerate(self.variables) if variable.name in given]
+        present = [self.variables[i] for i in nodes]
+        columns = [frames.column(given[variable.name], variable.name) for variable in present]
+        codes = np.full((len(parts[0]), len(self.variables)), UNKNOWN)
+        for i, column, found in zip(nodes, columns, self.read(present, columns), strict=True):
+            variable = self.variables[i]
+            own = variable.codes(found, sum_out_gaps=what_if)
+            codes[:, i] = own[column.index]
+            _warn_of_lost(variable, found, own, column.index, what_if)
+            if variable.n_ordered and len(variable.values) > 1:
+                x = np.where(own == UNKNOWN, np.nan, found)[column.index]
+                _warn_of_far(variable, x, inference.state_counts(self.network, i))
+        return codes
+
+    def read(self, variables: list[Variable], columns: list[Column]) -> list[Values]:
+        """The value of each item of these variables' columns."""
+        schemas = schema.adapt([v.schema for v in variables], columns, self.dialect.separator)
+        return schema.read(schemas, columns, [variable.values for variable in variables])
+
+    def posterior(self, codes: Ints) -> Floats:
+        """With the classes in their own order."""
+        return inference.posterior(self.network, codes, self.nodes)
+
+    def decide(self, posterior: Floats, decision: Any) -> Ints:
+        sizes = inference.state_counts(self.network, len(self.variables))
+        return decisions.decide(
+            posterior, decisions.costs(decision, self.classes, sizes, self.im_costs)
+        )
+
+    def changes(self, codes: Ints, decision: Any) -> Floats:
+        """For each row and variable, how the probability of the class that is decided on would
+        change if that value were unknown."""
+        with_all = self.posterior(codes)
+        decided = np.arange(len(codes)), self.decide(with_all, decision)
+        found = np.zeros(codes.shape)
+        for i, without in inference.without_each(self.network, codes, self.nodes):
+            found[:, i] = without[decided] - with_all[decided]
+        if (lost := np.isnan(found)).any():
+            names = ", ".join(repr(self.nodes[i]) for i in np.flatnonzero(lost.any(axis=0)))
+            warn(
+                f"in {lost.any(axis=1).sum()} row(s), the effect of {names} is not known: summing "
+                "it out beside the row's unknown values needs a table of over "
+                f"{inference.MAX_CELLS} cells"
+            )
+        return np.where(abs(found) <= 1e-12, 0.0, found)  # less is rounding
+
+    def find_columns(self, labels: Sequence[object]) -> list[str | None]:
+        """For each label, the name that the model has for it. Columns that were labelled by whole
+        numbers go by those, and by x0, x1 and so on."""
+        names = [*self.columns, self.target]
+        known = names if self.named else [*names, *(name[1:] for name in self.columns)]
+        places = values.match(labels, known)
+        exact = {place for place, label in zip(places, labels, strict=True) if str(label) in known}
+        found: list[str | None] = []
+        for place, label in zip(places, labels, strict=True):
+            is_taken = place in exact and str(label) != known[place]  # by the label that is exact
+            found.append(None if place == UNKNOWN or is_taken else names[place % len(names)])
+        return found
+
+    def _names(self, labels: Sequence[object], what_if: bool) -> list[str | None]:
+        """By name if both sides have names, and otherwise by position."""
+        found = self.find_columns(labels)
+        width = len(self.columns)
+        we_count = self.columns == frames.names(range(width)) and not self.named
+        they_count = not frames.are_named(labels) and list(labels) == list(range(len(labels)))
+        both_named = self.named and frames.are_named(labels)
+        if isinstance(labels, range):
+            by_name = False
+        else:
+            by_name = both_named or all(found) or (any(found) and not (we_count or they_count))
+        if not by_name:
+            if len(labels) != width:
+                raise ValueError(
+                    f"X has {len(labels)} features, but BNClassifier is expecting {width} "
+                    "features as input"
+                )
+            if not (we_count or they_count):
+                warn("no column of X has a name from training, so they are matched by position")
+            return list(self.columns)
+        if twice := [name for name in found if name and found.count(name) > 1]:
+            raise ValueError(f"X has more than one column that could be {twice[0]!r}")
+        if what_if and (
+            stray := [str(k) for k, name in zip(labels, found, strict=True) if not name]
+        ):
+            warn(f"the model has no column(s) {', '.join(map(repr, sorted(stray)))}")
+        return found
+
+
+def _rows_without_values(X: Any) -> int | None:
+    """How many rows X has, if it has no columns. An empty dict is one row."""
+    if isinstance(X, Mapping):
+        return None if X else 1
+    if isinstance(X, list | tuple):
+        return len(X) if X and all(isinstance(row, Mapping) and not row for row in X) else None
+    return max(len(X), 1) if getattr(X, "shape", ())[1:] == (0,) else None
+
+
+def _warn_of_lost(
+    variable: Variable, found: Values, codes: Ints, index: Ints, what_if: bool
+) -> None:
+    """In a what-if query, a gap is meant to be summed out."""
+    is_gap = values.are_gaps(found)
+    is_new = (codes == UNKNOWN) & ~is_gap
+    if count := int((is_new if what_if else codes == UNKNOWN)[index].sum()):
+        message = f"column {variable.name!r}: {count} missing or new value(s) summed out"
+        if is_new.any() and (is_new | is_gap).all() and variable.values:
+            new = found[is_new].tolist()[0]
+            known = variable.states[0]
+            message += f". None is known: it holds {new!r:.60}, where training had {known!r:.60}"
+        warning = SummedOutWarning(message)
+        warning.counts = {variable.name: count}
+        warn(warning)
+
+
+def _warn_of_far(variable: Variable, x: Floats, n_rows: Ints) -> None:
+    if len(far := x[variable.are_far(x, n_rows)]):
+        ends = f"{variable.values[0]:g} to {variable.values[-1]:g}"
+        warn(
+            f"column {variable.name!r}: {len(far)} value(s) such as {far[0]:g} lie far outside the "
+            f"usual range of training, about {ends}, and count as its nearest end. Check the unit"
+        )

@@ -1,4 +1,4 @@
-"""The estimator's parameters, checked in one place and before any work."""
+"""The estimator's parameters, checked before any work. Each is obeyed or refused."""
 
 import numbers
 from collections.abc import Mapping
@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 
 from bnc_ref import measures, search
-from bnc_tools.classifier import learners
-from bnc_tools.classifier.learners import MEASURES, Learner
-from bnc_tools.classifier.structure import STARTS
 from bnc_tools.tables import frames, values
+
+MEASURES = (*measures.NAMES, "cll")
+SEARCHES = ("hill_climb", "abc_miner")
+STARTS = ("empty", "naive_bayes", "tan", "bic")
 
 
 @dataclass(frozen=True)
@@ -20,8 +21,8 @@ class Settings:
     only be checked against the labels."""
 
     measure: str
-    learner: Learner
-    starts: list[str]  # none for a learner that takes none
+    search: str
+    starts: list[str]  # none for ABC-Miner
     required: list[tuple[str, str]]
     forbidden: list[tuple[str, str]]
     max_states: int
@@ -44,22 +45,25 @@ class Settings:
 
 def check(given: Mapping[str, Any]) -> Settings:
     measure = _measure(given["measure"])
-    learner = learners.choose(measure, given["search"])
+    if given["search"] not in SEARCHES:
+        raise ValueError(f"search must be one of {', '.join(SEARCHES)}; not {given['search']!r}")
+    if measure == "cll" and given["search"] == "abc_miner":
+        raise ValueError("the measure cll has a climb of its own, and is not for ABC-Miner")
     pseudocount = given["pseudocount"]
     if not values.is_number(pseudocount) or not 1e-99 <= pseudocount <= 1e6:
         raise ValueError(f"pseudocount must be above 0, from 1e-99 to 1e6, not {pseudocount!r}")
     if not isinstance(given["tune"], bool | np.bool_):
         raise ValueError(f"tune must be True or False, not {given['tune']!r}")
-    starts = _starts(given["start"], learner)
+    usual_folds = 5 if measure == "cll" else 10
     return Settings(
         measure=measure,
-        learner=learner,
-        starts=starts,
+        search=given["search"],
+        starts=_starts(given["start"], measure, given["search"]),
         required=_arcs(given["required"]),
         forbidden=_arcs(given["forbidden"]),
         max_states=_at_least_2(given["max_states"], "max_states"),
         alphas=_alphas(given["alpha"], measure),
-        folds=_at_least_2(given["folds"], "folds"),
+        folds=usual_folds if given["folds"] is None else _at_least_2(given["folds"], "folds"),
         pseudocount=float(pseudocount),
         max_parents=_limit(given["max_parents"], "max_parents"),
         max_candidates=_limit(given["max_candidates"], "max_candidates"),
@@ -79,15 +83,19 @@ def _measure(measure: Any) -> str:
     return measure
 
 
-def _starts(start: Any, learner: Learner) -> list[str]:
+def _starts(start: Any, measure: str, method: str) -> list[str]:
+    if method == "abc_miner":
+        if start is not None:
+            raise ValueError("a start is for hill climbing, and not for ABC-Miner")
+        return []
+    if start is None:  # further starts gain nothing for a climb by Eq. 2
+        return ["naive_bayes"] if measure == "cll" else ["naive_bayes", "tan", "bic"]
     starts = [start] if isinstance(start, str) else start
     if not frames.is_list(starts) or not len(starts):
         raise ValueError(f"start must name at least one of {', '.join(STARTS)}")
-    if not learner.starts:
-        return []
     if bad := [name for name in starts if name not in STARTS]:
         raise ValueError(f"start must be among {', '.join(STARTS)}; not {bad[0]!r}")
-    return list(learner.starts if tuple(starts) == learners.DEFAULT_STARTS else starts)
+    return list(starts)
 
 
 def _alphas(alpha: Any, measure: str) -> list[float] | None:

@@ -1,4 +1,4 @@
-"""Models as versioned JSON.
+"""Models as JSON. Format 6 is written, and `_migrated` turns each older one into it.
 
 The top level has `format`, `version`, `sha256` and `model`. The checksum is of Python's
 `json.dumps(model, sort_keys=True)`, after every whole float has become an integer. So indenting
@@ -7,9 +7,9 @@ accidents, and is no signature. The fields of `model` are:
 
 parameters     the estimator's, for refitting, and its `decision`
 columns        all columns of X; `named` says whether the names were the user's
-variables      the columns in use, as nodes 0 to n - 2: `name`, `kind` (text, numbers or bins),
-               `values` (the states, or the cuts; a cut belongs to the bin below it), `has_gaps`
-               (one more state, the last), and `unit` ("s" for durations, in seconds)
+dialect        how `bnc fit` read its file: the `separator`, and each option that was given, or null
+variables      the columns in use, as nodes 0 to n - 2, with the fields of `variables.Variable`.
+               Each one's `schema` has those of `schema.Schema`
 left_out       the other columns, each with its reason
 target         the last node's name; `classes` are its labels, in order and with their JSON
                types, and `ordinal` says whether that order counts
@@ -20,19 +20,8 @@ network        `graph`, `cardinalities`, `pseudocount`, and the sparse `states` 
                smoothing and power
 measure        what it was learned by, with `alpha`
 importances    of each variable. Releases before 1.1.0 found them on training rows
-reading        how `bnc fit` read its file, or null: the `separator`; `header`, `encoding`,
-               `missing` and `skip` if they were given; and in `marks`, each column's decimal mark
-im_costs       the costs of decision="im", with predicted classes in rows
-
-A model is written in the oldest version from 3 on that can hold it. Every version opens, and
-predicts as it always did.
-
-5  has the fields of 4. A `measure` of "cll" means that a new number goes by the nearest value.
-4  has all the fields above.
-3  lacks the parameter `max_candidates`.
-2  also lacks `im_costs` and tuning, so fit it again to use decision="im".
-1  also lacks `unit`, `float_classes` and `reading`, so it does not remember how its table was
-   read. Its checksum is of the numbers as Python wrote them.
+im_costs       the costs of decision="im", with predicted classes in rows; null for a model that
+               was first saved in format 1 or 2
 """
 
 import hashlib
@@ -49,14 +38,15 @@ from typing import Any
 import numpy as np
 
 from bnc_ref import Network, search
-from bnc_tools.classifier import decisions, learners, tuned
+from bnc_tools.classifier import decisions, tuned
 from bnc_tools.classifier.model import Model
 from bnc_tools.classifier.variables import Variable
 from bnc_tools.tables import labels, values, writing
-from bnc_tools.tables.reading import Reading
+from bnc_tools.tables.columns import Dialect
+from bnc_tools.tables.schema import Schema
 
 FORMAT = "bnc-ref model"
-VERSION = 5
+VERSION = 6
 
 
 def write(path: str | os.PathLike[str], model: Model, parameters: dict[str, Any]) -> None:
@@ -70,29 +60,24 @@ def write(path: str | os.PathLike[str], model: Model, parameters: dict[str, Any]
         except (TypeError, ValueError, OverflowError):
             raise ValueError(f"cannot save the parameter {name}={value!r:.80}") from None
 
-    version = _oldest_version_for(model, parameters)
-    if version == 3:
-        del parameters["max_candidates"]
-    body = {"parameters": parameters, **asdict(model)}
-    del body["nearest_numbers"]  # it follows from the measure
-    body["reading"] = model.reading and model.reading.to_json()
-    body["float_classes"] = any(isinstance(label, float) for label in model.classes)
+    body = {
+        "parameters": parameters,
+        **vars(model),
+        "dialect": model.dialect._asdict(),
+        "variables": list(map(asdict, model.variables)),
+        "float_classes": any(isinstance(label, float) for label in model.classes),
+        "network": asdict(model.network),
+        "importances": model.importances,
+    }
+    del body["pending_importances"]
     body = json.loads(json.dumps(body, default=_plain))
     document = {
         "format": FORMAT,
-        "version": version,
+        "version": VERSION,
         "sha256": _digest(_whole(body)),
         "model": body,
     }
     writing.write(path, f"{json.dumps(document)}\n".encode("ascii"))
-
-
-def _oldest_version_for(model: Model, parameters: dict[str, Any]) -> int:
-    """So that earlier releases open every file that they would understand."""
-    versions = [3 if parameters["max_candidates"] is None else 4]
-    for measure in (model.measure, parameters["measure"]):  # it may have been set after the fit
-        versions.append(learners.choose(str(measure)).oldest_format)
-    return max(versions)
 
 
 def read(path: str | os.PathLike[str]) -> tuple[Model, dict[str, Any]]:
@@ -112,7 +97,7 @@ def read(path: str | os.PathLike[str]) -> tuple[Model, dict[str, Any]]:
     try:
         for body in _as_saved(document["model"], version):
             if document["sha256"] == _digest(body if version == 1 else _whole(body)):
-                return _model(**body)
+                return _model(**(body if version == VERSION else _migrated(body)))
     except (TypeError, ValueError, KeyError, AttributeError, OverflowError) as error:
         raise ValueError(f"{path} was altered, and holds no whole model: {error!r}") from None
     raise ValueError(f"{path} was altered after it was saved: its version or checksum is wrong")
@@ -137,17 +122,49 @@ def _as_saved(body: dict[str, Any], version: Any) -> Iterator[dict[str, Any]]:
         yield body
 
 
+def _migrated(body: dict[str, Any]) -> dict[str, Any]:
+    """A model of an older format, which then predicts as it always did.
+
+    5  has `reading` in place of the dialect and the schemas: the options, and in `marks` each
+       column's decimal mark. A variable has a `kind` (text, numbers or bins), and a `unit` ("s" for
+       durations). With the measure "cll", a new number goes by the nearest.
+    4  is the same, without that measure.
+    3  lacks the parameter `max_candidates`.
+    2  also lacks `im_costs` and tuning.
+    1  also lacks `float_classes`, `reading` and `unit`. It took numpy's durations as nanoseconds.
+    """
+    reading = body.pop("reading", None) or {}
+    marks = reading.pop("marks", {})
+    for variable in body["variables"]:
+        kind = variable.pop("kind")
+        of_unit = {"": "numbers", "s": "seconds", None: "nanoseconds"}[variable.pop("unit", None)]
+        variable["is_binned"] = kind == "bins"
+        variable["nearest"] = body["measure"] == "cll"
+        variable["schema"] = {
+            "kind": "text" if kind == "text" else of_unit,
+            "decimal": marks.get(variable["name"]),
+            "gaps": reading.get("missing", []),
+        }
+
+    parameters = body["parameters"]  # those that a search passed over would now count
+    parameters.setdefault("tune", False)
+    if parameters["measure"] == "cll":
+        parameters["folds"] = None
+    if parameters["search"] == "abc_miner" or parameters["start"] == ["naive_bayes", "tan", "bic"]:
+        parameters["start"] = None
+    return {"im_costs": None, "float_classes": False, "dialect": reading} | body
+
+
 def _model(
     parameters: dict[str, Any],
-    variables: list[Any],
-    network: dict[str, Any],
+    dialect: dict[str, Any],
+    variables: list[dict[str, Any]],
     classes: list[Any],
-    measure: str,
-    float_classes: bool = False,
-    reading: dict[str, Any] | None = None,
+    float_classes: bool,
+    network: dict[str, Any],
+    importances: list[float],
     **rest: Any,
 ) -> tuple[Model, dict[str, Any]]:
-    """A field that an older format lacks takes its default."""
     states, counts = (
         tuple(np.array(table, dtype=np.int64) for table in network[key])
         for key in ("states", "counts")
@@ -160,13 +177,14 @@ def _model(
         fitted = tuned.TunedNetwork(
             **vars(fitted), ordered=network["ordered"], tables=tuple(tables)
         )
+    for variable in variables:
+        variable.update(schema=Schema(**variable["schema"]), values=tuple(variable["values"]))
     model = Model(
-        variables=[Variable(**{**v, "values": tuple(v["values"])}) for v in variables],
-        network=fitted,
+        dialect=Dialect(**dialect),
+        variables=[Variable(**variable) for variable in variables],
         classes=_floats(classes) if float_classes else classes,
-        reading=None if reading is None else Reading(**reading),
-        measure=measure,
-        nearest_numbers=learners.choose(measure).nearest_numbers,
+        network=fitted,
+        pending_importances=importances,
         **rest,
     )
     if r != (*(len(variable.states) for variable in model.variables), len(model.classes)):

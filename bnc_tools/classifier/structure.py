@@ -1,18 +1,21 @@
 """Where a search starts, and which arcs it must keep or avoid."""
 
 import math
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
 
+import bnc_ref
 from bnc_ref import measures, search
-from bnc_tools.classifier import progress
+from bnc_tools.classifier.encoding import Coded
+from bnc_tools.classifier.parameters import Settings
+from bnc_tools.classifier.variables import Codebook
+from bnc_tools.tables import LOGGER, values
 from bnc_tools.tables.arrays import Floats, Ints
 
 Arc = tuple[int, int]
-STARTS = ("empty", "naive_bayes", "tan", "bic")
 
 
 @dataclass(frozen=True)
@@ -86,23 +89,44 @@ def _is_ancestor(graph: search.Graph, node: int, of: int) -> bool:
     return node in seen
 
 
-def start(
-    name: str,
-    data: Ints,
-    r: Sequence[int],
-    rules: Rules,
-    information: Callable[[], Floats],
-) -> search.Graph:
-    """One of STARTS. `information` gives the features' conditional mutual information."""
-    graph = search.naive_bayes(len(r)) if name == "naive_bayes" else search.empty_graph(len(r))
-    if name == "tan":
-        graph = search.tan(information())
-    elif name == "bic":
-        graph = _by_bic(rules.conform(graph), data, r, rules)
-    return rules.conform(graph)
+def rules(book: Codebook, settings: Settings) -> Rules:
+    """The user's, with nodes in place of names."""
+    nodes = book.nodes
+    known = [*book.columns, book.target]
+
+    def numbered(arcs: list[tuple[str, str]]) -> list[Arc]:
+        found = []
+        for arc in arcs:
+            places = values.match(arc, known)
+            if values.UNKNOWN in places:
+                name = arc[places.index(values.UNKNOWN)]
+                raise ValueError(f"an arc names {name!r}: no column, nor the class {book.target!r}")
+            parent, child = (known[place] for place in places)
+            if parent in nodes and child in nodes:  # a forbidden one's column may be left out
+                found.append((nodes.index(parent), nodes.index(child)))
+        return found
+
+    return Rules(
+        nodes, numbered(settings.required), numbered(settings.forbidden), settings.max_parents
+    )
 
 
-def _by_bic(graph: search.Graph, data: Ints, r: Sequence[int], rules: Rules) -> search.Graph:
+def starts(coded: Coded, rules: Rules, settings: Settings) -> tuple[list[search.Graph], Rules]:
+    """The graphs to climb from, and the rules with `max_candidates` in them."""
+    r = coded.cardinalities
+    graphs = {"empty": search.empty_graph(len(r)), "naive_bayes": search.naive_bayes(len(r))}
+    if settings.max_candidates is not None or "tan" in settings.starts:
+        LOGGER.debug("comparing each pair of columns")
+        information = bnc_ref.conditional_mi(coded.data, cardinalities=r)
+        graphs["tan"] = search.tan(information)
+        if settings.max_candidates is not None:
+            rules = rules.narrowed(information, settings.max_candidates)
+    if "bic" in settings.starts:
+        graphs["bic"] = by_bic(rules.conform(graphs["empty"]), coded.data, r, rules)
+    return [rules.conform(graphs[name]) for name in settings.starts], rules
+
+
+def by_bic(graph: search.Graph, data: Ints, r: Sequence[int], rules: Rules) -> search.Graph:
     """Hill climbing by BIC, per row: for each node H(X | parents) + parameters x log(N) / 2N."""
     columns = np.ascontiguousarray(data.T)
     price = math.log(len(data)) / (2 * len(data))
@@ -145,7 +169,7 @@ def _by_bic(graph: search.Graph, data: Ints, r: Sequence[int], rules: Rules) -> 
         return np.asarray(bic([graph])[0] + np.array(gains))
 
     def watch(trace: tuple[search.Step, ...]) -> None:
-        progress.report(f"making the start bic, step {len(trace)}")
+        LOGGER.debug("making the start bic, step %d", len(trace))
 
     return search.hill_climb(
         graph, bic, allowed=rules.allows, neighborhood=moves, score_moves=bic_after, watch=watch

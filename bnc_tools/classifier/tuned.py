@@ -26,6 +26,20 @@ class Smoothing(NamedTuple):
     rows: float = 0  # above 0, all that is only a prior worth this many rows, beside the counts
 
 
+SMOOTHINGS = [
+    Smoothing(0, 0, 0, 0.5),
+    Smoothing(0.03, 0.002, 0, 0.02),
+    Smoothing(0.06, 0.01, 0, 0.1),
+    Smoothing(0.15, 0.03, 0, 0.05),
+    Smoothing(0.04, 0.003, 0.03, 0.02),
+    Smoothing(0.07, 0.01, 0.1, 0.02),
+    Smoothing(0.2, 0.05, 0.3, 0.05),
+    Smoothing(0.1, 0.03, 0.1, 0.1, 5),
+    Smoothing(0.2, 0.1, 0.3, 0.2, 10),
+]
+COMMON_POWERS = (0.4, 0.6, 0.8, 1.0, 1.3)  # under which the smoothings are compared
+
+
 class Recipe(NamedTuple):
     """How one node's table is made."""
 

@@ -7,7 +7,7 @@ import sys
 import warnings
 from collections.abc import Sequence
 
-from bnc_tools.classifier.target import UnusedClassWarning
+from bnc_tools.classifier.encoding import UnusedClassWarning
 from bnc_tools.cli import arguments
 from bnc_tools.cli.terminal import note, silence
 

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from typing import NoReturn
 
 import bnc_ref
-from bnc_tools.classifier import export, learners
-from bnc_tools.cli import commands, demo, evaluate, ports, score
+from bnc_tools.classifier import export, parameters
+from bnc_tools.cli import commands, evaluate, ports
 from bnc_tools.cli.terminal import note
 from bnc_tools.porting import cases, check
 from bnc_tools.tables import delimited
@@ -30,7 +30,7 @@ def parser() -> argparse.ArgumentParser:
         sub.set_defaults(run=run)
         return sub.add_argument
 
-    command("demo", lambda _: demo.run(), "learn an imbalanced database by ACC and by IM_alpha")
+    command("demo", commands.demo, "learn an imbalanced database by ACC and by IM_alpha")
 
     add = command("fit", commands.fit, "learn a model from a table")
     add("-o", "--output", required=True, metavar="MODEL", help="the JSON file to write")
@@ -48,7 +48,7 @@ def parser() -> argparse.ArgumentParser:
 
     add = command("evaluate", evaluate.run, "cross-validate on a table, or test on another")
     add("--measure", default="im_alpha", metavar="A,B", help="to compare (im_alpha): " + _MEASURES)
-    add("--folds", type=int, default=5, metavar="K", help="(5)")
+    add("--folds", type=int, metavar="K", help="(5)")
     add("--test", metavar="FILE", help="instead of folds: learn from all rows, and test on these")
     add("--jobs", type=int, default=1, metavar="N", help="processes to run the folds in (1)")
     add("--plot", metavar="FILE", help="also draw the result, as PNG, SVG or PDF; needs matplotlib")
@@ -59,7 +59,7 @@ def parser() -> argparse.ArgumentParser:
     add("model", metavar="MODEL")
     add("--format", choices=export.FORMATS, default="text")
 
-    add = command("score", score.run, "print the measures of any classifier's predictions")
+    add = command("score", commands.score, "print the measures of any classifier's predictions")
     add("--true", required=True, metavar="COL")
     add("--predicted", required=True, metavar="COL")
     add("--alpha", type=float, help="for IM_alpha (the number of classes)")
@@ -91,7 +91,7 @@ def parser() -> argparse.ArgumentParser:
 
 
 _DECISIONS = "likeliest, im, balanced, or a CSV file of costs"
-_MEASURES = ", ".join(learners.MEASURES)
+_MEASURES = ", ".join(parameters.MEASURES)
 
 
 def _publish(name: str) -> None:
@@ -105,7 +105,7 @@ def _learning(add: _Add) -> None:
     add("--group", metavar="COL", help="rows with the same value there stay in one fold")
     add("--tune", action="store_true", help="fit better tables to the graph found")
     add("--decision", default="likeliest", metavar="RULE", help=_DECISIONS)
-    add("--search", choices=learners.SEARCHES, default="hill_climb")
+    add("--search", choices=parameters.SEARCHES, default="hill_climb")
     arc = {"nargs": 2, "action": "append", "default": [], "metavar": ("PARENT", "CHILD")}
     add("--require", **arc, help="an arc that the graph must have; may be repeated")
     add("--forbid", **arc, help="an arc that it must not have; may be repeated")
@@ -133,7 +133,7 @@ def _dialect(add: _Add) -> None:
     names = delimited.SEPARATORS
     add("--separator", choices=[*names, *names.values()], metavar="{" + ",".join(names) + "}")
     add("--decimal", choices=("point", "comma"))
-    add("--encoding", help="if not UTF-8, UTF-16 or Windows-1252")
+    add("--encoding", help="of a file that is not Unicode, such as cp1252")
     add(
         "--missing",
         action="append",

@@ -1,4 +1,4 @@
-"""What `bnc fit`, `predict` and `show` do."""
+"""What `bnc fit`, `predict`, `show`, `score` and `demo` do."""
 
 import os
 import sys
@@ -6,12 +6,19 @@ from argparse import Namespace
 from dataclasses import replace
 from pathlib import Path
 
-from bnc_tools.classifier import decisions, estimator, inference, prediction, storage
+import bnc_ref
+from bnc_ref import datasets, measures
+from bnc_tools.classifier import estimator, export
 from bnc_tools.classifier.model import Model
-from bnc_tools.cli import inputs, new_rows, options, sheets
+from bnc_tools.cli import doubts, inputs, report, sheets
 from bnc_tools.cli.terminal import note, progress
-from bnc_tools.tables import files, values, writing
+from bnc_tools.evaluation import leaks, results
+from bnc_tools.tables import files, labels, schema, values, writing
 from bnc_tools.tables.arrays import Floats
+from bnc_tools.tables.columns import Column
+
+_DEMO_DATABASE = 20
+_DEMO_ROWS = 1600  # to learn from
 
 
 def fit(args: Namespace) -> None:
@@ -21,18 +28,17 @@ def fit(args: Namespace) -> None:
         raise ValueError(f"-o {args.output} would overwrite the table")
     if output.exists() and os.path.exists(args.decision) and output.samefile(args.decision):
         raise ValueError(f"-o {args.output} would overwrite the costs")
-    table = inputs.training_table(args, raw)
-    rows = table.rows
-    for sentence in table.doubts:
-        note(sentence)
-    classifier = options.classifier(args, args.measure, table.order)
-    classifier.set_params(decision=options.decision(args))
+    table = inputs.training(args, raw)
+    X, y, groups = table.rows
+    classifier = inputs.classifier(args, args.measure)
+    classifier.set_params(class_order=table.order, decision=inputs.decision(args))
+    if groups is None:
+        for sentence in doubts.of_independence(leaks.find(table.others.values(), X.values(), y)):
+            note(sentence)
     with progress("learning"):
-        classifier.fit(rows.X, rows.y, rows.groups)
-    model = replace(estimator.fitted_model(classifier), reading=table.reading)
-    storage.write(args.output, model, classifier.get_params())
-    counts = ", ".join(f"{label!r}: {rows.y.count(label)}" for label in model.classes)
-    note(f"saved {args.output}: {len(rows.y)} rows, {len(classifier.arcs_)} arcs; classes {counts}")
+        classifier.fit(X, y, groups).save(args.output)
+    counts = ", ".join(f"{label!r}: {y.count(label)}" for label in table.classes)
+    note(f"saved {args.output}: {len(y)} rows, {len(classifier.arcs_)} arcs; classes {counts}")
 
 
 def _is_the_table(output: Path, path: str, raw: bytes) -> bool:
@@ -47,40 +53,51 @@ def _is_the_table(output: Path, path: str, raw: bytes) -> bool:
 
 def predict(args: Namespace) -> None:
     classifier = estimator.load(args.model)
+    if args.decision is not None:
+        classifier.set_params(decision=inputs.decision(args))
     model = estimator.fitted_model(classifier)
-    given = classifier.decision if args.decision is None else options.decision(args)
-    decision = decisions.check(given, model.classes)
-    new = new_rows.read(args.file, options.dialect(args), model, args.what_if)
-    table = new.table
+    try:
+        table, given = inputs.new_rows(args.file, inputs.dialect(args), model, args.what_if)
+        n_rows = len(table.source.lines)
+    except files.NoRowsError:
+        if not args.what_if or args.keep:
+            raise
+        given = {}  # one row, of which nothing is known
+        n_rows = 1
+    to_keep = [table.find(name) for name in inputs.words(*args.keep)]
+    kept = {column.name: _kept(table, column, model) for column in to_keep}
+
+    X: object = given or {model.columns[0]: [None] * n_rows}
     names = sheets.class_names(model.classes)
-    kept = {name: _kept(table, name, model) for name in map(table.find, options.words(*args.keep))}
-    with progress(f"predicting {len(table.lines)} rows"):  # the reader has found the gaps
-        codes = prediction.encode(replace(model, reading=None), new.X, args.what_if)
-        posterior = inference.posterior(model.network, codes, model.nodes)
-        x = decisions.decide(model, posterior, decision)
-        columns: dict[str, list[str] | Floats] = {"predicted": [names[model.classes[i]] for i in x]}
-        for name, probabilities in zip(names.values(), posterior.T, strict=True):
-            columns[f"p({name})"] = probabilities
+    sorted_classes = classifier.classes_.tolist()
+    with progress(f"predicting {n_rows} rows"):
+        predicted = classifier.predict(X, what_if=args.what_if).tolist()
+        posterior = classifier.predict_proba(X, what_if=args.what_if)
+        columns: dict[str, list[str] | Floats] = {"predicted": [names[x] for x in predicted]}
+        for label, name in names.items():
+            columns[f"p({name})"] = posterior[:, sorted_classes.index(label)]
         if args.why:
-            cells = [table.cells.get(new.used.get(name, ""), []) for name in model.nodes[:-1]]
-            changes = prediction.changes(model, codes, posterior, x)
-            columns["why"] = _reasons(model.nodes, cells, changes)
+            cells = [given[name].cells if name in given else [] for name in model.columns]
+            changes = classifier.explain(X, what_if=args.what_if)
+            columns["why"] = _reasons(model.columns, cells, changes)
     if twice := [name for name in kept if name in columns]:
         raise ValueError(f"--keep names {twice[0]!r}, which the output has already; rename it")
-    if others := int((x != decisions.decide(model, posterior, "likeliest")).sum()):
+    of_predicted = posterior[range(n_rows), labels.encode(predicted, sorted_classes)]
+    if others := int((of_predicted < posterior.max(axis=1) - 1e-8).sum()):
+        decision = classifier.decision
         rule = f"the decision rule {decision!r}" if isinstance(decision, str) else "the costs"
-        note(f"in {others} of {len(x)} rows, {rule} chose a class that is not the likeliest")
+        note(f"in {others} of {n_rows} rows, {rule} chose a class that is not the likeliest")
     sheets.write(sys.stdout, kept | columns)
 
 
-def _kept(table: files.Table, name: str, model: Model) -> list[str]:
+def _kept(table: files.Table, column: Column, model: Model) -> list[str]:
     """A column's cells. The target's are spelled as the predictions are, and its gaps are empty."""
-    if table.matches(model.target) != [name]:
-        return table.cells[name]
+    if table.matches(model.target) != [column.name]:
+        return column.cells
     try:
-        true = new_rows.true_labels(replace(table, note=lambda _: None), name, model)
+        true = schema.read_classes(column, model.classes, model.dialect)
     except ValueError:  # the predictions do not need that column
-        return table.cells[name]
+        return column.cells
     names = sheets.class_names(model.classes)
     return ["" if label is None else names.get(label, values.text(label)) for label in true]
 
@@ -99,3 +116,63 @@ def _reasons(names: list[str], cells: list[list[str]], changes: Floats) -> list[
 
 def show(args: Namespace) -> None:
     print(estimator.load(args.model).export(args.format), end="")
+
+
+def score(args: Namespace) -> None:
+    paired = _paired(args)
+    alpha = len(paired.classes) if args.alpha is None else args.alpha
+    comparison = results.of_predictions(paired, alpha)
+    of_labels = paired.mismatch or report.of_mixed_up(comparison, "predicted")
+    warnings = [of_labels] if of_labels else []
+    if args.json:
+        for warning in warnings:
+            note(warning)
+        report.print_json(comparison, report.score_facts(comparison, warnings), args.nominal)
+    else:
+        print(report.score_text(comparison, warnings))
+
+
+def _paired(args: Namespace) -> labels.Paired:
+    table = inputs.read_table(args.file, inputs.dialect(args))
+    columns = [table.find(args.true), table.find(args.predicted)]
+    listed = sheets.listed_classes(table, columns[1])
+    all_true, all_predicted = sheets.read_labels(table, columns, inputs.words(args.order))
+    table, true = inputs.with_target(table, all_true, args.true)
+    predicted = [x for x, y in zip(all_predicted, all_true, strict=True) if y is not None]
+    if None in predicted:
+        line = table.source.lines[predicted.index(None), 0]
+        raise ValueError(f"{args.file}: line {line} has no prediction")
+    if not listed:
+        doubts.warn_of_stray_rows([table.columns[c.name] for c in columns], table.source, true)
+    is_the_model_s = listed and not doubts.warn_of_new_classes(table.source, true, listed)
+
+    paired = labels.pair(true, predicted, inputs.class_order(args, true))
+    if len(paired.classes) < 2:
+        raise ValueError(f"the only class is {paired.classes[0]!r}; name the others with --order")
+    if paired.ordinal and args.order is None and len(listed) > len(paired.classes):
+        note("some of the model's classes are in no row; give --order, to keep their places")
+    return replace(paired, mismatch=None) if is_the_model_s else paired
+
+
+def demo(_: Namespace) -> None:
+    """The paper's point in seconds: one imbalanced database, learned by ACC and by IM_alpha."""
+    data = datasets.artificial(_DEMO_DATABASE)
+    train = data[:_DEMO_ROWS]
+    test = data[_DEMO_ROWS:]
+    sizes = datasets.TABLE_14[_DEMO_DATABASE][1]
+    print(
+        f"Database {_DEMO_DATABASE} of Table 14: 19 features, and 4 ordered classes of about "
+        f"{'/'.join(map(str, sizes))}%.\n{len(train)} rows to learn from, starting at the empty "
+        f"graph, and {len(test)} to test on.\nThis is one draw; docs/results.md has the averages.\n"
+    )
+    names = [*(f"x{i}" for i in range(1, 20)), "class"]
+    summaries = {}
+    for measure in ("acc", "im_alpha"):
+        learned = bnc_ref.learn(train, measure=measure, start="empty")
+        confusion = measures.confusion_matrix(test[:, -1], learned.network.predict(test[:, :-1]), 4)
+        summaries[f"by {measure}"] = results.summary(confusion, ordinal=True, alpha=4)
+        chosen = f" (Algorithm 1 chose alpha = {learned.alpha})" if learned.alpha else ""
+        print(f"The graph learned by {measure}{chosen}\n{export.outline(learned.graph, names)}\n")
+    for title, summary in summaries.items():
+        print(f"{title}\n{report.matrix(summary, range(4))}\n")
+    print(report.all_measures(summaries, ordinal=True, alpha=4))

@@ -1,10 +1,13 @@
 """Warnings that a table's rows may not be what they are taken for: data, and independent."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+
+import numpy as np
 
 from bnc_tools.evaluation import leaks
-from bnc_tools.tables import files, values
+from bnc_tools.tables import values, warn
+from bnc_tools.tables.columns import Column, Source
 from bnc_tools.tables.labels import Label
 
 _TOO_GOOD = "the result is too good for new ones"
@@ -56,45 +59,41 @@ def _of_subject(subject: leaks.Subject, where: str, harm: str) -> str:
     )
 
 
-def of_stray_rows(table: files.Table, y: Sequence[Label]) -> list[str]:
-    """A sentence for each row that looks like a second header or a total. It has a class of its
-    own, and says that it is a total, or is mostly words that no other row has in their column."""
+def warn_of_stray_rows(columns: Collection[Column], source: Source, y: Sequence[Label]) -> None:
+    """Of each row that looks like a second header or a total. It has a class of its own, and says
+    that it is a total, or is mostly words that no other row has in their column."""
     sizes = Counter(y)
     lone = [row for row, label in enumerate(y) if sizes[label] == 1]
-    if len(lone) > 3 or len(y) < len(sizes) + 2:
-        return []
-    found = []
-    for row in lone:
-        filled = [cells for cells in table.cells.values() if cells[row]]
-        own = [c for c in filled if not values.is_numeral(c[row]) and c.count(c[row]) == 1]
-        is_total = any(cells[row].lower().rstrip("s:").endswith(("total", "sum")) for cells in own)
+    for row in lone if len(lone) <= 3 and len(y) >= len(sizes) + 2 else ():
+        filled = [column for column in columns if column.items[column.index[row]]]
+        alone = [c.items[c.index[row]] for c in filled if np.sum(c.index == c.index[row]) == 1]
+        own = [cell for cell in alone if not values.is_numeral(cell)]
+        is_total = any(cell.lower().rstrip("s:").endswith(("total", "sum")) for cell in own)
         if is_total or (2 * len(own) > len(filled) and (len(own) > 1 or row == 0)):
-            where, them = _lines(table, row)
-            found.append(
+            where, them = _lines(source, row)
+            warn(
                 f"{where} may be no data, but a second header or a total: it alone has the class "
                 f"{y[row]!r:.50}. If so, delete {them}"
             )
-    return found
 
 
-def of_new_classes(table: files.Table, y: Sequence[Label], classes: Sequence[Label]) -> list[str]:
-    """A sentence for each of the first few true labels that the model has never seen."""
+def warn_of_new_classes(source: Source, y: Sequence[Label], classes: Sequence[Label]) -> bool:
+    """Of the first few true labels that the model has never seen. Whether there is any."""
     seen = list(dict.fromkeys(y))
     places = values.match(seen, classes)
     new = [label for label, place in zip(seen, places, strict=True) if place == values.UNKNOWN]
-    found = []
     for label in new[:3]:
-        where, them = _lines(table, y.index(label))
-        found.append(
+        where, them = _lines(source, y.index(label))
+        warn(
             f"{where} has the class {label!r:.50}, which the model does not know. If it is no "
             f"data, delete {them}"
         )
-    return found
+    return bool(new)
 
 
-def _lines(table: files.Table, row: int) -> tuple[str, str]:
+def _lines(source: Source, row: int) -> tuple[str, str]:
     """Where a row is, and what to delete. A quoted cell may hold line breaks."""
-    lines = table.lines_of(row)
-    if len(lines) == 1:
-        return f"line {lines[0]}", "that line"
-    return f"the row in lines {lines[0]} to {lines[-1]}", "those lines"
+    first, last = source.lines[row]
+    if first == last:
+        return f"{source.path}: line {first}", "that line"
+    return f"{source.path}: the row in lines {first} to {last}", "those lines"

@@ -1,118 +1,253 @@
-"""The table that a command learns from."""
+"""What the user gave a command, in options and in files, as arguments for the estimator."""
 
+import csv
+import re
+import warnings
 from argparse import Namespace
-from dataclasses import dataclass
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
 
-from bnc_tools.classifier import folds, size
-from bnc_tools.cli import doubts, options
+import numpy as np
+
+from bnc_tools.classifier import decisions, encoding
+from bnc_tools.classifier.estimator import BNClassifier
+from bnc_tools.classifier.model import Model
+from bnc_tools.cli import doubts
 from bnc_tools.cli.terminal import note, progress
-from bnc_tools.evaluation import leaks
-from bnc_tools.evaluation.tasks import Rows
-from bnc_tools.tables import files, labels, values
+from bnc_tools.evaluation.validation import Rows
+from bnc_tools.tables import delimited, files, labels, schema, values
 from bnc_tools.tables.arrays import Ints
+from bnc_tools.tables.columns import Column, Dialect
 from bnc_tools.tables.labels import Label, NamedLabels
-from bnc_tools.tables.reading import Reading
+from bnc_tools.tables.schema import Schema
+
+# Options
 
 
-@dataclass(frozen=True)
-class TrainingTable:
+def words(*lists: str | None) -> list[str]:
+    """Of an option's comma-separated lists. A word with a comma goes in double quotes."""
+    rows = csv.reader("\n".join(filter(None, lists)).splitlines(), skipinitialspace=True)
+    return [word.strip() for row in rows for word in row if word.strip()]
+
+
+def dialect(args: Namespace) -> Dialect:
+    return Dialect(
+        header=vars(args).get("has_header") or (None if args.header else False),
+        separator=delimited.SEPARATORS.get(args.separator, args.separator),
+        encoding=args.encoding,
+        skip=args.skip,
+        decimal={"point": ".", "comma": ","}.get(args.decimal),
+        missing=None if args.missing is None else words(*args.missing),
+    )
+
+
+def class_order(args: Namespace, y: list[Label]) -> list[Label] | str | None:
+    if args.nominal and args.order is not None:
+        raise ValueError("--order and --nominal contradict each other")
+    if args.order is None:
+        return "nominal" if args.nominal else None
+    given = words(args.order)
+    if isinstance(y[0], str) or not all(map(values.is_numeral, given)):
+        return [*given]
+    return [int(x) if x % 1 == 0 and type(y[0]) is int else x for x in map(float, given)]
+
+
+def classifier(args: Namespace, measure: str) -> BNClassifier:
+    """With all but the class order and the decision, which need the files."""
+    if args.alpha is not None and "im_alpha" not in words(args.measure):
+        raise ValueError(f"--alpha is for im_alpha, and not for --measure {args.measure}")
+    return BNClassifier(
+        measure,
+        search=args.search,
+        start=None if args.start is None else tuple(words(args.start)),
+        required=args.require,
+        forbidden=args.forbid,
+        alpha=None if args.alpha is None or measure != "im_alpha" else _alphas(args.alpha),
+        max_parents=args.max_parents,
+        max_candidates=args.max_candidates,
+        random_state=args.seed,
+        tune=args.tune,
+    )
+
+
+def settings_as_flags(args: Namespace) -> str:
+    """The options that chose the model, for a report."""
+    flags = [f"--measure {args.measure}", *["--tune"] * args.tune]
+    if args.search != "hill_climb":
+        flags.append(f"--search {args.search}")
+    for name in ("start", "alpha", "max_parents", "max_candidates"):
+        if vars(args)[name] is not None:
+            flags.append(f"--{name.replace('_', '-')} {vars(args)[name]}")
+    flags += [f"--require {parent} {child}" for parent, child in args.require]
+    flags += [f"--forbid {parent} {child}" for parent, child in args.forbid]
+    flags += [f"--ignore {names}" for names in args.ignore]
+    return " ".join([*flags, f"--seed {args.seed}"])
+
+
+def _alphas(text: str) -> list[float]:
+    if not (given := words(text)) or not all(map(values.is_numeral, given)):
+        raise ValueError(f"--alpha must be numbers of at least 1, such as 2,4.5; not {text!r}")
+    return [int(x) if x.is_integer() else x for x in map(float, given)]
+
+
+# Files
+
+
+def decision(args: Namespace) -> decisions.Decision:
+    """A rule's name, or the costs in the file of that name. The options that say how to read the
+    table help with that file as they would with new rows."""
+    path: str = args.decision
+    if path in decisions.RULES:
+        return path
+    if not Path(path).exists():
+        raise ValueError(f"--decision must be {', '.join(decisions.RULES)} or a file; not {path!r}")
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", UserWarning)
+            return _costs(path, dialect(args))
+    except ValueError as error:
+        cause = re.sub(r"; [^;]*--(skip|no-header)[^;]*$", "", str(error))  # those do not apply
+        advice = ", or write the costs without thousands separators" * ("--decimal" in cause)
+        raise ValueError(cause + advice) from None
+
+
+def _costs(path: str, of_table: Dialect) -> decisions.Costs:
+    table = files.read(path, files.load(path), Dialect(header=True, skip=0, missing=[]), of_table)
+    if not table.matches("predicted"):
+        raise ValueError(f"{path} must have a column 'predicted', and one for each true class")
+    rows = table.columns.pop(table.find("predicted").name).cells
+    if len(set(rows)) < len(rows):
+        raise ValueError(f"{path} has two rows for one predicted class")
+    columns = list(table.columns.values())
+    schemas = [Schema("numbers", of_table.decimal)] * len(columns)
+    schemas = schema.adapt(schemas, columns, table.source.dialect.separator)
+    costs: decisions.Costs = {x: {} for x in rows}
+    for column, found in zip(columns, schema.read(schemas, columns), strict=True):
+        for x, cost in zip(rows, found[column.index].tolist(), strict=True):
+            if not np.isnan(cost):
+                costs[x][column.name] = cost
+    return costs
+
+
+def read_table(
+    path: str, given: Dialect, raw: bytes | None = None, model: Model | None = None
+) -> files.Table:
+    """As new rows for the model, if there is one."""
+    with progress(f"reading {path}"):
+        raw = files.load(path) if raw is None else raw
+        if model is None:
+            return files.read(path, raw, given)
+        return files.read(path, raw, given, model.dialect, model.columns)
+
+
+class Training(NamedTuple):
     rows: Rows
     order: list[Label] | str | None  # as the estimator's `class_order`
     classes: list[Label]
     ordinal: bool
-    reading: Reading
-    cells: dict[str, list[str]]  # of every column but the target
+    others: dict[str, Column]  # every column but the target
     group: str | None
-    doubts: list[str]  # that the rows are independent
 
 
-def read_table(args: Namespace, raw: bytes | None = None) -> files.Table:
-    with progress(f"reading {args.file}"):
-        return files.read(args.file, files.Dialect(**options.dialect(args)), note, raw)
-
-
-def training_table(args: Namespace, raw: bytes | None = None) -> TrainingTable:
-    whole = read_table(args, raw)
-    target = whole.find(args.target)
-    group = None if vars(args).get("group") is None else whole.find(args.group)
+def training(args: Namespace, raw: bytes | None = None) -> Training:
+    table = read_table(args.file, dialect(args), raw)
+    target = table.find(args.target).name
+    group = None if vars(args).get("group") is None else table.find(args.group).name
     if group == target:
         raise ValueError(f"column {target!r} cannot be both the target and the group")
-    unused = {target, group, *map(whole.find, options.words(*args.ignore)), *whole.row_names}
-    names = [name for name in whole.cells if name not in unused]
-    if not 1 <= len(names) <= size.MAX_COLUMNS:
-        limit = size.MAX_COLUMNS
+    ignored = [table.find(name).name for name in words(*args.ignore)]
+    names = [k for k in table.columns if k not in {target, group, *ignored, *table.row_names}]
+    if not 1 <= len(names) <= encoding.MAX_COLUMNS:
+        limit = encoding.MAX_COLUMNS
         raise ValueError(f"{args.file} has {len(names)} other columns; it needs 1 to {limit}")
     for arc in (*vars(args).get("require", ()), *vars(args).get("forbid", ())):
-        arc[:] = map(whole.find, arc)
-        if idle := [name for name in arc if name in unused - {target}]:
+        arc[:] = [table.find(name).name for name in arc]
+        if idle := [name for name in arc if name not in (*names, target)]:
             raise ValueError(
                 f"an arc names {idle[0]!r}, which is a group or ignored, and no feature"
             )
 
-    (found,) = whole.labels(target, levels=options.words(args.order))
-    rows, as_read = with_target(whole, found, target)
+    (found,) = schema.read_labels(
+        [table.columns[target]], table.columns.values(), words(args.order)
+    )
+    table, as_read = with_target(table, found, target)
     spelling = values.spellings(as_read)
     y = NamedLabels(target, [spelling[label] for label in as_read])
-    whole = whole.select(list(whole.cells), rows)
-    for sentence in doubts.of_stray_rows(whole, y):
-        note(sentence)
-    order = options.class_order(args, y)
+    doubts.warn_of_stray_rows(table.columns.values(), table.source, y)
+    order = class_order(args, y)
     classes, ordinal = labels.order(y, order)
     if len(set(y)) < 2:
         raise ValueError(f"column {args.target!r} holds only the class {y[0]!r}")
-    size.check(len(y), len(names), len(classes))
+    encoding.check_size(len(y), len(names), len(classes))
 
-    table = whole.select(names, range(len(rows)))
-    with progress(f"reading {args.file}"):
-        X = {name: table.typed(name) for name in names}
-    table.note_gaps()
-    given = options.dialect(args)
-    reading = Reading(
-        header=given.get("header"),
-        separator=table.dialect.separator,
-        encoding=given.get("encoding"),
-        missing=given.get("missing"),
-        skip=given.get("skip"),
-        marks=table.all_marks(),
-    )
-    cells = {name: column for name, column in whole.cells.items() if name != target}
-    of_independence = []
-    if group is None:
-        of_independence = doubts.of_independence(leaks.find(cells, names, y))
-    return TrainingTable(
-        rows=Rows(X, y, None if group is None else groups(whole, group)),
-        order=order,
-        classes=classes,
-        ordinal=ordinal,
-        reading=reading,
-        cells=cells,
-        group=group,
-        doubts=of_independence,
-    )
+    X = {name: table.columns[name] for name in names}
+    rows = Rows(X, y, None if group is None else groups(table.columns[group]))
+    if rows.groups is not None and not rows.groups.any():
+        raise ValueError(f"{args.file}: column {group!r} has 1 group, and there must be 2 or more")
+    others = {name: column for name, column in table.columns.items() if name != target}
+    return Training(rows, order, classes, ordinal, others, group)
 
 
 def with_target(
     table: files.Table, y: list[Label | None], name: str
-) -> tuple[list[int], list[Label]]:
+) -> tuple[files.Table, list[Label]]:
     """The rows that have a label, and their labels."""
-    lacking = [line for line, label in zip(table.lines, y, strict=True) if label is None]
-    if len(lacking) == len(y):
-        raise ValueError(f"{table.path}: no row has a value in column {name!r}")
-    if lacking:
-        note(f"{len(lacking)} row(s) without {name!r} are left out, the first at line {lacking[0]}")
-    labelled = {i: label for i, label in enumerate(y) if label is not None}
-    return list(labelled), list(labelled.values())
+    has_label = np.array([label is not None for label in y])
+    if not has_label.any():
+        raise ValueError(f"{table.source.path}: no row has a value in column {name!r}")
+    if len(lines := table.source.lines[~has_label, 0]):
+        note(f"{len(lines)} row(s) without {name!r} are left out, the first at line {lines[0]}")
+    return table.take(np.flatnonzero(has_label)), [label for label in y if label is not None]
 
 
-def groups(table: files.Table, name: str, least: int = 2) -> Ints:
-    cells = table.text(name).tolist()
-    if None in cells:
-        row = cells.index(None)
+def groups(column: Column) -> Ints:
+    found = schema.read_words(column)
+    if None in found:
+        place = column.index[found.index(None)]
         advice = "give it one"
-        if spelling := table.cells[name][row]:
+        if spelling := column.items[place]:
             advice += f", or if {spelling!r} is a group, list just the true gaps in --missing"
-        line = table.lines[row]
-        raise ValueError(f"{table.path}: line {line} has no group in column {name!r}; {advice}")
-    if len(set(cells)) < least:
-        raise ValueError(f"{table.path}: column {name!r} has 1 group, and there must be 2 or more")
-    return folds.number_groups(cells)
+        raise ValueError(f"{column.where(place)}, and so has no group; {advice}")
+    return labels.read_groups(found, len(found))
+
+
+def new_rows(
+    path: str, given: Dialect, model: Model, what_if: bool = False
+) -> tuple[files.Table, dict[str, Column]]:
+    """A table that a model is asked about, and its column for each of the model's variables."""
+    table = read_table(path, given, model=model)
+    read_as = table.source.dialect
+    if read_as.header is False:  # by position, with the target's column or without it
+        if len(table.columns) == len(model.columns):
+            renamed = zip(model.columns, table.columns.values(), strict=True)
+            table = table._replace(columns={k: replace(column, name=k) for k, column in renamed})
+        elif not all(name.isdigit() for name in [*model.columns, model.target]):
+            raise ValueError(
+                f"{path} has {len(table.columns)} columns, but without a header it must have "
+                f"the model's {len(model.columns)}, in their order"
+            )
+        if given.skip is None and table.source.lines[0, 0] <= (skip := model.dialect.skip or 0):
+            note(f"the first lines are read as rows; if they are titles, give --skip {skip}")
+
+    known = model.find_columns(list(table.columns))
+    found = dict(zip(known, table.columns.values(), strict=True))
+    try:
+        X = {
+            name: found[name] if name in found else table.find(name)
+            for name in model.nodes[:-1]
+            if not what_if or name in found or table.matches(name)
+        }
+    except ValueError as error:
+        raise ValueError(f"{error}. It was read {_as_flags(read_as)}") from None
+    others = [c for c, name in zip(table.columns.values(), known, strict=True) if not name]
+    if what_if and (stray := sorted(column.name for column in others if column not in X.values())):
+        note(f"the model has no column(s) {', '.join(map(repr, stray))}")
+    return table, X
+
+
+def _as_flags(read_as: Dialect) -> str:
+    flags = [f"--separator {k}" for k, v in delimited.SEPARATORS.items() if v == read_as.separator]
+    flags += ["--no-header"] * (read_as.header is False)
+    flags += [f"--skip {read_as.skip}"] * bool(read_as.skip)
+    return f"with {' '.join(flags)}" if flags else "as ARFF"

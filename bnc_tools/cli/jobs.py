@@ -1,8 +1,8 @@
 """Run tasks in several processes, none of which outlives the command.
 
-Each worker has a pipe of its own, and only the calling thread writes to it. The standard pools
-are not used, because they share a queue that a thread feeds: `ProcessPoolExecutor` can hang when
-its workers are ended early, and `Pool` hangs when one is killed.
+A standard pool of threads hands out the tasks, but each worker has a pipe of its own, which ends
+when it dies. The workers of `ProcessPoolExecutor` share one, so it waits for ever if one of them is
+killed while it sends a result.
 """
 
 import multiprocessing
@@ -10,8 +10,10 @@ import os
 import signal
 import threading
 from collections.abc import Callable, Generator, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from multiprocessing.connection import Connection, wait
+from multiprocessing.connection import Connection
+from queue import SimpleQueue
 from typing import Any, TypeVar
 
 _Task = TypeVar("_Task")
@@ -25,28 +27,37 @@ def in_processes(
 ) -> Generator[_Result, None, None]:
     """The results, in the order of the tasks. A task's error is raised in its turn."""
     context = multiprocessing.get_context("spawn")
+    n = min(n, len(tasks))
     workers = []
-    pipes = []
-    try:
-        for _ in range(min(n, len(tasks))):
-            ours, theirs = context.Pipe()
-            worker = context.Process(target=_serve, args=(work, theirs), daemon=True)
-            with _share_of_threads(min(n, len(tasks))):
-                worker.start()
-            workers.append(worker)
-            pipes.append(ours)
-            theirs.close()  # so that the worker's death ends the pipe
-        for reply in _replies(tasks, pipes):
-            if isinstance(reply, Exception):
-                raise reply
-            yield reply
-    finally:
-        for worker in workers:
-            worker.kill()
-        for worker in workers:
-            worker.join()
-        for pipe in pipes:
-            pipe.close()
+    idle: SimpleQueue[Connection] = SimpleQueue()
+
+    def run(task: _Task) -> Any:
+        pipe = idle.get()
+        try:
+            pipe.send(task)
+            reply = pipe.recv()
+        except (EOFError, OSError):
+            reply = OSError("a worker process was killed, perhaps for memory; give fewer --jobs")
+        finally:
+            idle.put(pipe)
+        if isinstance(reply, Exception):
+            raise reply
+        return reply
+
+    with ThreadPoolExecutor(n) as threads:
+        try:
+            for _ in range(n):
+                ours, theirs = context.Pipe()
+                worker = context.Process(target=_serve, args=(work, theirs), daemon=True)
+                with _share_of_threads(n), theirs:  # closed here, so that it ends with the worker
+                    worker.start()
+                workers.append(worker)
+                idle.put(ours)
+            yield from threads.map(run, tasks)
+        finally:
+            for worker in workers:
+                worker.kill()
+                worker.join()
 
 
 @contextmanager
@@ -62,31 +73,6 @@ def _share_of_threads(n_workers: int) -> Iterator[None]:
     finally:
         for name in names:
             del os.environ[name]
-
-
-def _replies(tasks: Sequence[object], pipes: Sequence[Connection]) -> Iterator[Any]:
-    """Give each task to the next idle worker, and yield the replies in the order of the tasks."""
-    idle = list(pipes)
-    busy: dict[Connection, int] = {}  # for a pipe, the number of its task
-    replies: dict[int, object] = {}
-    n_sent = 0
-    for turn in range(len(tasks)):
-        try:
-            while turn not in replies:
-                while idle and n_sent < len(tasks):
-                    pipe = idle.pop()
-                    pipe.send(tasks[n_sent])
-                    busy[pipe] = n_sent
-                    n_sent += 1
-                ready = wait(list(busy))
-                for pipe in [pipe for pipe in busy if pipe in ready]:
-                    replies[busy.pop(pipe)] = pipe.recv()
-                    idle.append(pipe)
-        except (EOFError, OSError):
-            raise OSError(
-                "a worker process was killed, perhaps for memory; give fewer --jobs"
-            ) from None
-        yield replies.pop(turn)
 
 
 def _serve(work: Callable[[_Task], object], pipe: Connection) -> None:

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from bnc_tools.classifier import variables
-from bnc_tools.cli import evaluate_report, report
-from bnc_tools.cli.evaluate_report import Setup
+from bnc_tools.cli import report
+from bnc_tools.cli.report import Setup
 from bnc_tools.evaluation.results import Evaluation, KeyFactor, Summary
 from bnc_tools.evaluation.validation import Pooled
 from bnc_tools.tables import writing
@@ -59,7 +59,7 @@ def _figure(found: Evaluation, setup: Setup, pooled: Pooled) -> "Figure":
     _matrix(left, summary.confusion, names)
     _rarest_class(middle, summary, pooled.answers[measure].posterior, pooled.true, names)
     _key_factors(right, found.key_factors[measure][:10], setup.folds)
-    tested, model = evaluate_report.heading(len(pooled.true), setup)
+    tested, model = report.heading(len(pooled.true), setup)
     lines = [f"Learned by {measure}: {tested}", model]
     figure.suptitle("\n".join(textwrap.shorten(line, 150, placeholder="...") for line in lines))
     return figure
@@ -105,14 +105,14 @@ def _key_factors(axes: "Axes", factors: list[KeyFactor], n_folds: int | None) ->
     names = [name[:24] for name in variables.distinct([factor.column for factor in factors])]
     shades = [(0.12, 0.47, 0.71, (1 + 4 * f.folds_mattered / (n_folds or 1)) / 5) for f in factors]
     bars = axes.barh(range(len(names)), [f.importance for f in factors], color=shades or None)
-    axes.bar_label(bars, [evaluate_report.mattered(f, n_folds) for f in factors], padding=3)
+    axes.bar_label(bars, [report.mattered(f, n_folds) for f in factors], padding=3)
     axes.set_yticks(range(len(names)), names)
     if not factors:
-        axes.text(0.5, 0.5, evaluate_report.NO_KEY_FACTOR, ha="center", transform=axes.transAxes)
+        axes.text(0.5, 0.5, report.NO_KEY_FACTOR, ha="center", transform=axes.transAxes)
     axes.invert_yaxis()
     axes.margins(x=0.2)
     axes.locator_params(axis="x", nbins=3)
     axes.set(
         xlabel="rise in held-out log loss without it, nats",
-        title=f"Key factors; {evaluate_report.where_it_mattered(n_folds)}",
+        title=f"Key factors; {report.where_it_mattered(n_folds)}",
     )

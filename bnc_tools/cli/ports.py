@@ -5,15 +5,13 @@ import json
 import signal
 import sys
 
-import numpy as np
-
-from bnc_tools.classifier import variables
-from bnc_tools.cli import inputs, options
+from bnc_tools.classifier import encoding, parameters
+from bnc_tools.classifier.estimator import BNClassifier
+from bnc_tools.cli import inputs
 from bnc_tools.cli.terminal import progress
 from bnc_tools.porting import oracle
 from bnc_tools.porting import report as reports
 from bnc_tools.porting.check import PortError, check_port
-from bnc_tools.tables import labels
 from bnc_tools.tables.arrays import Ints
 
 
@@ -27,7 +25,7 @@ def check(args: argparse.Namespace) -> int:
             signal.signal(getattr(signal, name), signal.default_int_handler)
     names = ("random", "seed", "timeout", "sizes", "replay", "minutes", "valid_only")
     given = {name: vars(args)[name] for name in names}
-    given |= {"ops": args.op and options.words(*args.op), "data": _codes(args)}
+    given |= {"ops": args.op and inputs.words(*args.op), "data": _codes(args)}
     try:
         with progress("checking"):
             report = check_port(args.port, **given)
@@ -53,6 +51,6 @@ def _codes(args: argparse.Namespace) -> Ints | None:
         raise ValueError("--data and --target go together")
     if args.file is None:
         return None
-    table = inputs.training_table(args)
-    y = labels.encode(table.rows.y, table.classes)
-    return np.column_stack([*variables.of_table(table.rows.X, y).codes, y])
+    table = inputs.training(args)
+    settings = parameters.check(BNClassifier(class_order=table.classes).get_params())
+    return encoding.encode(table.rows.X, table.rows.y, None, settings).data

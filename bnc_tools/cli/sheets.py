@@ -10,8 +10,9 @@ from functools import cache
 from typing import TextIO
 
 from bnc_tools.classifier.variables import distinct
-from bnc_tools.tables import files, values
+from bnc_tools.tables import files, schema, values
 from bnc_tools.tables.arrays import Floats
+from bnc_tools.tables.columns import Column
 from bnc_tools.tables.labels import Label
 
 _CONTROL = re.compile(r"[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")  # all but tabs and line ends
@@ -59,36 +60,30 @@ def _as_read(cell: str) -> str:
     return re.sub(r"\r\n?", "\n", cell).strip()
 
 
-def listed_classes(table: files.Table, predicted: str) -> list[str]:
+def listed_classes(table: files.Table, predicted: Column) -> list[str]:
     """The classes that the columns p(LABEL) name, if `write` seems to have written the table."""
-    listed = [name[2:-1] for name in table.cells if re.fullmatch(r"p\(.+\)", name, re.DOTALL)]
+    listed = [name[2:-1] for name in table.columns if re.fullmatch(r"p\(.+\)", name, re.DOTALL)]
     as_read = {_as_read(as_text(label)) for label in listed}
-    return listed if len(as_read) > 1 and set(table.cells[predicted]) <= as_read else []
+    return listed if len(as_read) > 1 and set(predicted.items) <= as_read else []
 
 
 def read_labels(
-    table: files.Table, names: Sequence[str], order: list[str]
+    table: files.Table, given: Sequence[Column], order: list[str]
 ) -> list[list[Label | None]]:
     """These columns of labels, with None for a gap. The last is the predictions."""
-    listed = listed_classes(table, names[-1])
+    listed = listed_classes(table, given[-1])
     if not listed:
-        found = [_unescaped(column, order) for column in table.labels(*names, levels=order)]
+        as_read = schema.read_labels(given, table.columns.values(), order)
+        found = [_unescaped(column, order) for column in as_read]
         return [_unescaped(column, found[0]) for column in found]
     own = {_as_read(as_text(label)): label for label in listed}
-    if _are_numbers(listed):
-        table = table.select(names, range(len(table.lines)))
-        table.marks.update({name: "." for name in names if _are_numbers(table.cells[name])})
-        columns = table.labels(*names, levels=order)
+    if all(values.is_numeral(x) and values.text(float(x)) == x for x in listed):
+        columns = schema.read_labels(given, (), order)
     else:
-        columns = [table.text(name, [*own, *order]).tolist() for name in names]
+        columns = [schema.read_words(column, [*own, *order]) for column in given]
     others = [cell[1:] for cell in set(columns[0]) if isinstance(cell, str) and cell[0] == "'"]
     own = {as_text(label): label for label in others if as_text(label) != label} | own
     return [_replaced(column, own) for column in columns]
-
-
-def _are_numbers(cells: list[str]) -> bool:
-    """Whether each is a gap, or a number as `write` spells it."""
-    return all(values.is_numeral(x) and values.text(float(x)) == x for x in set(cells) - {""})
 
 
 def _unescaped(labels: list[Label | None], known: Sequence[Label | None]) -> list[Label | None]:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bnc_tools.classifier import folds
+from bnc_tools.classifier import held_out
 from bnc_tools.tables.arrays import Floats, Ints
 
 
@@ -76,8 +76,8 @@ def _how_many(keys: Ints) -> Ints:
 
 def _margin(values: Floats, groups: Ints | None) -> float:
     """Student's t times the standard error of the mean, with each group as one draw."""
-    freedom = max(folds.n_draws(len(values), groups) - 1, 1)
-    return _student(freedom) * folds.standard_error(values, groups)
+    freedom = max(held_out.n_draws(len(values), groups) - 1, 1)
+    return _student(freedom) * held_out.standard_error(values, groups)
 
 
 def _student(freedom: int) -> float:

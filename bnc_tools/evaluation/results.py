@@ -7,17 +7,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from bnc_ref import measures
-from bnc_tools.classifier import folds, key_factors
-from bnc_tools.evaluation import baselines, intervals
-from bnc_tools.evaluation.baselines import BASELINES
+from bnc_tools.classifier import held_out, key_factors
+from bnc_tools.evaluation import intervals, validation
 from bnc_tools.evaluation.intervals import Interval
-from bnc_tools.evaluation.tasks import Evidence
-from bnc_tools.evaluation.validation import Pooled
+from bnc_tools.evaluation.validation import BASELINES, Evidence, Pooled
 from bnc_tools.tables.arrays import Floats, Ints
 from bnc_tools.tables.labels import Label, Paired
 
 _ORDINAL_ONLY = ("mae", "es")
-_FIRST_BASELINES = ("largest_class", "naive_bayes")  # their differences have fixed places in JSON
 
 
 @dataclass(frozen=True)
@@ -147,14 +144,13 @@ def compare(
     matrices = {k: measures.confusion_matrix(true, x, len(classes)) for k, x in predicted.items()}
     im = {name: float(measures.im(c, ordinal=ordinal)) for name, c in matrices.items()}
     terms = {name: intervals.terms(true, x, ordinal, groups) for name, x in predicted.items()}
-    has_spread = groups is None or folds.n_draws(len(true), groups) > 1
+    has_spread = groups is None or held_out.n_draws(len(true), groups) > 1
 
     def difference(a: str, b: str) -> Difference:
         interval = intervals.of_difference(terms[a], terms[b], groups) if has_spread else None
         return Difference(a, b, im[a] - im[b] + 0.0, interval)
 
     pairs = [(a, b) for a, b in itertools.combinations(predicted, 2) if a in models]
-    pairs.sort(key=lambda pair: pair[1] not in (*models, *_FIRST_BASELINES))
     return Comparison(
         classes=classes,
         ordinal=ordinal,
@@ -174,11 +170,9 @@ def of_predictions(paired: Paired, alpha: float) -> Comparison:
     """Any classifier's, as the model "predicted". The constants are chosen on these same rows."""
     true = paired.true
     sizes = np.bincount(true, minlength=len(paired.classes))
-    predicted = {
-        "predicted": paired.predicted,
-        "largest_class": np.full_like(true, sizes.argmax()),
-        "best_constant": np.full_like(true, baselines.of_least_im(sizes, paired.ordinal)),
-    }
+    predicted = {"predicted": paired.predicted}
+    for name, constant in validation.constants(sizes, paired.ordinal).items():
+        predicted[name] = np.full_like(true, constant)
     return compare(true, predicted, paired.classes, paired.ordinal, alpha)
 
 
@@ -190,8 +184,8 @@ def of_held_out(pooled: Pooled) -> Evaluation:
         pooled.true, predicted, pooled.classes, pooled.ordinal, len(pooled.classes), pooled.groups
     )
     summed_out: Counter[str] = Counter()
-    for own in answers.values():
-        summed_out |= own.summed_out
+    for name in comparison.models:
+        summed_out |= answers[name].summed_out
     return Evaluation(
         comparison=comparison,
         n_groups=None if pooled.groups is None else len(np.unique(pooled.groups)),

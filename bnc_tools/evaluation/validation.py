@@ -1,115 +1,199 @@
-"""Answers for rows that were held out, by cross-validation or from a test table."""
+"""Answers for rows that were held out, by cross-validation or from a test table.
 
+Each classifier is set beside three baselines: the largest class, naive Bayes and the best constant.
+A constant answer is chosen on the whole training table, and not on each fold. One that changed
+from fold to fold would be no constant, and would seem to carry information.
+"""
+
+import warnings
 from collections import Counter
-from collections.abc import Callable, Iterable
-from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass, replace
-from typing import TypeAlias
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
 from bnc_ref import datasets
-from bnc_tools.classifier import folds, parameters, size
-from bnc_tools.evaluation import baselines, tasks
-from bnc_tools.evaluation.tasks import Answers, Plan, Rows, Task
-from bnc_tools.tables import labels
-from bnc_tools.tables.arrays import Ints
-from bnc_tools.tables.labels import Label
+from bnc_tools.classifier import held_out, key_factors, parameters, searches
+from bnc_tools.classifier.estimator import BNClassifier, fitted_model
+from bnc_tools.classifier.model import SummedOutWarning
+from bnc_tools.tables import labels, values, warn
+from bnc_tools.tables.arrays import Floats, Ints
+from bnc_tools.tables.columns import Column
+from bnc_tools.tables.labels import Label, NamedLabels
 
-Solved: TypeAlias = dict[str, Answers]  # by classifier or baseline
-Run: TypeAlias = Callable[[Iterable[Task]], Iterable[Solved]]  # calls `solve`, here or elsewhere
-
-
-class TooFewGroupsError(ValueError):
-    """Each fold needs a group, and the other folds need two groups to learn from."""
-
-    def __init__(self, n_groups: int) -> None:
-        super().__init__(f"{n_groups} groups are too few for these folds")
-        self.n_groups = n_groups
+BASELINES = ("largest_class", "naive_bayes", "best_constant")
 
 
-@dataclass(frozen=True)
-class Pooled:
-    """Every held-out row, and each learner's answer for it."""
+class Rows(NamedTuple):
+    X: dict[str, Column]
+    y: NamedLabels
+    groups: Ints | None  # a number for each row
+
+    def take(self, rows: Ints) -> "Rows":
+        return Rows(
+            {name: column.take(rows) for name, column in self.X.items()},
+            NamedLabels(self.y.name, [self.y[i] for i in rows]),
+            None if self.groups is None else self.groups[rows],
+        )
+
+
+class Task(NamedTuple):
+    """One fit, and the rows that it is to answer."""
+
+    name: str
+    classifier: BNClassifier  # which stays unfitted
+    train: Rows
+    test: Rows
+    classes: list[Label]  # by which the answers are coded
+    fold: int
+
+
+class Evidence(NamedTuple):
+    """What one model's columns did for a sample of its held-out rows."""
+
+    columns: list[str]  # those that changed any probability
+    losses: Floats  # as `key_factors.losses`, of just those
+    groups: Ints | None  # of those rows
+
+
+@dataclass
+class Answers:
+    """One learner's, for some held-out rows."""
+
+    posterior: Floats  # at [row, class]
+    predicted: Ints
+    evidence: list[Evidence] = field(default_factory=list)  # of each model that gave them
+    summed_out: Counter[str] = field(default_factory=Counter)  # by column, the rows that lost it
+    notes: list[Warning | str] = field(default_factory=list)  # a task may run in another process
+
+
+class Pooled(NamedTuple):
+    """Every held-out row, fold after fold, and each learner's answer for it."""
 
     classes: list[Label]
     ordinal: bool
     true: Ints
     fold: Ints
     groups: Ints | None
-    answers: Solved
+    answers: dict[str, Answers]  # of the classifiers, and then of the BASELINES
 
 
-def solve(
-    task: Task, stage: Callable[[str], AbstractContextManager[object]] = nullcontext
-) -> Solved:
-    """Each classifier is fitted inside `stage(title)`, by which a caller can show progress."""
-    classifiers = task.plan.classifiers
-    found = {}
-    for name, classifier in classifiers.items():
-        with stage(f"{task.title}, {name}" if len(classifiers) > 1 else task.title):
-            if len(set(task.train.y)) == 1:
-                found[name] = baselines.only_class(task)
-            else:
-                found[name] = tasks.of_classifier(classifier, task)
-    for name, baseline in baselines.BASELINES.items():
-        found[name] = baseline.answer(task)
+def folds(table: Rows, classes: list[Label], k: int, seed: int) -> list[tuple[Rows, Rows]]:
+    """For each of exactly k folds, the rows to learn from and the rows to answer."""
+    y = labels.encode(table.y, classes)
+    if table.groups is None or k < 2:
+        fold = datasets.stratified_folds(y, k, seed=seed)
+    else:
+        fold = held_out.draw(y, table.groups, k, seed)
+        if fold.max() + 1 < k or any(np.ptp(table.groups[fold != i]) == 0 for i in range(k)):
+            raise ValueError(
+                f"{table.groups.max() + 1} groups are too few for {k} folds: each fold needs a "
+                "group, and the other folds need 2 groups to learn from"
+            )
+    parts = held_out.parts(fold, np.arange(len(y)))
+    return [(table.take(train), table.take(test)) for train, test in parts]
+
+
+def naive_bayes(class_order: Sequence[Label] | str) -> BNClassifier:
+    """A climb by Eq. 2 stays at naive Bayes if no feature may have another parent."""
+    return BNClassifier("cll", class_order=class_order, max_parents=0, tune=False)
+
+
+def validate(
+    classifiers: dict[str, BNClassifier],
+    splits: list[tuple[Rows, Rows]],
+    sizes: Counter[Label],
+    classes: list[Label],
+    ordinal: bool,
+    run: Callable[[list[Task]], Iterable[Answers]],
+) -> Pooled:
+    """`sizes` are the rows of each class that training knows, and `classes` may have more.
+    `run` gives each task's `answer`, from this process or from others."""
+    train = splits[0][0]
+    fits = [parameters.check(classifier.get_params()) for classifier in classifiers.values()]
+    searches.warn_if_slow(fits * len(splits), len(train.y), len(train.X), len(sizes))
+    learners = {"naive_bayes": naive_bayes(list(sizes) if ordinal else "nominal"), **classifiers}
+    tasks = [
+        Task(name, classifier, train, test, classes, fold)
+        for fold, (train, test) in enumerate(splits, 1)
+        for name, classifier in learners.items()
+    ]
+    by_fold: dict[str, list[Answers]] = {name: [] for name in (*classifiers, *BASELINES)}
+    for task, found in zip(tasks, run(tasks), strict=True):
+        by_fold[task.name].append(found)
+        for note in found.notes:
+            warn(note)
+    for name, constant in constants(np.array([sizes[c] for c in classes]), ordinal).items():
+        by_fold[name] = [_always(constant, train, test, classes) for train, test in splits]
+
+    tests = [test for _, test in splits]
+    groups = [test.groups for test in tests if test.groups is not None]
+    answers = {
+        name: Answers(
+            np.concatenate([own.posterior for own in parts]),
+            np.concatenate([own.predicted for own in parts]),
+            [evidence for own in parts for evidence in own.evidence],
+            sum((own.summed_out for own in parts), Counter()),
+        )
+        for name, parts in by_fold.items()
+    }
+    true = labels.encode([label for test in tests for label in test.y], classes)
+    fold = np.repeat(range(len(tests)), [len(test.y) for test in tests])
+    return Pooled(classes, ordinal, true, fold, np.concatenate(groups) if groups else None, answers)
+
+
+def answer(task: Task) -> Answers:
+    _, unfitted, train, test, classes, _ = task
+    if len(set(train.y)) == 1:  # there is nothing to learn
+        return _always(classes.index(train.y[0]), train, test, classes)
+    classifier = BNClassifier(**unfitted.get_params())
+    if isinstance(costs := classifier.decision, dict) and classifier.class_order == "nominal":
+        known = set(map(values.text, train.y))  # the model may lack a class
+        classifier.decision = {x: {y: costs[x][y] for y in known} for x in known}
+
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", UserWarning)
+        warnings.simplefilter("ignore", searches.SlowFitWarning)  # one was given for all tasks
+        classifier.fit(train.X, train.y, train.groups)
+        widen = np.eye(len(classes))[labels.encode(classifier.classes_.tolist(), classes)]
+        found = Answers(
+            classifier.predict_proba(test.X) @ widen,
+            labels.encode(classifier.predict(test.X).tolist(), classes),
+            [] if task.name in BASELINES else [_evidence(classifier, test)],
+        )
+    for warning in caught:
+        if isinstance(warning.message, SummedOutWarning):
+            found.summed_out |= Counter(warning.message.counts)
+        else:
+            found.notes.append(warning.message)
     return found
 
 
-def cross_validate(plan: Plan, table: Rows, k: int, seed: int, run: Run) -> Pooled:
-    true = labels.encode(table.y, plan.classes)
-    fold = _folds(true, table.groups, k, seed)
-    rows = np.arange(len(true))
-    sizes = np.bincount(true, minlength=len(plan.classes))
-    _warn_if_large(plan, k, len(true) - len(true) // k, len(table.X))
-    each_fold = (
-        Task(f"fold {i}/{k}", plan, table.take(part.train), table.take(part.test), sizes)
-        for i, part in enumerate(folds.parts(fold, rows), 1)
-    )
-    solved = list(run(each_fold))
-    answers = {
-        name: Answers(
-            folds.pooled(fold, rows, [own[name].posterior for own in solved]),
-            folds.pooled(fold, rows, [own[name].predicted for own in solved]),
-            [evidence for own in solved for evidence in own[name].evidence],
-            sum((own[name].summed_out for own in solved), Counter()),
-        )
-        for name in solved[0]
-    }
-    return Pooled(plan.classes, plan.ordinal, true, fold, table.groups, answers)
+def constants(class_sizes: Ints, ordinal: bool) -> dict[str, int]:
+    """The two constant answers. A constant has no mutual information, so its IM is its error
+    severity. With ordered classes, that is often least for a middle class. Of equally good
+    classes, the largest wins, and then the lowest."""
+    classes = np.arange(len(class_sizes))
+    severity = np.log1p(abs(classes[:, None] - classes)) * ordinal
+    im = severity @ class_sizes / class_sizes.sum()
+    best = np.lexsort((-class_sizes, im.round(12)))[0]
+    return {"largest_class": int(class_sizes.argmax()), "best_constant": int(best)}
 
 
-def on_test_rows(
-    plan: Plan, train: Rows, test: Rows, classes: list[Label], ordinal: bool, run: Run
-) -> Pooled:
-    """`classes` are those of both tables."""
-    sizes = np.bincount(labels.encode(train.y, plan.classes), minlength=len(plan.classes))
-    _warn_if_large(plan, 1, len(train.y), len(train.X))
-    (solved,) = run([Task("learning", plan, train, test, sizes)])
-    places = labels.encode(plan.classes, classes)
-    widen = np.eye(len(classes))[places]
-    answers = {
-        name: replace(own, posterior=own.posterior @ widen, predicted=places[own.predicted])
-        for name, own in solved.items()
-    }
-    true = labels.encode(test.y, classes)
-    return Pooled(classes, ordinal, true, np.zeros_like(true), test.groups, answers)
+def _always(constant: int, train: Rows, test: Rows, classes: list[Label]) -> Answers:
+    """One class for every row. The probabilities are the classes' shares of the training rows."""
+    sizes = np.bincount(labels.encode(train.y, classes), minlength=len(classes)) + 0.5
+    return Answers(np.tile(sizes / sizes.sum(), (len(test.y), 1)), np.full(len(test.y), constant))
 
 
-def _folds(y: Ints, groups: Ints | None, k: int, seed: int) -> Ints:
-    """As `folds.draw`, but exactly k, or an error."""
-    if groups is None:
-        return datasets.stratified_folds(y, k, seed=seed)
-    n_groups = int(groups.max()) + 1
-    if not 2 <= k <= n_groups:
-        raise TooFewGroupsError(n_groups)
-    fold = folds.draw(y, groups, k, seed)
-    if any(len(np.unique(groups[fold != i])) < 2 for i in range(k)):
-        raise TooFewGroupsError(n_groups)
-    return fold
-
-
-def _warn_if_large(plan: Plan, n_tasks: int, n_rows: int, n_columns: int) -> None:
-    fits = [parameters.check(classifier.get_params()) for classifier in plan.classifiers.values()]
-    size.warn_if_large(fits * n_tasks, n_rows, n_columns, len(plan.classes))
+def _evidence(classifier: BNClassifier, test: Rows) -> Evidence:
+    """A row of a class that the model lacks has no log loss to compare."""
+    model = fitted_model(classifier)
+    known = np.flatnonzero([label in model.classes for label in test.y])
+    rows = known[held_out.random_sample(len(known), key_factors.MAX_ROWS, seed=0)]
+    y = labels.encode([test.y[i] for i in rows], model.classes)
+    losses = key_factors.losses(model.network, model.codes(test.X)[rows], y, model.nodes)
+    used = np.flatnonzero((abs(losses - losses[:, -1:]) > 1e-12).any(axis=(0, 2)))
+    groups = None if test.groups is None else test.groups[rows]
+    return Evidence([model.nodes[i] for i in used], losses[:, [*used, -1]], groups)

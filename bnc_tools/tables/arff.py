@@ -11,10 +11,12 @@ declared value in a file without those lines.
 """
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from itertools import chain, islice
 
-from bnc_tools.tables.delimited import MAX_FIELD, Row, check_width, ragged
+from bnc_tools.tables.columns import Declared
+from bnc_tools.tables.delimited import MAX_FIELD, Row, check_width
 
 EMPTY = "''"  # stands for the empty string, which is a value; "" is a gap
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
@@ -40,47 +42,46 @@ class _Header:
     is_keel: bool = False
 
 
-class Arff(NamedTuple):
-    names: list[str]
-    rows: list[Row]  # with "" for a gap
-    is_numeric: dict[str, bool]  # as each column is declared
-    dates: list[str]
-
-
 def is_arff(text: str) -> bool:
     start = _bare(text[: 2**18])
     declared = re.search(r"(^|[\r\n])[ \t,]*@(relation|attribute)[\s,]", start, re.IGNORECASE)
     return start[:1] in ("%", "@") and bool(declared)
 
 
-def parse(text: str) -> Arff:
+def parse(lines: list[str]) -> tuple[dict[str, Declared], Iterator[Row]]:
+    """What each column is declared to be, and the rows, with "" for a gap."""
     header = _Header()
-    rows: list[Row] | None = None
-    for number, whole in enumerate(re.split(r"\r\n|\r|\n", text), 1):
+    rows = _rows(lines, header)
+    first = list(islice(rows, 1))  # the header has then been read
+    declared: dict[str, Declared] = {
+        name: "numbers" if is_numeric else "dates" if name in header.dates else "text"
+        for name, is_numeric in header.numeric.items()
+    }
+    return declared, chain(first, rows)
+
+
+def _rows(lines: list[str], header: _Header) -> Iterator[Row]:
+    in_data = False
+    for number, whole in enumerate(lines, 1):
         try:
             if len(whole) > MAX_FIELD:
                 raise ValueError(f"has over {MAX_FIELD} characters, the limit")
             content = _BEFORE_COMMENT.findall(whole)[0] if "%" in whole else whole
             line = _bare(content)
-            if not line or (rows is None and line.lower().startswith("@relation")):
-                continue
-            if rows is not None:
-                rows.append(Row(number, _cells(content.strip(_BLANKS), header)))
-            elif re.match(r"@data($|[\0- ,])", line, re.IGNORECASE):
+            if not in_data and re.match(r"@data($|[\0- ,])", line, re.IGNORECASE):
                 check_width(len(header.numeric))
-                first = _bare(line[5:])
-                rows = [Row(number, _cells(first, header))] if first else []
+                in_data = True
+                line = content = _bare(line[5:])
+            if line and in_data:
+                yield Row(number, number, _cells(content.strip(_BLANKS), header))
             elif re.match(r"@(in|out)puts?\b", line, re.IGNORECASE):
                 header.is_keel = True
-            else:
+            elif line and not line.lower().startswith("@relation"):
                 _declare(line, header)
         except ValueError as error:
             raise ValueError(f"line {number} {error}") from None
-        if rows and len(rows[-1].cells) != len(header.numeric):
-            raise ValueError(ragged(rows[-1], len(header.numeric)))
-    if rows is None:
+    if not in_data:
         raise ValueError("the ARFF file has no @data line")
-    return Arff(list(header.numeric), rows, header.numeric, list(header.dates))
 
 
 def date_key(cell: str) -> tuple[str, ...]:
@@ -129,7 +130,7 @@ def _cells(line: str, header: _Header) -> list[str]:
             return _checked(fields, header)
         if open_quote:
             raise ValueError("has a quote that is left open, or text after a closing quote")
-        return words
+        raise ValueError(f"has {len(words)} fields, but the table has {len(header.numeric)}")
     return _checked(words, header)
 
 

@@ -1,90 +1,60 @@
-"""CSV and its kin as people save them: finds the separator, the titles and the header."""
+"""CSV and its kin as people save them. The first rows show the separator, titles and header.
+
+Spaces around a cell are dropped, and so are blank lines, except within a single column.
+"""
 
 import csv
-import io
-import itertools
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from itertools import chain, dropwhile, islice, takewhile
 from typing import NamedTuple
+
+from bnc_tools.tables import warn
+from bnc_tools.tables.columns import Dialect
 
 MAX_COLUMNS = 2000
 MAX_FIELD = 131_072  # characters
 SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "pipe": "|", "space": " "}
-
-
-class NoRows(ValueError):
-    """A file that holds no values."""
+_SAMPLE = 200  # rows
 
 
 class Row(NamedTuple):
     line: int
+    last_line: int  # a later one, if a quoted cell holds a line break
     cells: list[str]
-    n_lines: int = 1  # more if a quoted cell holds a line break
 
 
 def parse(
-    text: str, separator: str | None, header: bool, skip: int | None, note: Callable[[str], None]
-) -> tuple[str, list[str], list[Row], int]:
-    """(separator, column names, rows, how many columns at the front are row names).
-    A column that is left out has the name ""."""
+    lines: list[str], given: Dialect, training: Dialect
+) -> tuple[str, list[str], Iterator[Row]]:
+    """The separator, the columns' names, and rows with a cell for each. A name may be ""."""
     csv.field_size_limit(MAX_FIELD)  # its default, which other libraries raise
-    if declared := re.match(r'"?sep=(.)"?[^\w\r\n]*?(?=[\r\n])', text):  # Excel's
+    separator = given.separator
+    skip = given.skip or 0
+    if declared := re.fullmatch(r'"?sep=(.)"?\W*', lines[0]):  # Excel's
         separator = separator or declared[1]
-        text = text[declared.end() :]
-    if skip:  # blanked, so that lines keep their numbers
-        text = "".join("\n" if i < skip else s for i, s in enumerate(io.StringIO(text, None)))
-    separator = separator or _separator(text)
-    sample = list(itertools.islice(_rows(text, separator), 200))
+        skip = max(skip, 1)
+    lines[:skip] = [""] * len(lines[:skip])  # so that the others keep their numbers
+    separator = separator or _separator(lines, training.separator)
+    sample = list(islice(_rows(lines, separator), _SAMPLE))
     if not any(any(row.cells) for row in sample):
-        raise NoRows("the file is empty")
+        return separator, [], iter(())
     width = _usual_width(sample)
     check_width(width)
-    filled = max(sum(map(bool, row.cells)) for row in sample)
 
-    def is_title(row: Row) -> bool:
-        if row.cells[0].startswith("#") and len(row.cells) != width:
-            return True
-        if not header:
-            return len(row.cells) == 1 < width
-        named = list(itertools.dropwhile(lambda cell: not cell, row.cells))  # after any row names
-        has_row_names = (filled == 2 and not row.cells[0] and any(row.cells)) or (
-            len(row.cells) == width and len(named) > 1 and all(named)
-        )
-        return 2 * sum(map(bool, row.cells)) <= filled and not has_row_names
-
-    titles = list(itertools.takewhile(is_title, sample)) if skip is None else []
+    has_header = given.header is not False
+    titles = [] if given.skip is not None else _titles(sample, has_header, training.skip or 0)
     for title in (row for row in titles if any(row.cells)):
-        note(f"line {title.line} is read as a title: {max(title.cells, key=len)!r:.50}")
-    rows = list(itertools.islice(_rows(text, separator, keep_blank=width == 1), len(titles), None))
-    names = list(rows.pop(0).cells) if header and rows else [str(i + 1) for i in range(width)]
-    if header:
-        _check_header(names, rows, sample[min(len(titles), len(sample) - 1)].line)
-    names = _widen(names, rows)
-    for row in rows:
-        short = any(row.cells) and any(names[len(row.cells) :])
-        if short or any(row.cells[len(names) :]):
-            hint = "; --skip N passes over titles" * (len(row.cells) == width)
-            raise ValueError(ragged(row, len(names)) + hint)
-        row.cells.extend([""] * (len(names) - len(row.cells)))
-    last = max((i for i, row in enumerate(rows) if any(row.cells)), default=len(rows) - 1)
-    if last + 1 < len(rows):
-        note(f"{len(rows) - last - 1} empty row(s) after line {rows[last].line} are left out")
-    row_names = next((i for i, name in enumerate(names) if name), 1)
-    if row_names:
-        first = "first column has" if row_names == 1 else f"first {row_names} columns have"
-        note(f"the {first} no name, and can only be row names, which are left out")
-    for i, name in enumerate(names):
-        if i and not name and any(row.cells[i] for row in rows):
-            names[i] = f"column {i + 1}"
-            if i >= row_names:
-                note(f"column {i + 1} has no name, and is called {names[i]!r}")
-    return separator, names, rows[: last + 1], row_names
-
-
-def ragged(row: Row, width: int) -> str:
-    return f"line {row.line} has {len(row.cells)} fields, but the table has {width}"
+        warn(f"line {title.line} is read as a title: {max(title.cells, key=len)!r:.50}")
+    rows = islice(_rows(lines, separator, keep_blank=width == 1), len(titles), None)
+    first = list(islice(rows, _SAMPLE))
+    header = _header(first.pop(0)) if has_header and first else None
+    names = header or [str(i + 1) for i in range(width)]
+    if _lacks_row_names(names, first):
+        names = ["", *names]
+    return separator, names, _as_wide_as(names, chain(first, rows), header, width)
 
 
 def check_width(width: int) -> None:
@@ -92,21 +62,18 @@ def check_width(width: int) -> None:
         raise ValueError(f"the file has {width} columns, and the limit is {MAX_COLUMNS}")
 
 
-def _rows(text: str, separator: str, keep_blank: bool = False) -> Iterator[Row]:
-    """Each with the line it starts on. In a single column, a blank line between rows is a gap."""
-    lines: Iterator[str] = io.StringIO(text.rstrip("\r\n"), newline=None)
-    if separator != "\t":
-        lines = (line.rstrip(" \t\n") + "\n" for line in lines)
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+def _rows(lines: Iterable[str], separator: str, keep_blank: bool = False) -> Iterator[Row]:
+    """In a single column, a blank line between rows is a gap."""
+    padding = "" if separator == "\t" else " \t"
+    ended = (line.rstrip(padding) + "\n" for line in lines)
+    reader = csv.reader(ended, delimiter=separator, skipinitialspace=True, strict=True)
     line = 1
     begun = False
     try:
         for cells in reader:
             if len(cells) > 1 or "".join(cells).strip() or (keep_blank and begun):
                 begun = True
-                yield Row(
-                    line, [cell.strip() for cell in cells] or [""], reader.line_num + 1 - line
-                )
+                yield Row(line, reader.line_num, list(map(str.strip, cells)) or [""])
             line = reader.line_num + 1
     except csv.Error as error:
         if "field limit" in str(error):
@@ -116,55 +83,99 @@ def _rows(text: str, separator: str, keep_blank: bool = False) -> Iterator[Row]:
         raise ValueError(f"line {line} has {cause}") from None
 
 
+def _as_wide_as(
+    names: list[str], rows: Iterable[Row], header: list[str] | None, usual_width: int
+) -> Iterator[Row]:
+    """A row may lack, or add, only cells that are empty and have no name."""
+    n = len(names)
+    for row in rows:
+        cells = row.cells
+        if cells == header and len(cells) > 1:
+            raise ValueError(f"line {row.line} repeats the header")
+        if len(cells) != n:
+            if (any(cells) and any(names[len(cells) :])) or any(cells[n:]):
+                hint = "; --skip N passes over titles" * (len(cells) == usual_width)
+                raise ValueError(
+                    f"line {row.line} has {len(cells)} fields, but the table has {n}{hint}"
+                )
+            cells[n:] = [""] * (n - len(cells))
+        yield row
+
+
 def _usual_width(rows: list[Row]) -> int:
     counts = Counter(len(row.cells) for row in rows)
     return max(counts, key=lambda width: (width > 1, counts[width], width))
 
 
-def _separator(text: str) -> str:
-    """The one that splits the most of the first lines into the same number of fields."""
+def _separator(lines: list[str], of_training: str | None) -> str:
+    """The one that splits the most of the first rows into the same number of fields. That of
+    training settles a tie, and stands unless another splits over half of them."""
     fits: dict[str, int] = {}
     samples: dict[str, list[Row]] = {}
-    short_header = text.lstrip().startswith('"')  # R's has no name for the row names
-    for name, separator in SEPARATORS.items():
-        rows = samples[name] = []
+    first = list(islice(filter(None, map(str.strip, lines)), 20))
+    short_header = "".join(first[:1]).startswith('"')  # R's has no name for the row names
+    for separator in SEPARATORS.values():
+        rows = samples[separator] = []
         with suppress(ValueError):  # reported later, if this is the separator
-            rows.extend(itertools.islice(_rows(text[: 2**21], separator), 200))
+            rows.extend(islice(_rows((line[: 2**21] for line in lines), separator), _SAMPLE))
         width = _usual_width(rows) if rows else 1
         fit = sum(len(row.cells) == width for row in rows)
-        if width > 1 and (name != "space" or (not fits and fit + short_header >= len(rows) > 2)):
-            fits[name] = fit
-    if len(first := text[:2000].strip().splitlines()[:20]) > 1 and "," not in first[0]:
-        decimals = all(re.fullmatch(r"-?\d*(,\d+)?", line) for line in first[1:])
-        fits = {} if decimals else fits  # a single column
-    best = [name for name in fits if fits[name] == max(fits.values())] or ["tab"]
-    if best[1:] == ["comma"]:  # commas inside numbers, or in a tab-separated file, are content
+        is_plain = not of_training or 2 * fit > len(rows)
+        if separator == " ":
+            is_plain = not fits and fit + short_header >= len(rows) > 2
+        if width > 1 and (is_plain or separator == of_training):
+            fits[separator] = fit
+    are_decimals = all(re.fullmatch(r"-?\d*(,\d+)?", line) for line in first[1:])
+    if len(first) > 1 and "," not in first[0] and are_decimals and "," in fits:
+        return "\t" if of_training in (None, ",") else of_training  # a single column
+    best = [separator for separator in fits if fits[separator] == max(fits.values())]
+    if best[1:] == [","]:  # commas inside numbers, or in a tab-separated file, are content
         cells = [cell for row in samples[best[0]][1:] for cell in row.cells]
-        if best[0] == "tab" or not any(re.search(r"(?<!\d),|,(?!\d)", cell) for cell in cells):
+        if best[0] == "\t" or not any(re.search(r"(?<!\d),|,(?!\d)", cell) for cell in cells):
             best.pop()
+    if of_training in best or not best:
+        return of_training or "\t"
     if len(best) > 1:
         line = samples[best[0]][0].line
-        options = " or ".join(best)
+        options = " or ".join(name for name in SEPARATORS if SEPARATORS[name] in best)
         raise ValueError(f"from line {line}, the separator could be {options}; give --separator")
-    return SEPARATORS[best[0]]
+    return best[0]
 
 
-def _check_header(names: list[str], rows: list[Row], line: int) -> None:
+def _titles(sample: list[Row], has_header: bool, skipped_in_training: int) -> list[Row]:
+    """The rows before the table. Without a header, one that could be data is never a title."""
+    width = _usual_width(sample)
+    filled = max(sum(map(bool, row.cells)) for row in sample)
+
+    def is_title(row: Row) -> bool:
+        cells = row.cells
+        if len(cells) != width and (cells[0].startswith("#") or row.line <= skipped_in_training):
+            return True
+        if not has_header:
+            return len(cells) == 1 < width
+        named = list(dropwhile(lambda cell: not cell, cells))  # after any row names
+        has_row_names = (filled == 2 and not cells[0] and any(cells)) or (
+            len(cells) == width and len(named) > 1 and all(named)
+        )
+        return 2 * sum(map(bool, cells)) <= filled and not has_row_names
+
+    return list(takewhile(is_title, sample))
+
+
+def _header(row: Row) -> list[str]:
     hint = "if the file has no header, give --no-header"
-    given = list(filter(None, names))
+    given = list(filter(None, row.cells))
     if twice := [name for name, count in Counter(given).items() if count > 1]:
-        raise ValueError(f"line {line} names the column {twice[0]!r} twice; {hint}")
+        raise ValueError(f"line {row.line} names the column {twice[0]!r} twice; {hint}")
     counted = given in ([str(i + first) for i in range(len(given))] for first in (0, 1))
     if not counted and all(re.fullmatch(r"[-+]?[\d.,]+|\?", name) for name in given):
-        raise ValueError(f"line {line} holds numbers, not column names; {hint}")
-    for row in rows:
-        if row.cells == names and len(names) > 1:
-            raise ValueError(f"line {row.line} repeats the header")
+        raise ValueError(f"line {row.line} holds numbers, not column names; {hint}")
+    return row.cells
 
 
-def _widen(names: list[str], rows: list[Row]) -> list[str]:
-    """R's write.table leaves the row names out of the header."""
+def _lacks_row_names(names: list[str], rows: list[Row]) -> bool:
+    """R's write.table leaves them out of the header."""
     rows = [row for row in rows if any(row.cells)]
     longer = all(len(row.cells) == len(names) + 1 for row in rows)
     named = len({row.cells[0] for row in rows}) == len(rows) > 1
-    return ["", *names] if longer and named and any(row.cells[-1] for row in rows) else names
+    return longer and named and any(row.cells[-1] for row in rows)

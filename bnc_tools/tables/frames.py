@@ -3,28 +3,17 @@
 import numbers
 from collections import Counter
 from collections.abc import Mapping, Sequence, Set
-from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from bnc_tools.tables import values
+from bnc_tools.tables import values, warn
 from bnc_tools.tables.arrays import Ints
-from bnc_tools.tables.notes import warn
+from bnc_tools.tables.columns import Column, Declared
 
 _FLOAT32 = ("float32", "float", "float[pyarrow]")  # in pandas and polars, and in Arrow
-
-
-@dataclass(frozen=True)
-class Column:
-    """Each distinct value once, as a plain object or None for a gap, and each row's place there."""
-
-    items: list[object]
-    index: Ints
-    is_categorical: bool = False
-    is_typeless: bool = False  # numpy turns a mixed table's numbers into text
 
 
 def read(X: Any) -> tuple[Sequence[object], list[Any]]:
@@ -117,10 +106,12 @@ def _array(X: Any) -> NDArray[np.generic]:
 
 def column(given: Any, name: str, *, exact: bool = False) -> Column:
     """Unless `exact`, a float32's 0.1 becomes 0.1."""
+    if isinstance(given, Column):
+        return given
     dtype = getattr(given, "dtype", getattr(given, "type", None))
     kind = dtype.kind if isinstance(dtype, np.dtype) else "O"
     if kind == "c":
-        raise ValueError(f"Complex data not supported, in {name}")
+        raise ValueError(f"Complex data not supported, in {name!r}")
     if kind in "biufmM" and not np.ma.is_masked(given):
         seen, index = np.unique(np.asarray(given), return_inverse=True)
         seen = values.narrowed(seen) if kind == "f" and not exact else seen
@@ -136,8 +127,10 @@ def column(given: Any, name: str, *, exact: bool = False) -> Column:
         narrow = values.narrowed(np.array([items[i] for i in floats], dtype=width))
         for i, x in zip(floats, narrow, strict=True):
             items[i] = float(x)
-    is_categorical = str(dtype).lower().startswith(("categor", "dictionary"))
-    return Column(items, index, is_categorical, kind in "UST")
+    declared: Declared = "untyped" if kind in "UST" else "objects"
+    if str(dtype).lower().startswith(("categor", "dictionary")):
+        declared = "text"
+    return Column(name, items, index, declared)
 
 
 def _distinct(given: Any) -> tuple[list[object], Ints]:

@@ -7,9 +7,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from bnc_tools.tables import frames, values
+from bnc_tools.tables import frames, values, warn
 from bnc_tools.tables.arrays import Floats, Ints
-from bnc_tools.tables.notes import warn
 from bnc_tools.tables.values import UNKNOWN
 
 Label: TypeAlias = str | int | float | bool
@@ -140,10 +139,6 @@ class Paired:
     predicted: Ints
     mismatch: str | None  # a warning, if the two sets of labels seem not to match
 
-    def warn_of_mismatch(self) -> None:
-        if self.mismatch:
-            warn(self.mismatch)
-
     def confusion(self, weight: Any = None) -> Floats:
         """Its rows are the predicted classes."""
         if weight is not None:
@@ -247,3 +242,19 @@ def _typed_like(example: Label, label: Label) -> Label:
     if isinstance(example, bool) and x in (0, 1):
         return bool(x)
     return (int(x) if x % 1 == 0 else x) if isinstance(label, str | bool) else label
+
+
+def read_groups(groups: Any, n_rows: int) -> Ints:
+    """A number for each row's group, from 0 in the order of first appearance."""
+    if frames.is_list(groups):
+        groups = flat(groups)
+    if not frames.is_list(groups) or len(groups) != n_rows or getattr(groups, "ndim", 1) > 1:
+        raise ValueError(f"groups must be one label for each of the {n_rows} rows")
+    column = frames.column(groups, "groups", exact=True)
+    number: dict[str, int] = {}
+    found = []
+    for row, place in enumerate(column.index.tolist()):
+        if (label := column.items[place]) is None:
+            raise ValueError(f"groups has no label (None or NaN) in row {row}")
+        found.append(number.setdefault(values.look(label), len(number)))
+    return np.array(found)

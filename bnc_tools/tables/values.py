@@ -30,11 +30,22 @@ from unicodedata import normalize
 import numpy as np
 from numpy.typing import NDArray
 
-from bnc_tools.tables.arrays import Floats
+from bnc_tools.tables.arrays import Floats, Mask, Values
 
 _Item = TypeVar("_Item")
 
 UNKNOWN = -1
+UNITS = "%$\xa3\u20ac"
+_GROUPING = "'\u2019 \xa0\u202f"  # between thousands, as is the other decimal mark
+_NUMERAL = {
+    mark: re.compile(
+        rf"([-+]?)[{UNITS[1:]}]?\s?(-?)(?=[{mark}]?\d)"
+        rf"((?:[1-9]\d?\d?(?:[{other}{_GROUPING}]\d\d\d)+|\d*)(?:[{mark}]\d*)?(?:[eE][-+]?\d+)?)"
+        rf"\s?[{UNITS}]?"
+    )
+    for mark, other in (".,", ",.")
+}
+_AS_ASCII = {0x2212: ord("-")} | {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}
 _BOOLEANS = {"false": 0, "true": 1}
 _CLOCK = r"(\d+):(\d\d)(?::(\d\d(?:\.\d+)?))?"
 _DAY = r"(\d{4}[-/]\d\d[-/]\d\d)"  # the year first; in any other order a date is ambiguous
@@ -149,6 +160,32 @@ def number(item: Any) -> float | None:
     return float(item) if is_numeral(item) else _BOOLEANS.get(_word(item))
 
 
+def as_numbers(items: Sequence[Any], mark: str) -> Floats:
+    """NaN for each item that is no number. Text is read as people write it, with this decimal
+    mark, thousands separators, a sign, a currency or a percent.
+
+    >>> as_numbers(["-$1,234.5", "7 %", 2, "1,23", "nan", True], ".").tolist()
+    [-1234.5, 7.0, 2.0, nan, nan, nan]
+    """
+    if set(map(type, items)) <= {float, int, type(None)}:  # a frame's usual column, quickly
+        return np.array(items, dtype=float)
+    numeral = _NUMERAL[mark].fullmatch
+    bare = dict.fromkeys(map(ord, ".," + _GROUPING)) | {ord(mark): "."}
+
+    def read(item: Any) -> float:
+        if isinstance(item, bytes):
+            item = text(item)
+        if not isinstance(item, str):
+            return float(item) if is_number(item) else math.nan
+        found = numeral(item.strip() if item.isascii() else item.translate(_AS_ASCII))
+        if not found or (found[1] and found[2]):
+            return math.nan
+        x = float(found[1] + found[2] + found[3].translate(bare))
+        return x if math.isfinite(x) else math.nan
+
+    return np.fromiter(map(read, items), float, len(items))
+
+
 def seconds(item: object) -> float | None:
     """Those of a duration, or of the text of one."""
     if isinstance(item, np.timedelta64):
@@ -202,6 +239,11 @@ def plain(item: Any) -> Any:
         return None if is_gap else item
     except TypeError:  # pandas.NA
         return None
+
+
+def are_gaps(column: Values) -> Mask:
+    gaps = [value is None for value in column] if column.dtype == object else np.isnan(column)
+    return np.asarray(gaps, dtype=bool)
 
 
 def is_duration(item: object) -> bool:

@@ -3,6 +3,7 @@
 import os
 import tempfile
 import time
+import tracemalloc
 import warnings
 from functools import partial
 
@@ -10,24 +11,52 @@ import numpy as np
 
 import bnc_ref
 from bnc_tools import BNClassifier, cli, im_score
-from bnc_tools.classifier import estimator, prediction, structure
+from bnc_tools.classifier import estimator, structure
+from bnc_tools.tables import files, schema
 from bnc_tools.tables.arrays import Ints
+from bnc_tools.tables.columns import Dialect
 from experiments.benchmarks import workloads
 from experiments.benchmarks.workloads import alone, sample, seconds
 from experiments.papers import data
 
 
-def fit() -> None:
+def _write_table(path: str, n_rows: int, decimals: int = 4) -> None:
     """Of the 20 features, every other one is noisy numbers, the rest are text; 2% are gaps."""
+    rows, rng = sample(n_rows, 21), np.random.default_rng(0)
+    cells = np.array(["red", "green", "blue", "grey"], dtype=object)[rows]
+    cells[:, :-1:2] = (rows[:, :-1:2] + rng.normal(0, 0.3, (n_rows, 10))).round(decimals)
+    cells[:, :-1][rng.random((n_rows, 20)) < 0.02], cells[:, -1] = "", rows[:, -1]
+    header = ",".join([*(f"x{i}" for i in range(20)), "y"])
+    np.savetxt(path, cells, "%s", ",", header=header, comments="")
+
+
+def _read(path: str) -> None:
+    """From a file to the value of each of its cells."""
+    columns = files.read(path, files.load(path), Dialect()).columns.values()
+    schema.read(schema.infer(columns), columns)
+
+
+def reading() -> None:
+    """100,000 rows. With more decimals, fewer cells repeat."""
+    import pandas
+
+    for decimals in (1, 4, 8):
+        with tempfile.TemporaryDirectory() as folder:
+            _write_table(path := f"{folder}/t.csv", 100_000, decimals)
+            ours, peer = (seconds(partial(read, path), 3) for read in (_read, pandas.read_csv))
+            tracemalloc.start()
+            _read(path)
+            memory = tracemalloc.get_traced_memory()[1] / os.path.getsize(path)
+            tracemalloc.stop()
+        print(f"Reading numbers of {decimals} decimals, time / pandas': {ours / peer:.0f} ", end="")
+        print(f"({ours:.2f} / {peer:.2f} s); memory / the file's size: {memory:.0f}")
+
+
+def fit() -> None:
     times = []
     for n_rows in (10_000, 100_000):
-        rows, rng = sample(n_rows, 21), np.random.default_rng(0)
-        cells = np.array(["red", "green", "blue", "grey"], dtype=object)[rows]
-        cells[:, :-1:2] = (rows[:, :-1:2] + rng.normal(0, 0.3, (n_rows, 10))).round(4)
-        cells[:, :-1][rng.random((n_rows, 20)) < 0.02], cells[:, -1] = "", rows[:, -1]
         with tempfile.TemporaryDirectory() as folder:
-            header = ",".join([*(f"x{i}" for i in range(20)), "y"])
-            np.savetxt(f"{folder}/t.csv", cells, "%s", ",", header=header, comments="")
+            _write_table(f"{folder}/t.csv", n_rows)
             words = ["fit", f"{folder}/t.csv", "--target", "y", "-o", f"{folder}/m.json"]
             run = alone(cli.main, words)
         times.append(run.seconds)
@@ -71,8 +100,8 @@ def bic() -> None:
     for n in (50, 100, 200):
         rows = np.random.default_rng(0).integers(2, size=(50, n + 1))
         rules = structure.Rules([f"x{i}" for i in range(n + 1)], [], [], None)
-        information = partial(bnc_ref.conditional_mi, rows)
-        start = partial(structure.start, "bic", rows, [2] * (n + 1), rules, information)
+        empty = bnc_ref.search.empty_graph(n + 1)
+        start = partial(structure.by_bic, empty, rows, [2] * (n + 1), rules)
         times.append(seconds(start, 3))
     a, b, c = times
     print(f"The BIC start, 100 / 50 and 200 / 100 columns: {b / a:.1f}, {c / b:.1f} ", end="")
@@ -94,7 +123,7 @@ def importances() -> None:
     for n_towns, m in ((10_000, 4), (12_000, 100)):
         X, y = workloads.towns(n_towns, m)
         model = estimator.fitted_model(BNClassifier("im", start="naive_bayes").fit(X, y))
-        codes = prediction.encode(model, X, what_if=False)
+        codes = model.codes(X)
         rows = np.column_stack([codes, y])
         search = seconds(partial(bnc_ref.learn, rows, measure="im", folds=10, pseudocount=0.5), 2)
         own = seconds(workloads.importances(model, X, y), 2)
@@ -128,4 +157,4 @@ def _fit_and_test(k: int | None, train: Ints, test: Ints) -> tuple[float, float]
         return elapsed, im_score(test[:, -1], model.predict(test[:, :-1]), labels=labels)
 
 
-PARTS = (fit, durations, tools, bic, gaps, importances, candidates)
+PARTS = (reading, fit, durations, tools, bic, gaps, importances, candidates)

@@ -10,8 +10,8 @@ import numpy as np
 import bnc_ref
 from bnc_ref import search
 from bnc_tools import BNClassifier
-from bnc_tools.classifier import estimator, tuning
-from bnc_tools.classifier.held_out import Coded, HeldOut
+from bnc_tools.classifier import encoding, estimator, fitting, parameters
+from bnc_tools.classifier.held_out import HeldOut
 from experiments.benchmarks import workloads
 from experiments.benchmarks.workloads import seconds
 
@@ -53,8 +53,10 @@ def tuning_memory() -> None:
         data = np.random.default_rng(0).integers(r, size=(13_000, n + 1))
         graph = search.check_graph([*([*range(max(i - 2, 0), i), n] for i in range(n)), []])
         network = bnc_ref.fit(graph, data, pseudocount=0.5)
+        settings = parameters.check(BNClassifier().get_params())
+        coded = encoding.encode(data[:, :-1], data[:, -1], None, settings)
         tracemalloc.start()
-        tuning.tune(network, HeldOut(Coded(data, r, r, None, 0.5), seed=0))
+        fitting.tune(network, HeldOut(coded, 0.5, seed=0))
         peaks.append(tracemalloc.get_traced_memory()[1] / 1e6)
         tracemalloc.stop()
     print(f"Tuning, for a further column: {(peaks[1] - peaks[0]) / 20:.1f} MB ", end="")

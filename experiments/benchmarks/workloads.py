@@ -14,8 +14,8 @@ import numpy as np
 
 import bnc_ref
 from bnc_ref import datasets
-from bnc_tools.classifier import key_factors, prediction
-from bnc_tools.classifier.held_out import Coded, HeldOut
+from bnc_tools.classifier import key_factors
+from bnc_tools.classifier.encoding import Coded
 from bnc_tools.classifier.model import Model
 from bnc_tools.tables.arrays import Ints
 
@@ -77,10 +77,8 @@ def towns(n_towns: int, n_classes: int) -> tuple[dict[str, Ints | list[str]], In
 
 def importances(model: Model, X: object, y: Ints) -> Callable[[], object]:
     """That part of a fit, ready to be timed."""
-    data = np.asfortranarray(np.column_stack([prediction.encode(model, X, what_if=False), y]))
-    r = list(model.network.cardinalities)
-    held_out = HeldOut(Coded(data, r, [0] * len(r), None, model.network.pseudocount), seed=1)
-    return partial(key_factors.importances, model.network, held_out, model.nodes, seed=0)
+    data = np.asfortranarray(np.column_stack([model.codes(X), y]))
+    return partial(key_factors.importances, model.network, Coded(model, data, None, {}), seed=0)
 
 
 def seconds(work: Callable[[], object], repeats: int = 5) -> float:

@@ -19,8 +19,9 @@ from tqdm import tqdm
 from bnc_ref import datasets, measures
 from bnc_tools import BNClassifier
 from bnc_tools.classifier import decisions
-from bnc_tools.tables import files, labels
+from bnc_tools.tables import files, labels, schema
 from bnc_tools.tables.arrays import Ints, Mask
+from bnc_tools.tables.columns import Dialect
 from experiments.papers import data
 from experiments.papers.tables import markdown
 
@@ -70,9 +71,11 @@ class Fold(NamedTuple):
 def data_sets() -> Iterator[DataSet]:
     folder = data.folder("ordinal")
     for name, entry in json.loads((folder / "index.json").read_text("utf-8")).items():
-        table = files.read(str(folder / f"{name}.csv"), files.Dialect(), lambda _: None)
-        y = labels.encode(table.text("class").tolist(), entry["class_order"])
-        X = {column: table.typed(column) for column in table.cells if column != "class"}
+        path = str(folder / f"{name}.csv")
+        columns = files.read(path, files.load(path), Dialect()).columns
+        y = labels.encode(columns.pop("class").cells, entry["class_order"])
+        found = schema.read(schema.infer(columns.values()), columns.values())
+        X = {c.name: items[c.index] for c, items in zip(columns.values(), found, strict=True)}
         yield DataSet(name, X, y, is_ordinal_set=True)
     for own in data.load(*data.OWN_PROBLEMS):
         codes = {f"v{i}": x for i, x in enumerate(own.rows.T[:-1])}

@@ -20,8 +20,12 @@ from sklearn.utils.estimator_checks import check_estimator
 import bnc_ref
 from bnc_ref import datasets, measures, search
 from bnc_tools import BNClassifier, im_scorer
-from bnc_tools.classifier import inference, structure
+from bnc_tools.classifier import inference, parameters, structure
 from bnc_tools.classifier.bins import cut_points
+from bnc_tools.classifier.encoding import Coded
+from bnc_tools.classifier.variables import Codebook, Variable
+from bnc_tools.tables.columns import Dialect
+from bnc_tools.tables.schema import Schema
 from test_properties import (
     close,
     exact_theta,
@@ -45,6 +49,14 @@ def patients(n=240, seed=0):
 def fitted(X=None, y=None, **params):
     X, y = (X, y) if X is not None else patients()
     return BNClassifier(**{"class_order": ORDER} | params).fit(X, y)
+
+
+def as_coded(data, r):
+    """Codes with so many ordered states each, though some may be in no row."""
+    names = [f"x{i}" for i in range(len(r) - 1)]
+    variables = [Variable(name, Schema("numbers"), range(r[i])) for i, name in enumerate(names)]
+    book = Codebook(names, False, Dialect(), variables, {}, "y", list(range(r[-1])), True)
+    return Coded(book, data, None, {})
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
@@ -76,13 +88,6 @@ def test_im_scores_any_classifier_in_the_right_order():
     assert es(["1", "2", "10"], "2") == close(middle) == es([1, 2, 10], 2)
     with pytest.warns(UserWarning, match="nominal"):
         assert es(ORDER, "medium") == close(0) == es([1, 2, 10], 2, "nominal")
-
-
-def test_the_scorer_finds_the_estimator_s_own_order():
-    X, y = patients()
-    ordered, wrong = y.astype(pd.CategoricalDtype(ORDER, True)), y.to_numpy()[::-1]
-    models = [fitted(), make_pipeline(BNClassifier()).fit(X, ordered)]
-    assert [im_scorer()(m, X, wrong) for m in models] == [im_scorer(ORDER)(fitted(), X, wrong)] * 2
 
 
 def test_labels_may_be_intervals_or_a_table_of_one_column():
@@ -118,8 +123,11 @@ def test_columns_named_by_numbers_are_matched_too(names):
 
 
 def test_stray_text_among_numbers_is_named():
-    with pytest.warns(UserWarning, match="'x0' is read as text, because it holds '[?]'"):
-        BNClassifier().fit([[v] for v in [*range(20), "?"] * 2], [0, 1] * 21)
+    X = pd.DataFrame({"v": [*range(20), "?"] * 2})
+    for table in (X, X.astype(str)):
+        with pytest.raises(ValueError, match="row 20 holds '[?]' in column 'v', among numbers"):
+            BNClassifier().fit(table, [0, 1] * 21)
+    assert BNClassifier().fit(X.astype(str).astype("category"), [0, 1] * 21).left_out_ == {}
 
 
 def test_the_reference_does_the_learning():
@@ -288,13 +296,13 @@ def test_every_bin_holds_a_training_value(x):
 def test_numbers_with_few_values_stay_states(name, data_folder):
     table = pd.read_csv(data_folder / "ordinal" / f"{name}.csv")
     model = BNClassifier(class_order="nominal").fit(table.iloc[:, :-1], table["class"])._fitted
-    assert [(v.kind, len(v.values)) for v in model.variables] == [("numbers", 5)] * 4
+    assert [(v.is_binned, v.n_ordered) for v in model.variables] == [(False, 5)] * 4
 
 
 def test_required_and_forbidden_arcs_hold_from_every_start():
     required = [("town", "severity"), ("town", "age")]
     forbidden = [("severity", "smoker"), ("smoker", "age"), ("age", "smoker")]
-    for start in structure.STARTS:
+    for start in parameters.STARTS:
         arcs = set(fitted(required=required, forbidden=forbidden, start=start).arcs_)
         assert set(required) <= arcs
         assert not arcs & set(forbidden)
@@ -313,7 +321,7 @@ def test_the_bic_start_is_a_hill_climb_by_bic(problem):
         return (free * math.log(len(rows)) / 2 - fit) / len(rows)
 
     rules = structure.Rules("abcde"[:n], [], [], None)
-    found = structure.start("bic", np.array(rows), r, rules, information=None)
+    found = structure.by_bic(search.empty_graph(n), np.array(rows), r, rules)
     assert found == plain_climb(search.empty_graph(n), bic)[-1]
 
 
@@ -324,6 +332,7 @@ def test_the_bic_start_is_a_hill_climb_by_bic(problem):
         ({"measure": measures.acc}, "measure must be a name"),
         ({"search": "ants"}, "search must be one of"),
         ({"start": "full"}, "start must be among"),
+        ({"start": "tan", "search": "abc_miner"}, "start is for hill climbing"),
         ({"max_candidates": -1}, "max_candidates must be None or a whole number from 0"),
         ({"max_candidates": 2.5}, "max_candidates must be"),
         ({"alpha": [2, 0.5]}, "alpha must be a finite number of at least 1, not 0.5"),
@@ -358,7 +367,7 @@ def test_a_bad_parameter_is_named(params, cause):
         ([[1], [2]], [0, 1, 1], "one label for each of 2 rows"),
         ({"a": {0: 5, 1: 6}}, [0, 1], "each column of X must be a list"),
         ([[1], [2, 3]], [0, 1], "row 1 of X is not as long"),
-        ([[1], [math.inf]], [0, 1], "'x0' holds infinity, in row 1"),
+        ([[1], [math.inf]], [0, 1], "row 1 holds inf in column 'x0'; a number must be finite"),
         (pd.DataFrame([[1, 2]] * 2, columns=["a", "a"]), [0, 1], "more than one column named 'a'"),
         (np.zeros((2, 500)), [0, 1], "500 columns, and the limit is 499"),
         (np.zeros((101, 1)), range(101), "101 classes, and the limit is 100"),

@@ -13,7 +13,8 @@ from sklearn.pipeline import make_pipeline
 import bnc_ref
 from bnc_ref import datasets
 from bnc_tools import BNClassifier, im_score, im_scorer
-from bnc_tools.classifier import folds
+from bnc_tools.classifier import held_out
+from bnc_tools.tables import labels as label_rules
 from test_properties import close, for_all, seeds
 
 ROWS = datasets.artificial(9)[:240, [7, 8, 10, 11, 19]]
@@ -27,8 +28,8 @@ GROUPS = np.arange(240) // 4
 )
 def test_a_group_stays_in_one_fold_and_no_fold_is_empty(rows, k, seed):
     y, names = np.array([*rows, (0, 10)]).T
-    groups = folds.read_groups(names, len(y))
-    fold = folds.draw(y, groups, k, seed)
+    groups = label_rules.read_groups(names, len(y))
+    fold = held_out.draw(y, groups, k, seed)
     assert len(set(zip(names, fold, strict=True))) == len(set(names))
     assert set(fold) == set(range(min(k, len(set(names)))))
 
@@ -36,7 +37,7 @@ def test_a_group_stays_in_one_fold_and_no_fold_is_empty(rows, k, seed):
 @for_all(st.lists(st.integers(0, 3), min_size=5, max_size=60), st.integers(1, 3), seeds)
 def test_groups_of_one_class_and_size_are_stratified_as_rows_would_be(labels, size, seed):
     y = np.repeat(labels, size)
-    fold = folds.draw(y, np.arange(len(y)) // size, 5, seed)
+    fold = held_out.draw(y, np.arange(len(y)) // size, 5, seed)
     for label in set(labels):
         assert np.ptp(np.bincount(fold[y == label], minlength=5)) <= size
 
@@ -50,9 +51,11 @@ def test_every_fold_of_a_fit_keeps_the_groups_whole(params, monkeypatch):
     monkeypatch.setattr(
         bnc_ref, "_check_folds", lambda *given: seen.append(own(*given)) or seen[-1]
     )
-    parts = folds.parts
-    monkeypatch.setattr(folds, "parts", lambda fold, rows: seen.append(fold) or parts(fold, rows))
-    BNClassifier(**params).fit(X, Y, [f"g{group}" for group in GROUPS])
+    parts = held_out.parts
+    monkeypatch.setattr(
+        held_out, "parts", lambda fold, rows: seen.append(fold) or parts(fold, rows)
+    )
+    BNClassifier(**params).fit(X, Y, [f"g{group}" for group in GROUPS]).export()
     assert len({fold.tobytes() for fold in seen}) == 2  # the search's, and the tuning's
     assert all(np.ptp(fold.reshape(-1, 4), axis=1).max() == 0 for fold in seen)
 
@@ -85,8 +88,8 @@ def test_what_if_is_routed():
 
 def test_groups_are_routed_unless_the_user_says_not(monkeypatch):
     seen = []
-    own = folds.read_groups
-    monkeypatch.setattr(folds, "read_groups", lambda g, n: seen.append(list(g)) or own(g, n))
+    own = label_rules.read_groups
+    monkeypatch.setattr(label_rules, "read_groups", lambda g, n: seen.append(list(g)) or own(g, n))
     options = {"cv": GroupKFold(2), "params": {"groups": GROUPS}}
     with sklearn.config_context(enable_metadata_routing=True):
         cross_validate(BNClassifier("im").set_fit_request(groups=False), X, Y, **options)

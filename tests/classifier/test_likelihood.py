@@ -1,6 +1,5 @@
 """measure="cll": the climb by Eq. 2 of held-out rows."""
 
-import json
 from pathlib import Path
 
 import numpy as np
@@ -12,9 +11,10 @@ import bnc_ref
 from bnc_ref import search
 from bnc_tools import BNClassifier, load
 from bnc_tools.classifier import likelihood, structure
-from bnc_tools.classifier.held_out import Coded, HeldOut
+from bnc_tools.classifier.held_out import HeldOut
 from bnc_tools.classifier.tuned import Recipe, TunedNetwork, grid_for
 from test_properties import close
+from tests.classifier.test_estimator import as_coded
 from tests.classifier.test_models import in_pyagrum, peer_posterior
 
 
@@ -57,7 +57,7 @@ def test_on_noise_it_adds_next_to_no_arc(tune):
 def test_its_score_is_eq_2_under_the_model_s_tables_and_no_move_from_its_end_gains(tune):
     r = [8] * 5 + [3]
     data = np.column_stack([X.rank(pct=True).mul(7.99).astype(int), Y])
-    held_out = HeldOut(Coded(data, r, r, None, 0.5), seed=0)
+    held_out = HeldOut(as_coded(data, r), 0.5, seed=0)
     climb = likelihood.Climb(
         held_out, structure.Rules("abcdey", [], [], None), tune, search.naive_bayes(6)
     )
@@ -105,16 +105,30 @@ def test_it_obeys_the_arcs_and_the_limits(tune):
     assert len(children) == len(set(children)) > 0
 
 
-def test_it_is_one_network_that_pyagrum_sums_out_alike_and_that_saves_as_format_5(model, tmp_path):
+def test_it_is_one_network_that_pyagrum_sums_out_alike_and_that_saves(model, tmp_path):
     network = in_pyagrum(model, tmp_path)
     queries = X[:20].mask(np.random.default_rng(0).random((20, 5)) < 0.4)
     for i, ours in enumerate(model.predict_proba(queries, what_if=True)):
         known = [v for v in model._fitted.variables if not pd.isna(queries[v.name][i])]
-        evidence = {v.name: int(v.places([queries[v.name][i]])[0]) for v in known}
+        evidence = {v.name: int(v.codes(np.array([queries[v.name][i]]))[0]) for v in known}
         assert ours == close(peer_posterior(network, evidence), 1e-9)
     model.save(tmp_path / "m.json")
-    assert json.loads((tmp_path / "m.json").read_text())["version"] == 5
     assert np.array_equal(load(tmp_path / "m.json").predict_proba(X), model.predict_proba(X))
+
+
+@pytest.mark.parametrize(("folds", "expected"), [(None, 5), (3, 3), (10, 10)])
+def test_it_obeys_folds(folds, expected, monkeypatch):
+    seen = []
+    monkeypatch.setattr(likelihood.Climb, "take_a_round", lambda climb: seen.append(climb.held_out))
+    BNClassifier("cll", folds=folds).fit(X, Y)
+    assert [len(set(held_out.folds)) for held_out in seen] == [expected]
+
+
+def test_the_three_starts_of_the_paper_s_search_are_obeyed_too(monkeypatch):
+    seen = []
+    monkeypatch.setattr(likelihood.Climb, "take_a_round", lambda climb: seen.append(climb.graph))
+    BNClassifier("cll", start=("naive_bayes", "tan", "bic")).fit(X, Y)
+    assert len(seen) == 3 and seen[0] == search.naive_bayes(6) != seen[1]
 
 
 def test_no_table_grows_too_large_to_export():

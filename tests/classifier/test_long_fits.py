@@ -1,6 +1,5 @@
 """Wide tables and many classes: max_candidates, the warning of a slow fit, and progress."""
 
-import json
 import logging
 import warnings
 
@@ -10,8 +9,8 @@ from sklearn.metrics import mutual_info_score
 
 import bnc_ref
 from bnc_ref import datasets, search
-from bnc_tools import BNClassifier, load
-from bnc_tools.classifier import parameters, size, structure
+from bnc_tools import BNClassifier
+from bnc_tools.classifier import parameters, searches, structure
 
 ROWS = datasets.artificial(20)[:600, [2, 3, 6, 7, 8, 9, 10, 11, 12, 15, 18, 19]]
 X, Y, C = ROWS[:, :-1], ROWS[:, -1], 11
@@ -48,7 +47,8 @@ def test_max_candidates_is_the_full_search_less_the_other_arcs_between_features(
 
 
 @pytest.mark.parametrize(
-    "params", [*({"start": s} for s in structure.STARTS), {"search": "abc_miner", "measure": "acc"}]
+    "params",
+    [*({"start": s} for s in parameters.STARTS), {"search": "abc_miner", "measure": "acc"}],
 )
 def test_max_candidates_holds_from_every_start_and_for_the_ants(params):
     arcs = search.arcs(graph_of(max_candidates=1, **params))
@@ -64,16 +64,6 @@ def test_of_equally_informative_candidates_the_first_wins():
     information = np.array([[0, 1, 1 + 1e-15], [0, 0, 0], [0, 0, 0]])
     rules = structure.Rules("abcy", [], [], None).narrowed(information, 1)
     assert list(map(list, rules.candidates)) == [[1, 3], [0, 3], [0, 3], [0, 1, 2]]
-
-
-@pytest.mark.parametrize(("k", "version"), [(None, 3), (0, 4), (2, 4)])
-def test_only_a_model_with_max_candidates_needs_format_4(k, version, tmp_path):
-    model = BNClassifier("im", max_candidates=k).fit(X, Y)
-    model.save(tmp_path / "m.json")
-    saved = json.loads((tmp_path / "m.json").read_text())
-    assert saved["version"] == version
-    assert ("max_candidates" in saved["model"]["parameters"]) == (version == 4)
-    assert load(tmp_path / "m.json").get_params() == model.get_params()
 
 
 @pytest.mark.parametrize(
@@ -102,7 +92,7 @@ def test_a_slow_fit_says_so_before_any_search(shape, params, advice, monkeypatch
 def test_no_option_is_advised_that_is_in_use_and_a_quick_fit_says_nothing():
     with pytest.warns(UserWarning, match="Only fewer rows, columns or classes"):
         narrow = BNClassifier(start="tan", alpha=2, max_candidates=4)
-        size.warn_if_large([parameters.check(narrow.get_params())], 10**6, 400, 3)
+        searches.warn_if_slow([parameters.check(narrow.get_params())], 10**6, 400, 3)
     with warnings.catch_warnings():
         warnings.simplefilter("error")
         BNClassifier().fit(X, Y)
@@ -111,9 +101,9 @@ def test_no_option_is_advised_that_is_in_use_and_a_quick_fit_says_nothing():
 def test_progress_tells_each_step_s_start_alpha_and_score(caplog):
     with caplog.at_level(logging.DEBUG, "bnc_tools"):
         BNClassifier(start=["empty", "naive_bayes"], alpha=[5, 2]).fit(X, Y)
-    searches = [(2, "empty"), (2, "naive_bayes"), (5, "empty"), (5, "naive_bayes")]
+    climbs = [(2, "empty"), (2, "naive_bayes"), (5, "empty"), (5, "naive_bayes")]
     assert caplog.messages[:-1] == [
         f"start {start}, alpha {alpha}, step {i}, score {step.score:.3f}, search {k}/4"
-        for k, (alpha, start) in enumerate(searches, 1)
+        for k, (alpha, start) in enumerate(climbs, 1)
         for i, step in enumerate(bnc_ref.learn(ROWS, alpha=alpha, start=start, **OPTIONS).trace, 1)
     ]

@@ -15,11 +15,13 @@ import pytest
 
 from bnc_ref import datasets
 from bnc_tools import BNClassifier, load
-from bnc_tools.classifier.variables import Variable
+from bnc_tools.classifier import key_factors
 from test_properties import close
 from tests.classifier.test_estimator import ORDER, fitted, patients, wide_model
 
-VERSION_1 = Path(__file__).with_name("stored") / "model_v1.json"
+STORED = Path(__file__).with_name("stored")
+VERSION_1 = STORED / "model_v1.json"
+ANSWERS = json.loads((STORED / "answers.json").read_text())
 AWKWARD = [
     "a,b",
     "a_b",
@@ -34,6 +36,58 @@ AWKWARD = [
     "\x01",
     "(missing)",
 ]
+
+
+@pytest.mark.filterwarnings("ignore:column")
+@pytest.mark.parametrize("name", ANSWERS["models"])
+def test_a_model_of_each_format_gives_the_answers_that_its_release_gave(name, bnc):
+    """Never rewrite these files: each was written by the release that brought its format."""
+    then = ANSWERS["models"][name]
+    hours = np.array([5, 60, 30, 12, 45, 22], "m8[h]")
+    asked = ANSWERS["asked"] | {"stay": hours.astype("m8[ns]")}
+    assert json.loads((STORED / f"{name}.json").read_text())["version"] == int(name[7])
+    load(STORED / f"{name}.json").save("again.json")
+    assert json.loads(Path("again.json").read_text())["version"] == 6
+    for path in (STORED / f"{name}.json", "again.json"):
+        model = load(path)
+        assert repr(model.classes_.tolist()) == repr(then["classes"])
+        assert list(map(list, model.arcs_)) == then["arcs"]
+        assert model.feature_importances_.tolist() == then["importances"]
+        assert model.predict_proba(asked) == close(np.array(then["probabilities"]))
+        assert model.predict_proba(asked, what_if=True) == close(np.array(then["what_if"]))
+        assert model.predict(asked).tolist() == then["predicted"]
+        if "printed" in then:  # format 1 does not remember how its file was read
+            out = bnc("predict", path, STORED / "new.csv", *["--missing=-999"] * (name[7] == "1"))[
+                1
+            ]
+            printed = [line.split(",")[1:] for line in out.splitlines()[1:]]
+            assert np.array(printed, float) == close(np.array(then["printed"]))
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [("1_file", ("im_alpha", False, 10)), ("4_tuned", ("im_alpha", True, 10)),
+     ("5_cll", ("cll", False, None))],
+)  # fmt: skip
+def test_an_older_model_keeps_the_parameters_that_fit_it_in_the_same_way(name, expected):
+    model = load(STORED / f"format_{name}.json")
+    assert (model.measure, model.tune, model.folds, model.start) == (*expected, None)
+
+
+def test_importances_are_found_only_when_wanted_and_no_pickle_holds_training_rows(monkeypatch):
+    calls = []
+    own = key_factors.importances
+    monkeypatch.setattr(key_factors, "importances", lambda *a: calls.append(1) or own(*a))
+    X, y = patients(3000)
+    model = fitted(X, y, measure="acc", start="naive_bayes")
+    model.predict(X)
+    assert calls == []
+    pickled = pickle.dumps(model)
+    assert len(pickled) < len(y) * 2
+    assert (
+        pickle.loads(pickled).feature_importances_.tolist() == model.feature_importances_.tolist()
+    )
+    assert (calls, model.feature_importances_[1] > 0.5) == ([1], True)
 
 
 def test_a_version_1_file_opens_whole(tmp_path):
@@ -95,21 +149,28 @@ def test_a_file_may_be_indented_again(tmp_path):
     assert load(tmp_path / "m.json").export() == load(VERSION_1).export()
 
 
+def save_as_version_1(path):
+    """Write a model again, as release 0.1.0 would have."""
+    first = json.loads(VERSION_1.read_text())["model"]
+    body = {key: json.loads(path.read_text())["model"][key] for key in first}
+    body["parameters"] = {key: body["parameters"][key] for key in first["parameters"]}
+    for v in body["variables"]:
+        v["kind"] = "bins" if v["is_binned"] else v["schema"]["kind"]
+    body["variables"] = [{key: v[key] for key in first["variables"][0]} for v in body["variables"]]
+    digest = hashlib.sha256(json.dumps(body, sort_keys=True).encode()).hexdigest()
+    document = {"format": "bnc-ref model", "version": 1, "sha256": digest, "model": body}
+    path.write_text(json.dumps(document))
+
+
 @pytest.mark.parametrize("labels", [[1, 2], [1.0, 2.0], [1.0, 2.5], ["1.0", "2"], [False, True]])
-@pytest.mark.parametrize("version", [1, 3])
+@pytest.mark.parametrize("version", [1, 6])
 def test_a_file_that_passed_through_jq_opens_as_it_was(version, labels, tmp_path, need):
     need("jq")
     X = {"dose": [-0.0, 2.0, 1e17, 2.0] * 5, "ppm": np.arange(20.0) ** 2}
     model = BNClassifier(alpha=[2.0, 3.0], pseudocount=1.0, class_order=labels)
     model.fit(X, labels * 10).save(tmp_path / "m.json")
-    if version == 1:  # as release 0.1.0 wrote it
-        body = json.loads((tmp_path / "m.json").read_text())["model"]
-        body = {key: body[key] for key in json.loads(VERSION_1.read_text())["model"]}
-        body["parameters"] = {k: v for k, v in body["parameters"].items() if k != "tune"}
-        body["variables"] = [{k: v[k] for k in v if k != "unit"} for v in body["variables"]]
-        digest = hashlib.sha256(json.dumps(body, sort_keys=True).encode()).hexdigest()
-        document = {"format": "bnc-ref model", "version": 1, "sha256": digest, "model": body}
-        (tmp_path / "m.json").write_text(json.dumps(document))
+    if version == 1:
+        save_as_version_1(tmp_path / "m.json")
     whole = 'walk(if type == "number" then . * 1 else . end)'  # newer jq keeps 1.0 otherwise
     text = subprocess.check_output(["jq", "-S", whole, tmp_path / "m.json"])
     assert b'"pseudocount": 1,' in text
@@ -119,11 +180,12 @@ def test_a_file_that_passed_through_jq_opens_as_it_was(version, labels, tmp_path
     assert np.array_equal(copy.predict_proba(X), model.predict_proba(X))
 
 
-def test_format_1_still_knows_the_states_that_it_made_of_bytes_and_durations():
-    hours = np.array([1, 2], "m8[h]").astype("m8[ns]")
-    old = Variable("v", "text", ("b''", "b'?'", "b'Z\\xc3\\xbcrich'", "2 days 00:00:00"))
-    assert old.places([b"", b"?", "Zürich".encode(), pd.Timedelta(days=2)]).tolist() == [0, 1, 2, 3]
-    assert Variable("v", "bins", (5.4e12,)).places(list(hours)).tolist() == [0, 1]
+def test_format_1_still_knows_the_states_that_it_made_of_bytes_and_durations(tmp_path):
+    states = ["b''", "b'?'", "b'Z\\xc3\\xbcrich'", "2 days 00:00:00"]
+    BNClassifier().fit({"v": states * 5}, [0, 1, 2, 3] * 5).save(tmp_path / "m.json")
+    save_as_version_1(tmp_path / "m.json")
+    asked = {"v": [b"", b"?", "Zürich".encode(), pd.Timedelta(days=2)]}
+    assert load(tmp_path / "m.json").predict(asked).tolist() == [0, 1, 2, 3]
 
 
 def test_a_backslash_in_a_tooltip_is_drawn_as_typed(need):

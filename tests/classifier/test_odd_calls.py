@@ -12,7 +12,7 @@ from imblearn.pipeline import make_pipeline
 from sklearn.base import clone
 from sklearn.model_selection import GroupKFold, cross_val_score
 
-from bnc_tools import BNClassifier, im_score, im_scorer, load
+from bnc_tools import BNClassifier, im_score, load
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -83,7 +83,6 @@ def test_indexes_in_different_orders_get_a_warning():
         lambda: model.fit(dict(shuffled), Y),
         lambda: model.fit(X, Y, groups=pd.Series(X.index % 9)[::-1]),
         lambda: model.score(shuffled, Y),
-        lambda: im_scorer()(model, shuffled, Y),
         lambda: im_score(Y, Y[::-1]),
     ):
         with pytest.warns(UserWarning, match="same labels in different orders"):

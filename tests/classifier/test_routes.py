@@ -212,7 +212,7 @@ def test_durations_are_binned_like_numbers():
     model = BNClassifier().fit(X, X["stay"] > pd.Timedelta(hours=50))
     asked = {"stay": [dt.timedelta(hours=49.9), np.timedelta64(3, "D"), "0 days 05:00:00"]}
     assert model.predict(asked).tolist() == [False, True, False]
-    with pytest.warns(UserWarning, match="None is known: it holds 60, where training had '.*s"):
+    with pytest.raises(ValueError, match="holds 60 in column 'stay', which is not a duration"):
         model.predict({"stay": [60]})  # of which unit?
 
 

@@ -7,7 +7,8 @@ import pandas as pd
 import pytest
 import sklearn
 from sklearn.base import clone
-from sklearn.ensemble import VotingClassifier
+from sklearn.ensemble import HistGradientBoostingClassifier, VotingClassifier
+from sklearn.linear_model import LogisticRegression, LogisticRegressionCV
 from sklearn.metrics import make_scorer, mutual_info_score
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
@@ -78,6 +79,22 @@ def test_a_search_passes_its_weights_to_the_scorer(routing):
     predicted = tree.fit(X[train], Y[train], sample_weight=WEIGHTS[train]).predict(X[test])
     repeated = (np.repeat(labels, WEIGHTS[test]) for labels in (Y[test], predicted))
     assert found.best_score_ == close(-im_score(*repeated)) != -im_score(Y[test], predicted)
+
+
+@pytest.mark.filterwarnings("ignore::FutureWarning")
+@pytest.mark.parametrize("order", [[0, 1, 2], ORDER])
+def test_the_scorer_works_inside_estimators_that_score_themselves(order):
+    rng = np.random.default_rng(0)
+    rank = rng.integers(3, size=150)
+    x, y = (rank + rng.normal(0, 0.6, 150))[:, None], np.take(order, rank)
+    train, test = np.arange(100), np.arange(100, 150)
+    found = LogisticRegressionCV(Cs=[1], scoring=im_scorer(order), cv=[(train, test)]).fit(x, y)
+    predicted = LogisticRegression().fit(x[train], y[train]).predict(x[test])
+    assert found.scores_[order[0]][0, 0] == close(-im_score(y[test], predicted, labels=order))
+
+    options = {"early_stopping": True, "validation_fraction": None, "max_iter": 5}
+    boosted = HistGradientBoostingClassifier(scoring=im_scorer(order), **options).fit(x, y)
+    assert boosted.train_score_[-1] == close(-im_score(y, boosted.predict(x), labels=order))
 
 
 def test_a_pipeline_scores_under_metadata_routing():

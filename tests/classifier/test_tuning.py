@@ -16,11 +16,10 @@ from sklearn.metrics import log_loss, recall_score
 import bnc_ref
 from bnc_ref import datasets
 from bnc_tools import BNClassifier, im_score, load
-from bnc_tools.classifier import tuning
-from bnc_tools.classifier.held_out import Coded, HeldOut
-from bnc_tools.classifier.tuned import Recipe, TunedNetwork
+from bnc_tools.classifier.held_out import HeldOut
+from bnc_tools.classifier.tuned import SMOOTHINGS, Recipe, TunedNetwork
 from test_properties import close, exact_posterior, for_all, problems
-from tests.classifier.test_estimator import ORDER, fitted, patients, wide_model
+from tests.classifier.test_estimator import ORDER, as_coded, fitted, patients, wide_model
 from tests.classifier.test_models import VERSION_1, in_pyagrum, peer_posterior
 
 
@@ -46,7 +45,7 @@ def test_tuning_keeps_the_graph_and_gives_better_probabilities_on_new_rows(tuned
     assert log_loss(y, tuned.predict_proba(X)) < log_loss(y, plain.predict_proba(X)) - 0.02
 
 
-@pytest.mark.parametrize("smoothing", tuning.SMOOTHINGS)
+@pytest.mark.parametrize("smoothing", SMOOTHINGS)
 def test_a_tuned_table_is_its_formula_row_by_row(smoothing):
     """The child has 4 ordered states and a gap. Its parents are text, numbers and the class."""
     r, ordered, groups = [2, 6, 5, 3], [0, 6, 4, 3], [0, 3, 3, 4]
@@ -78,14 +77,13 @@ def test_held_out_posteriors_are_those_of_the_other_folds(problem):
     options["pseudocount"] += 0.25
     data = np.array(rows)
     r = options["cardinalities"]
-    held_out = HeldOut(Coded(data, r, [0] * len(r), None, options["pseudocount"]), seed=1)
-    posterior, y = held_out.posterior(graph), held_out.y
+    held_out = HeldOut(as_coded(data, r), options["pseudocount"], seed=1)
+    posterior, y = np.exp(held_out.plain_logs(graph).T), held_out.y
     folds = datasets.stratified_folds(data[:, -1], min(5, len(rows)), seed=1)
     for row, found, label in zip(np.argsort(data[:, -1], kind="stable"), posterior, y, strict=True):
         others = data[folds != folds[row]].tolist()
-        assert found == close(
-            [*map(float, exact_posterior(graph, others, rows[row][:-1], **options))]
-        )
+        exact = exact_posterior(graph, others, rows[row][:-1], **options)
+        assert found == close([*map(float, exact)], 1e-11)  # `Scorer` rounds its logs to 2^-39
         assert label == rows[row][-1]
 
 
@@ -98,7 +96,7 @@ def test_a_tuned_model_is_one_network_whose_export_pyagrum_reads_alike(tmp_path)
     queries = X[:30].mask(np.random.default_rng(0).random((30, 5)) < 0.4)
     for i, ours in enumerate(model.predict_proba(queries, what_if=True)):
         evidence = {
-            v.name: int(v.places([value])[0])
+            v.name: int(v.codes(np.array([value], object if v.schema.is_text else float))[0])
             for v in variables
             if not pd.isna(value := queries[v.name][i])
         }

@@ -16,7 +16,7 @@ import pytest
 
 from bnc_ref import datasets, measures
 from bnc_tools import load
-from bnc_tools.classifier import size
+from bnc_tools.classifier import searches
 from test_properties import close
 from tests.classifier.test_estimator import ORDER, fitted, patients
 from tests.conftest import ROOT
@@ -223,7 +223,7 @@ def test_the_options_that_shorten_a_fit_reach_the_model(bnc):
 
 
 def test_an_evaluation_warns_once_of_all_its_fits(bnc, monkeypatch):
-    monkeypatch.setattr(size, "_LARGE", 1)
+    monkeypatch.setattr(searches, "_SLOW", 1)
     err = bnc("evaluate", *FIT[1:-2], "--measure", "acc,im")[2]
     assert err.count("may take minutes") == 1
 

@@ -112,12 +112,12 @@ def test_copies_are_told_of_but_not_those_that_few_states_give_by_chance(bnc):
 @pytest.mark.parametrize(
     ("n_patients", "options", "cause"),
     [
-        (4, [], "has 4 groups, too few for --folds 5"),
-        (3, ["--folds", 2], "has 3 groups, too few for --folds 2"),
+        (4, [], "4 groups are too few for 5 folds"),
+        (3, ["--folds", 2], "3 groups are too few for 2 folds"),
         (9, ["--jobs", 0], "--jobs must be at least 1"),
-        (9, ["--test", "t.csv", "--folds", 3], "has no --folds"),
+        (9, ["--test", "t.csv", "--folds", 5], "has no --folds"),
         (9, ["--group", "y"], "both the target and the group"),
-        (9, ["--group", "sparse"], "line 2 has no group in column 'sparse'"),
+        (9, ["--group", "sparse"], "line 2 holds '' in column 'sparse', and so has no group"),
         (9, ["--require", "patient_id", "pulse"], "'patient_id', which is a group"),
         (9, ["--group", "one"], "column 'one' has 1 group"),
     ],
@@ -162,7 +162,7 @@ def test_a_test_file_counts_its_own_groups_and_is_refused_before_the_search(bnc,
     out = bnc(*EVALUATE, "--group", "patient_id", "--test", "new.csv")[1]
     assert "132 rows in 22 groups" in out
     assert "2 of the test table's groups are in the training table too" in out
-    monkeypatch.delattr(BNClassifier, "fit")
+    monkeypatch.delattr("bnc_ref.learn")
     visits().drop(columns="y").to_csv("new.csv", index=False)
     assert "new.csv has no column 'y'" in bnc(*EVALUATE, "--test", "new.csv")[2]
 

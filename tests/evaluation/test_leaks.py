@@ -5,7 +5,8 @@ import pandas as pd
 import pytest
 
 from bnc_tools.evaluation import leaks
-from bnc_tools.tables import files
+from bnc_tools.tables import files, frames
+from bnc_tools.tables.columns import Dialect
 from tests.cli.test_honesty import visits
 
 TEST = ["evaluate", "a.csv", "--target", "y", "--measure", "im", "--start", "naive_bayes"]
@@ -13,8 +14,8 @@ TEST += ["--test", "b.csv"]
 
 
 def found(y, **columns):
-    cells = {name: list(map(str, column)) for name, column in columns.items()}
-    return [subject.column for subject in leaks.subjects(cells, list(y))]
+    columns = [frames.column(list(map(str, cells)), name) for name, cells in columns.items()]
+    return [subject.column for subject in leaks.subjects(columns, y * 1)]
 
 
 @pytest.mark.parametrize("name_of", [lambda k: k, lambda k: f"Dr {k}"])
@@ -55,9 +56,9 @@ def test_chance_is_seldom_taken_for_people(shares):
 
 def test_no_real_table_of_independent_rows_has_people(data_folder):
     for path in sorted(data_folder.glob("ordinal/*.csv")):
-        cells = files.read(str(path), files.Dialect(), print).cells
-        y = cells.pop("class")
-        assert leaks.subjects(cells, y) == [], path.name
+        columns = files.read(path.name, path.read_bytes(), Dialect()).columns
+        y = columns.pop("class").index
+        assert leaks.subjects(columns.values(), y) == [], path.name
 
 
 def test_a_test_file_is_checked_alone_and_beside_the_training_file(bnc):

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from bnc_ref import measures
 from bnc_tools import BNClassifier, im_score, im_scorer
-from bnc_tools.evaluation import baselines
+from bnc_tools.evaluation import validation
 from test_properties import close, for_all
 
 SCORE = ["score", "p.csv", "--true", "t", "--predicted", "p"]
@@ -26,7 +26,7 @@ def save(true, predicted):
 @for_all(st.lists(st.integers(0, 9), min_size=2, max_size=7).filter(any), st.booleans())
 def test_no_constant_has_a_lower_im_than_the_best_one(sizes, ordinal):
     ims = [measures.im(np.outer(answer, sizes), ordinal=ordinal) for answer in np.eye(len(sizes))]
-    best = baselines.of_least_im(np.array(sizes), ordinal)
+    best = validation.constants(np.array(sizes), ordinal)["best_constant"]
     assert ims[best] == close(min(ims))
     assert ordinal or best == np.argmax(sizes)
 
@@ -42,15 +42,14 @@ def test_always_answering_the_middle_class_is_no_gain(bnc):
     assert found["baselines"]["best_constant"]["measures"]["im"] == close(by_hand)
 
 
-def test_the_best_constant_is_chosen_on_the_training_rows_and_comes_last_in_json(bnc):
+def test_the_best_constant_is_chosen_on_the_training_rows(bnc):
     pd.DataFrame({"x": [0, 1] * 500, "y": np.repeat(range(5), SIZES)}).to_csv("a.csv", index=False)
     Path("b.csv").write_text("x,y\n" + "0,4\n1,4\n1,3\n" * 9)
     found = json.loads(bnc(*TEST, "--measure", "im,acc", "--json")[1])
     assert np.sum(found["baselines"]["best_constant"]["confusion"][2]) == 27
     assert [(gap["of"], gap["minus"]) for gap in found["differences"]] == [
         ("im", "acc"),
-        *((of, minus) for of in ("im", "acc") for minus in ("largest_class", "naive_bayes")),
-        *((of, "best_constant") for of in ("im", "acc")),
+        *((of, minus) for of in ("im", "acc") for minus in validation.BASELINES),
     ]
 
 

@@ -2,10 +2,12 @@
 """Files as people save them give the same table, or a message with the cause and the line."""
 
 import json
+import warnings
 
 import pytest
 
-from bnc_tools.tables import files
+from bnc_tools.tables import files, schema
+from bnc_tools.tables.columns import Dialect
 
 PLAIN = "town,dose,y\nZürich,1.5,a\nBern,NA,b\nLa Paz,1234.25,a\n"
 EXPECTED = {
@@ -25,17 +27,18 @@ Zürich, 1.5, a % first
 """
 
 
-@pytest.fixture
-def read(tmp_path):
-    def columns(content, **dialect):
-        path, notes = tmp_path / "table", []
-        path.write_bytes(content.encode() if isinstance(content, str) else content)
-        table = files.read(str(path), files.Dialect(**dialect), notes.append)
-        typed = {name: [v if v == v else None for v in table.typed(name)] for name in table.cells}
-        table.note_gaps()
-        return typed, "\n".join(notes)
-
-    return columns
+def read(content, **dialect):
+    """Each column's values, with None for a gap, and the notes."""
+    raw = content.encode() if isinstance(content, str) else content
+    with warnings.catch_warnings(record=True) as notes:
+        warnings.simplefilter("always")
+        columns = files.read("table", raw, Dialect(**dialect)).columns.values()
+        found = schema.read(schema.infer(columns), columns)
+    typed = {
+        column.name: [v if v == v else None for v in items[column.index]]
+        for column, items in zip(columns, found, strict=True)
+    }
+    return typed, "\n".join(str(note.message) for note in notes)
 
 
 SAME = {
@@ -57,7 +60,8 @@ SAME = {
     "bom": (PLAIN.encode("utf-8-sig"), ""),
     "utf-16": (PLAIN.encode("utf-16"), ""),
     "utf-16 without a bom": (PLAIN.encode("utf-16-be"), ""),
-    "windows": (PLAIN.encode("cp1252"), "Windows-1252"),
+    "utf-32": (PLAIN.encode("utf-32"), ""),
+    "utf-32 without a bom": (PLAIN.encode("utf-32-le"), ""),
     "blank lines": ("\n" + PLAIN.replace("\n", "\n \n"), ""),
     "titles": ("Trial 7\nMay,,\n,,\n" + PLAIN, "line 2 is read as a title: 'May'"),
     "trailing separators": (PLAIN.replace("\n", ",\n"), ""),
@@ -78,13 +82,13 @@ SAME = {
 
 
 @pytest.mark.parametrize("form", SAME)
-def test_every_usual_form_gives_the_same_table(form, read):
+def test_every_usual_form_gives_the_same_table(form):
     columns, notes = read(SAME[form][0])
     assert columns == EXPECTED
     assert SAME[form][1] in notes
 
 
-def test_text_stays_text(read):
+def test_text_stays_text():
     columns, notes = read(
         'zip,level,size,note\n007,None,1,"a\nb, ""c"""\n7,Some,2,1_0\n8,NA,<3,inf\n'
     )
@@ -103,17 +107,17 @@ def test_text_stays_text(read):
     assert read(ARFF + "NA,1,a\n'?',1,a")[0]["town"] == ["Zürich", "NA", "?"]
 
 
-def test_in_arff_an_empty_string_is_a_value_and_keel_s_gap_is_keel_s_alone(read):
+def test_in_arff_an_empty_string_is_a_value_and_keel_s_gap_is_keel_s_alone():
     towns = read(ARFF + "'',1,a\n?,1,a\n<null>,1,a\nO'Neil,1,a")[0]["town"]
     assert towns == ["Zürich", "''", None, "<null>", "O'Neil"]
 
 
-def test_keel_s_gap_needs_no_other_sign_of_keel_where_it_can_be_nothing_else(read):
+def test_keel_s_gap_needs_no_other_sign_of_keel_where_it_can_be_nothing_else():
     found = read(ARFF + "Bern,<null>,<null>")[0]
     assert (found["dose"], found["y"]) == ([1.5, None], ["a", None])
 
 
-def test_what_a_sparse_row_leaves_out_is_as_weka_3_6_reads_it(read):
+def test_what_a_sparse_row_leaves_out_is_as_weka_3_6_reads_it():
     header = '@relation r\n@attribute s string\n@attribute d date "d MMM yyyy"\n@data\n'
     found = read(header + "{0 0, 1 '1 January 1970'}\n{}\n")[0]
     assert found == {"s": ["0", "''"], "d": ["1 January 1970"] * 2}
@@ -131,18 +135,18 @@ def test_what_a_sparse_row_leaves_out_is_as_weka_3_6_reads_it(read):
         ("{}\n", "{}\n\x1a"),
     ],
 )
-def test_a_comma_in_arff_is_white_space_as_in_weka_3_6(old, new, read):
+def test_a_comma_in_arff_is_white_space_as_in_weka_3_6(old, new):
     text = "@relation r\n@attribute a {m,n}\n@attribute b numeric\n@data\n{0 n,1 2}\n{}\n"
     assert read(text.replace(old, new))[0] == {"a": ["n", "m"], "b": [2, 0]}
 
 
 @pytest.mark.parametrize("value", ["m\xa0m", "\xa0m", "m\u2003", "m\u200b", "m\x7f"])
-def test_an_odd_space_in_arff_is_a_letter_as_in_weka_3_6(value, read):
+def test_an_odd_space_in_arff_is_a_letter_as_in_weka_3_6(value):
     header = f"@relation r\n@attribute a\xa0z {{{value},m}}\n@data\n"
     assert read(header + f"{{}}\n{value}\nm\n")[0] == {"a\xa0z": [value, value, "m"]}
 
 
-def test_an_unclear_number_goes_by_the_rest_of_the_file_or_by_the_user(read):
+def test_an_unclear_number_goes_by_the_rest_of_the_file_or_by_the_user():
     assert read("a;b\n1.234;0,5\n2.000;1\n")[0]["a"] == [1234, 2000]
     assert read("a;b\n1.234;0.5\n2.000;1\n")[0]["a"] == [1.234, 2]
     assert read("a,b\n1.234,x\n2.000,y\n")[0]["a"] == [1.234, 2]
@@ -150,26 +154,29 @@ def test_an_unclear_number_goes_by_the_rest_of_the_file_or_by_the_user(read):
     assert read("1,5;2,5\n3,5;4,5\n", header=False)[0] == {"1": [1.5, 3.5], "2": [2.5, 4.5]}
 
 
-def test_one_column_is_not_split_and_keeps_its_gaps(read):
+def test_one_column_is_not_split_and_keeps_its_gaps():
     assert read("town\nNew York\n\nLos Angeles\n\n")[0] == {
         "town": ["New York", None, "Los Angeles"]
     }
     assert read("w\n1,25\n5,5\n")[0] == {"w": [1.25, 5.5]}
 
 
-def test_the_user_can_overrule_the_guess_at_titles(read):
+def test_the_user_can_overrule_the_guess_at_titles():
     assert read("Patient,,Outcome\n" + PLAIN, skip=1)[0] == EXPECTED
     assert list(read("n,,,y\n1,2,3,4\n", skip=0)[0]) == ["n", "column 2", "column 3", "y"]
     assert read(",\n1,2\n", header=False)[0] == {"1": [None, 1], "2": [None, 2]}
 
 
-def test_what_is_merged_or_guessed_gets_a_note(read):
+def test_what_is_merged_or_guessed_gets_a_note():
     assert (
         "'1.10' in column 'a', which is the same number as '1.1'" in read("a,b\n1.1,x\n1.10,y")[1]
     )
     assert "by the other columns is 1234" in read("a;b\n1.234;0,5\n")[1]
     german = "kg, net;word\n1,5;\u201eSpa\xdf\u201c\n2,5;Z\xfcrich\n"
-    assert read(german.encode("cp1252"))[0]["word"] == ["\u201eSpa\xdf\u201c", "Z\xfcrich"]
+    assert read(german.encode("cp1252"), encoding="cp1252")[0]["word"] == [
+        "\u201eSpa\xdf\u201c",
+        "Z\xfcrich",
+    ]
 
 
 @pytest.mark.parametrize(
@@ -196,6 +203,8 @@ def test_what_is_merged_or_guessed_gets_a_note(read):
         (b"PK\x03\x04\x14\0\0\0", "workbook.*save the table as CSV"),
         (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1\0", "workbook"),
         (PLAIN.encode() + b"K\xf6ln,1,a\n", "line 5 is not utf-8 text"),
+        (PLAIN.encode("cp1252"), "line 2 is not utf-8 text; .* --encoding cp1252"),
+        ("y\n\u0434\u0430\n".encode("cp1251"), "line 2 is not utf-8 text; .* --encoding"),
         (PLAIN + "a\0,1,a\n", "line 5 holds a NUL byte"),
         (ARFF + "Bern,1\n", "line 9 has 2 fields"),
         (ARFF + "Bern,1,c\n", "line 9 holds 'c', which attribute 3 does not declare"),
@@ -212,7 +221,7 @@ def test_what_is_merged_or_guessed_gets_a_note(read):
     ],
     ids=lambda value: str(value)[-30:],
 )
-def test_a_file_that_cannot_be_read_for_sure_gets_its_cause(content, cause, read):
+def test_a_file_that_cannot_be_read_for_sure_gets_its_cause(content, cause):
     with pytest.raises(ValueError, match=cause):
         read(content)
 

@@ -1,0 +1,209 @@
+"""Step 1 of a fit: from a table and its labels to codes.
+
+A column counts as row numbers if it has distinct whole numbers that fill half their range (with
+up to 16 rows, all of it), or nearly distinct ones under a name like id or caseID. Exact copies of
+a row, as oversampling makes them, count once in the tests for IDs.
+"""
+
+import math
+import re
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+from typing import Any
+
+import numpy as np
+
+from bnc_ref import search
+from bnc_tools.classifier import bins, decisions
+from bnc_tools.classifier.parameters import Settings
+from bnc_tools.classifier.variables import Codebook, Variable
+from bnc_tools.tables import frames, labels, schema, values, warn
+from bnc_tools.tables.arrays import Floats, Ints, Values
+from bnc_tools.tables.labels import Label
+from bnc_tools.tables.schema import Schema
+
+MAX_COLUMNS = 499
+MAX_ROWS_TIMES_CLASSES = 2**25
+MAX_FAMILY_CELLS = 2**19  # half of what an export or summing out can hold
+
+
+class UnusedClassWarning(UserWarning):
+    """It matters to scikit-learn's scorers, and so not on the command line."""
+
+
+@dataclass(frozen=True)
+class Coded:
+    """A training table as codes."""
+
+    codebook: Codebook
+    data: Ints  # at [row, node]
+    groups: Ints | None  # a number for each row
+    numbers: dict[int, Floats]  # of each node that is binned, so that it can be binned again
+
+    @cached_property
+    def cardinalities(self) -> list[int]:
+        return [*(len(v.states) for v in self.codebook.variables), len(self.codebook.classes)]
+
+    @cached_property
+    def ordered(self) -> list[int]:
+        """How many of each node's first states have an order."""
+        book = self.codebook
+        return [*(v.n_ordered for v in book.variables), len(book.classes) * book.ordinal]
+
+    @property
+    def y(self) -> Ints:
+        return self.data[:, -1]
+
+
+def encode(X: Any, y: Any, groups: Ints | None, settings: Settings) -> Coded:
+    keys, given = frames.read(X)
+    names = frames.names(keys)
+    classes, ordinal, y_codes = _classes(y, len(given[0]), settings.class_order)
+    check_size(len(y_codes), len(names), len(classes))
+    decisions.check(settings.decision, classes)
+    target = getattr(y, "name", None)
+    target = target if target and isinstance(target, str) else "class"
+    while target in names:
+        target += "_"
+
+    columns = list(map(frames.column, given, names))
+    schemas = schema.infer(columns)
+    found = schema.read(schemas, columns)
+    in_arcs = values.match([name for arc in settings.required for name in arc], names)
+
+    @cache
+    def unrepeated() -> Ints:
+        """The rows that are no copy of an earlier one, as oversampling makes them."""
+        indexes = [column.index for column in columns if len(column.items) > 1]
+        if len(indexes) < 2:  # a single column cannot show that a row is a copy
+            return np.arange(len(y_codes))
+        return np.unique([y_codes, *indexes], axis=1, return_index=True)[1]
+
+    variables: list[Variable] = []
+    codes = []
+    numbers = {}
+    left_out = {}
+    for i, (name, column, own) in enumerate(zip(names, columns, schemas, strict=True)):
+        items = _as_words(found[i]) if own.is_text else found[i]
+        rows = items[column.index]
+        reason = _why_useless(name, own, rows)
+        if not reason and _may_be_id(own, items) and np.median(np.bincount(column.index)) == 1:
+            reason = _why_useless(name, own, rows[unrepeated()])
+        if reason and i not in in_arcs:
+            left_out[name] = reason
+            continue
+        variable = _variable(name, own, rows, y_codes, settings)
+        if variable.is_binned:
+            numbers[len(variables)] = rows.astype(float)
+        variables.append(variable)
+        codes.append(variable.codes(items)[column.index])
+    if left_out:
+        warn("left out " + ", ".join(f"{name!r} ({why})" for name, why in left_out.items()))
+
+    named = frames.are_named(keys)
+    book = Codebook(names, named, columns[0].dialect, variables, left_out, target, classes, ordinal)
+    return Coded(book, np.array([*codes, y_codes]).T, groups, numbers)
+
+
+def with_finer_bins(coded: Coded, graph: search.Graph, n_bins: int) -> Coded:
+    """They stay coarse enough for no family of the graph to grow past MAX_FAMILY_CELLS."""
+    variables = list(coded.codebook.variables)
+    r = list(coded.cardinalities)
+    wanted = dict.fromkeys(coded.numbers, n_bins)
+
+    def cut_again(i: int) -> None:
+        x = coded.numbers[i]
+        cuts = tuple(map(float, coded.codebook.variables[i].values))
+        variables[i] = replace(variables[i], values=bins.finer(x[~np.isnan(x)], cuts, wanted[i]))
+        r[i] = len(variables[i].states)
+
+    for i in wanted:
+        cut_again(i)
+    for family in ([*parents, node] for node, parents in enumerate(graph)):
+        while math.prod(r[i] for i in family) > MAX_FAMILY_CELLS:
+            if not (reducible := [i for i in family if wanted.get(i, 1) > 1]):
+                break
+            i = max(reducible, key=r.__getitem__)
+            wanted[i] -= 1
+            cut_again(i)
+    data = coded.data.copy(order="F")
+    for i, x in coded.numbers.items():
+        data[:, i] = variables[i].codes(x)
+    return replace(coded, codebook=replace(coded.codebook, variables=variables), data=data)
+
+
+def check_size(n_rows: int, n_columns: int, n_classes: int) -> None:
+    if n_columns > MAX_COLUMNS:
+        raise ValueError(f"there are {n_columns} columns, and the limit is {MAX_COLUMNS}")
+    if n_rows * n_classes > MAX_ROWS_TIMES_CLASSES:
+        raise ValueError(f"a fit takes rows x classes up to 2^25, not {n_rows} x {n_classes}")
+
+
+def _classes(y: Any, n_rows: int, class_order: object) -> tuple[list[Label], bool, Ints]:
+    """The classes in order, whether that order counts, and each row's place in it.
+    Some of these messages are in the words that scikit-learn's own checks look for."""
+    if len(y) != n_rows:
+        raise ValueError(f"y must be one label for each of {n_rows} rows, not {len(y)}")
+    found, index = labels.read(y)
+    seen = set(found)
+    if any(isinstance(v, float) and v % 1 for v in seen) and len(seen) > min(20, n_rows / 2):
+        raise ValueError("Unknown label type: the target is continuous; group it into classes")
+    if len(seen) < 2:
+        raise ValueError(f"learning needs 2 classes, but the rows have {len(seen)} class(es)")
+
+    classes, ordinal = labels.order(found, class_order, y)
+    if not ordinal and class_order is None:
+        warn(labels.NOMINAL)
+    if unused := [label for label in classes if label not in seen]:
+        warn(
+            f"the class {unused[0]!r} is in the order but not in y. It is among classes_, so "
+            "scorers such as neg_log_loss and roc_auc fail or give NaN. Drop it from the order "
+            "(in pandas, y.cat.remove_unused_categories()), or give the metric labels=classes_",
+            UnusedClassWarning,
+        )
+    return classes, ordinal, labels.encode(found, classes)[index]
+
+
+def _as_words(items: Values) -> Values:
+    """Each as text, and those that look the same in one spelling."""
+    words = [item if item is None else values.text(item) for item in items]
+    spelling = values.spellings(word for word in words if word is not None)
+    return np.array([word and spelling[word] for word in words], dtype=object)
+
+
+def _variable(name: str, own: Schema, rows: Values, y: Ints, settings: Settings) -> Variable:
+    """Numbers stay states if they are few, and repeat. Otherwise they are binned."""
+    gaps = values.are_gaps(rows)
+    known = rows[~gaps]
+    seen = tuple(sorted(set(known.tolist())))
+    variable = Variable(
+        name, own, seen, has_gaps=bool(gaps.any()), nearest=settings.measure == "cll"
+    )
+    if own.is_text or len(seen) <= max(2, min(settings.max_states, len(known) / 2)):
+        return variable
+    cuts = bins.cut_points(known.astype(float), y[~gaps], settings.max_states)
+    return replace(variable, values=cuts, is_binned=True)
+
+
+def _may_be_id(own: Schema, found: Values) -> bool:
+    return own.is_text or (own.kind == "numbers" and not (found[~np.isnan(found)] % 1).any())
+
+
+def _why_useless(name: str, own: Schema, rows: Values) -> str | None:
+    """Why a column should be left out, if it should."""
+    known = rows[~values.are_gaps(rows)]
+    seen = set(known.tolist())
+    n = len(known)
+    if not seen or (len(seen) == 1 and n == len(rows)):
+        return "constant" if seen else "empty"
+    if n < 5 or len(seen) <= 0.9 * n or not _may_be_id(own, known):
+        return None
+    if own.is_text:
+        return "an ID: nearly every value differs"
+    span = max(seen) - min(seen) + 1  # twice the rows leaves room for a sample of the rows
+    counts_rows = len(seen) == n and span <= (2 * n if n > 16 else n)
+    return "an ID or a row number" if counts_rows or is_named_like_an_id(name) else None
+
+
+def is_named_like_an_id(name: str) -> bool:
+    return bool(re.search(r"(?i:(^|[\W_])id)$|[a-z]I[dD]$", name))

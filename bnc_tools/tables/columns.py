@@ -1,0 +1,76 @@
+"""A column as it was given, by a file or by a frame. Nothing here says what its cells mean."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from bnc_tools.tables import values
+from bnc_tools.tables.arrays import Floats, Ints
+
+# A CSV file and a numpy array of strings are "untyped". Python's "objects" each have a type of
+# their own. The others are declared, by an ARFF file or by a categorical.
+Declared = Literal["untyped", "objects", "text", "dates", "numbers"]
+
+
+class Dialect(NamedTuple):
+    """How a file is written. None is for the reader to find out."""
+
+    header: bool | None = None
+    separator: str | None = None
+    encoding: str | None = None
+    skip: int | None = None
+    decimal: str | None = None
+    missing: list[str] | None = None
+
+
+class Source(NamedTuple):
+    """The file that some columns come from."""
+
+    path: str
+    dialect: Dialect  # as it was read
+    lines: Ints  # of each row, the first and the last
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """Each distinct cell once, with None for an empty one, and each row's place among them."""
+
+    name: str
+    items: list[Any]
+    index: Ints
+    declared: Declared = "objects"
+    source: Source | None = None
+
+    def __len__(self) -> int:
+        return len(self.index)
+
+    @property
+    def dialect(self) -> Dialect:
+        return self.source.dialect if self.source else Dialect()
+
+    @property
+    def cells(self) -> list[Any]:
+        """Of each row, with "" for an empty one."""
+        items = ["" if item is None else item for item in self.items]
+        return [items[i] for i in self.index.tolist()]
+
+    @cached_property
+    def numbers(self) -> dict[str, Floats]:
+        """For each decimal mark, the number that each item would be, or NaN."""
+        return {mark: values.as_numbers(self.items, mark) for mark in ".,"}
+
+    def take(self, rows: Ints, source: Source | None = None) -> "Column":
+        """The other rows then have no say in how the column is read."""
+        used, index = np.unique(self.index[rows], return_inverse=True)
+        return replace(self, items=[self.items[i] for i in used], index=index, source=source)
+
+    def where(self, place: int) -> str:
+        """The start of a message about one item."""
+        item = "" if self.items[place] is None else self.items[place]
+        row = int(np.argmax(self.index == place))
+        at = (
+            f"{self.source.path}: line {self.source.lines[row, 0]}" if self.source else f"row {row}"
+        )
+        return f"{at} holds {item!r:.50} in column {self.name!r}"
