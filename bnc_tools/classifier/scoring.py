@@ -44,4 +44,9 @@ def im_scorer(class_order: Sequence[Any] | str | None = None) -> Any:
     """
     from sklearn.metrics import make_scorer
 
-    return make_scorer(im_score, greater_is_better=False, labels=class_order)
+    return make_scorer(_im_in_order, greater_is_better=False, class_order=class_order)
+
+
+def _im_in_order(y_true: Any, y_pred: Any, *, class_order: Any, sample_weight: Any = None) -> float:
+    """`LogisticRegressionCV` would put its own sorted classes in an argument called `labels`."""
+    return im_score(y_true, y_pred, labels=class_order, sample_weight=sample_weight)

@@ -123,7 +123,7 @@ def _answers(tasks: list[Task], n_jobs: int) -> Iterator[Answers]:
     """With their progress, from this process or from workers."""
     if n_jobs == 1:
         for task in tasks:
-            with progress(f"{task.name}, fold {task.fold}/{tasks[-1].fold}"):
+            with progress(f"fold {task.fold}/{tasks[-1].fold}, {task.name}"):
                 found = validation.answer(task)
             yield found
         return

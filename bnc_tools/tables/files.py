@@ -4,6 +4,7 @@ A file of new rows is read with the help of the training file's dialect. An opti
 gives wins; else what the file plainly shows; else the option of training.
 """
 
+import codecs
 import json
 import re
 import sys
@@ -133,7 +134,8 @@ def _text(raw: bytes, encoding: str | None, of_training: str | None) -> str:
         raise ValueError(f"there is no encoding called {encoding!r}") from None
     except UnicodeDecodeError as error:
         before = error.object[: error.start]
-        if of_training and not encoding and before.isascii():  # else it is Unicode, but damaged
+        is_code_page = of_training and not codecs.lookup(of_training).name.startswith("utf")
+        if is_code_page and not encoding and before.isascii():  # else it is Unicode, but damaged
             warn(f"the file is not UTF-8, and is read as training's was: --encoding {of_training}")
             return _text(raw, of_training, None)
         line = before.count(b"\n") + 1

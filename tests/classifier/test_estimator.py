@@ -125,7 +125,7 @@ def test_columns_named_by_numbers_are_matched_too(names):
 def test_stray_text_among_numbers_is_named():
     X = pd.DataFrame({"v": [*range(20), "?"] * 2})
     for table in (X, X.astype(str)):
-        with pytest.raises(ValueError, match="row 20 holds '[?]' in column 'v', among numbers"):
+        with pytest.raises(ValueError, match=r"row 20 holds '[?]' in column 'v', among numbers"):
             BNClassifier().fit(table, [0, 1] * 21)
     assert BNClassifier().fit(X.astype(str).astype("category"), [0, 1] * 21).left_out_ == {}
 

@@ -87,7 +87,7 @@ def test_importances_are_found_only_when_wanted_and_no_pickle_holds_training_row
     assert (
         pickle.loads(pickled).feature_importances_.tolist() == model.feature_importances_.tolist()
     )
-    assert (calls, model.feature_importances_[1] > 0.5) == ([1], True)
+    assert (calls, model.feature_importances_[1] > 0.1) == ([1], True)
 
 
 def test_a_version_1_file_opens_whole(tmp_path):

@@ -230,7 +230,7 @@ def test_an_evaluation_warns_once_of_all_its_fits(bnc, monkeypatch):
 
 @pytest.mark.parametrize(
     ("words", "stage"),
-    [(["fit", "-o", "m"], b"learning"), (["evaluate", "--folds", "2"], b"fold 2/2")],
+    [(["fit", "-o", "m"], b"learning"), (["evaluate", "--folds", "2"], b"fold 2/2, im_alpha")],
 )
 def test_progress_shows_on_a_terminal(words, stage):
     pty = pytest.importorskip("pty")

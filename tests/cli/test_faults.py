@@ -100,7 +100,7 @@ def test_remembered_gaps_add_to_the_usual_ones_but_a_state_stays_a_state(bnc):
     assert predicted(bnc, "x,z\nNA,NA\n-99,NA\n1,NA\n1,EU\n")[0] == ["gap", "gap", "na", "one"]
 
 
-@pytest.mark.parametrize("remembered", ["cp1250", "latin-1", "gbk", "utf-7"])
+@pytest.mark.parametrize("remembered", ["cp1250", "latin-1", "gbk", "mac-roman"])
 @pytest.mark.parametrize("now", ["utf-8", "utf-8-sig", "utf-16", None])
 def test_a_remembered_encoding_spoils_no_other(remembered, now, bnc):
     fit(
@@ -121,10 +121,21 @@ def test_one_remembered_option_can_go_while_another_stays(bnc):
     assert predicted(bnc, "x\n\u0105\n\u0142\n", encoding="cp1250")[0] == ["1", "0"]
 
 
-@pytest.mark.parametrize("remembered", ["utf-8", "utf-16"])
-def test_a_file_of_windows_1252_is_still_read_after_another_encoding(remembered, bnc):
-    fit(bnc, PLAIN, "--encoding", remembered, encoding=remembered)
-    assert predicted(bnc, "id,x\nJos\xe9,a\n", "--keep", "id", encoding="cp1252")[0] == ["Jos\xe9"]
+@pytest.mark.parametrize("trained", [[], ["--encoding", "utf-8"], ["--encoding", "UTF16"]])
+def test_a_file_that_is_not_unicode_is_refused_unless_training_named_a_code_page(trained, bnc):
+    fit(bnc, PLAIN, *trained, encoding=(trained or ["utf-8"])[-1])
+    text = "id,x\nJos\xe9,a\n"
+    Path("new").write_text(text, "cp1252")
+    status, _, err = bnc("predict", "m", "new")
+    assert (status, err.count("\n"), "--encoding cp1252" in err) == (2, 1, True)
+    cured = predicted(bnc, text, "--keep", "id", "--encoding", "cp1252", encoding="cp1252")
+    assert cured[0] == ["Jos\xe9"]
+
+
+def test_a_remembered_code_page_does_not_garble_a_file_of_utf_8_with_one_bad_byte(bnc):
+    fit(bnc, PLAIN, "--encoding", "latin-1")
+    Path("new").write_bytes("id,x\nZo\xeb,a\n".encode() + b"Jos\xe9,a\n")
+    assert "error: new: line 3 is not utf-8 text" in bnc("predict", "m", "new")[2]
 
 
 def test_a_first_row_with_a_new_value_is_not_taken_for_a_header(bnc):
@@ -168,8 +179,7 @@ def test_an_error_names_the_remembered_option_that_led_to_it(bnc):
     Path("new").write_text("z,w\na,1\nb,1\n")
     status, _, err = bnc("predict", "m", "new")
     assert status == 2
-    assert "with --skip 1" in err
-    assert "has no column 'x', only 'z', 'w'" in err
+    assert "no column 'x', only 'a', '1'. It was read with --separator comma --skip 1" in err
 
 
 @pytest.mark.parametrize(
@@ -200,8 +210,8 @@ def test_the_advice_about_a_file_of_costs_works(bnc):
 
 def test_a_byte_of_no_encoding_is_told_of_in_a_user_s_words(bnc):
     Path("t").write_bytes(b"x,y\n\xe9,0\n\x81,1\n")
-    err = bnc("fit", "t", "--target", "y", "-o", "m")[2]
-    assert "line 3 is not Windows-1252 text; give --encoding" in err
+    err = bnc("fit", "t", "--target", "y", "-o", "m", "--encoding", "cp1252")[2]
+    assert "line 3 is not cp1252 text; give another --encoding" in err
 
 
 def test_whole_numbers_too_long_for_floats_stay_apart(bnc):

@@ -29,6 +29,16 @@ def test_a_worker_that_dies_is_an_error_and_no_hang():
         list(in_processes(os._exit, [1, 1, 1], 2))
 
 
+def test_nor_is_one_that_dies_while_it_sends_its_result():
+    """This is where `ProcessPoolExecutor` waits for ever."""
+    half_a_reply = (
+        "global os; import os, multiprocessing.connection as c\n"
+        "c.Connection._send_bytes = lambda pipe, _: (pipe._send(b'\\0\\1\\0\\0ab'), os._exit(1))"
+    )
+    with pytest.raises(OSError, match="a worker process was killed"):
+        list(in_processes(exec, [half_a_reply], 2))
+
+
 @pytest.mark.parametrize(("given", "expected"), [({}, "4"), ({"OMP_NUM_THREADS": "3"}, None)])
 def test_each_worker_gets_its_share_of_the_threads_unless_the_user_chose(
     given, expected, monkeypatch

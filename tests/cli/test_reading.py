@@ -13,6 +13,7 @@ import pandas as pd
 import pytest
 
 from bnc_tools import BNClassifier, load
+from bnc_tools.tables import delimited
 from tests.conftest import ROOT
 
 PLAIN = "x,y\n" + "a,0\nb,1\n" * 4
@@ -95,6 +96,57 @@ def test_a_file_in_another_layout_is_still_read(bnc):
 def test_a_gap_as_the_training_file_spelled_it_is_a_gap_in_python_too(bnc):
     fit(bnc, "x,y\n" + "a,0\nb,0\n?,1\n" * 4)
     assert load("m").predict({"x": ["?", None]}).tolist() == [1, 1]
+
+
+@pytest.mark.filterwarnings("ignore:column")
+@pytest.mark.parametrize("trained_on_a_file", [True, False])
+@pytest.mark.parametrize("cell", ["35,5", "35.5", " 35,5 %", "1.035,5", "NA", "-", "-999", "TRUE"])
+def test_a_cell_means_the_same_to_the_command_and_to_the_loaded_model(cell, trained_on_a_file, bnc):
+    x = [1, 35.5, 1035.5, None] * 6
+    table = pd.DataFrame({"x": x, "y": [0, 1, 2, 3] * 6})
+    if trained_on_a_file:
+        fit(bnc, table.to_csv(index=False, sep=";", decimal=",", na_rep="-999"), "--missing=-999")
+    else:
+        BNClassifier().fit(table[["x"]], table["y"]).save("m")
+    Path("new").write_text(f"x;z\n{cell};a\n")
+    printed = bnc("predict", "m", "new")[1].splitlines()[1].split(",")
+    assert list(map(float, printed[1:])) == load("m").predict_proba({"x": [cell]})[0].tolist()
+    if cell != "-999" or trained_on_a_file:
+        expected = 0 if cell == "TRUE" else 2 if cell == "1.035,5" else 1 if "35" in cell else 3
+        assert printed[0] == str(expected)
+
+
+def test_a_word_among_numbers_is_refused_on_both_routes(bnc):
+    fit(bnc, "x,y\n" + "1,a\n2,b\n" * 4)
+    Path("new").write_text("x\n1\nabout 2\n")
+    cause = "holds 'about 2' in column 'x', which is not a number"
+    assert f"new: line 3 {cause}" in bnc("predict", "m", "new")[2]
+    with pytest.raises(ValueError, match=f"row 1 {cause}"):
+        load("m").predict({"x": [1, "about 2"]})
+
+
+@pytest.mark.parametrize("n_titles", [0, 1, 2, 5])
+def test_the_header_is_found_under_more_titles_or_fewer_than_in_training(n_titles, bnc):
+    fit(bnc, '"Trial" 7,May\nby,me\n' + PLAIN, "--skip", 2)
+    assert predicted(bnc, '"Trial" 8,June\n' * n_titles + "x,z\nb,1\na,1\n") == (["1", "0"], "")
+
+
+def test_without_a_header_a_line_that_could_be_a_row_is_not_skipped_unasked(bnc):
+    rows = "1,u,0\n2,v,1\n" * 4
+    fit(bnc, "by,me\n" + rows, "--no-header", "--skip", 1, target=3)
+    assert len(predicted(bnc, "by,me\n" + rows)[0]) == 8 == len(predicted(bnc, rows)[0])
+    Path("new").write_text("a,a,y\n" + rows)
+    status, _, err = bnc("predict", "m", "new")
+    assert (status, "give --skip 1" in err, "line 1 holds 'a'" in err) == (2, True, True)
+    assert len(predicted(bnc, "a,a,y\n" + rows, "--skip", 1)[0]) == 8
+
+
+def test_a_file_is_read_once_whatever_the_model_remembers(bnc, monkeypatch):
+    fit(bnc, "by;me\n" + PLAIN.replace(",", ";"), "--skip", 1, "--encoding", "cp1250")
+    calls = []
+    own = delimited.parse
+    monkeypatch.setattr(delimited, "parse", lambda *given: calls.append(1) or own(*given))
+    assert (predicted(bnc, "z,x\n1,a\n")[0], calls) == (["0"], [1])
 
 
 def test_two_unnamed_index_levels_are_row_names(bnc):
