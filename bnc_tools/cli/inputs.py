@@ -218,6 +218,8 @@ def new_rows(
     """A table that a model is asked about, and its column for each of the model's variables."""
     table = read_table(path, given, model=model)
     read_as = table.source.dialect
+    if read_as.header != given.header or (read_as.skip or 0) != (given.skip or 0):
+        note(f"{path} is read {_as_flags(read_as)}, by the example of the training file")
     if read_as.header is False:  # by position, with the target's column or without it
         if len(table.columns) == len(model.columns):
             renamed = zip(model.columns, table.columns.values(), strict=True)

@@ -58,8 +58,7 @@ class Column:
 
     @cached_property
     def numbers(self) -> dict[str, Floats]:
-        """For each decimal mark, the number that each item would be, or NaN."""
-        return {mark: values.as_numbers(self.items, mark) for mark in ".,"}
+        return values.as_numbers(self.items)
 
     def take(self, rows: Ints, source: Source | None = None) -> "Column":
         """The other rows then have no say in how the column is read."""

@@ -14,12 +14,13 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
 
 from bnc_tools.tables import arff, frames, values, warn
-from bnc_tools.tables.arrays import Floats, Values
+from bnc_tools.tables.arrays import Floats, Mask, Values
 from bnc_tools.tables.columns import Column, Dialect
 from bnc_tools.tables.labels import Label
 
@@ -27,6 +28,7 @@ MISSING = frozenset(
     ["?", "NA", "N/A", "n/a", "na", "n.a.", "N.A.", "NaN", "nan", "NAN", "NULL", "null", "Null",
      "<NA>", "#N/A", "#NULL!", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "\\N", arff.EMPTY]
 )  # fmt: skip
+_CODE = re.compile(r"0\d")  # such as 007, whose zeros a number would lose
 _GAP_SIGN = re.compile(r"[-.\u2013\u2014]+")
 _GAP_AMONG_NUMBERS = re.compile(f"{_GAP_SIGN.pattern}|none|missing|unknown|nil", re.IGNORECASE)
 
@@ -69,8 +71,7 @@ class Schema:
     def parse(self, column: Column) -> tuple[Floats, list[int]]:
         """Each item's number or NaN, and the places of the odd ones: no number, and no gap."""
         items = column.items
-        mark = self.decimal or "."
-        x = column.numbers[mark].copy()
+        x = column.numbers[self.decimal or "."].copy()
         if self.kind == "seconds":
             x = np.array(list(map(values.seconds, items)), dtype=float)
         elif self.kind == "nanoseconds":
@@ -81,9 +82,13 @@ class Schema:
         unread = np.flatnonzero(np.isnan(x)).tolist()
         are_gaps = self._are_gaps([items[i] for i in unread])
         if self.kind != "seconds":
-            codes = [float(code) for code in self.gaps if values.is_numeral(code)]
-            x[np.isin(x, [*codes, *values.as_numbers(self.gaps, mark)])] = np.nan
+            x[self.are_codes(x)] = np.nan
         return x, [i for i, is_gap in zip(unread, are_gaps, strict=True) if not is_gap]
+
+    def are_codes(self, x: Floats) -> Mask:
+        """Which of these numbers stand for a gap."""
+        codes = [float(code) for code in self.gaps if values.is_numeral(code)]
+        return np.isin(x, [*codes, *values.as_numbers(self.gaps)[self.decimal or "."]])
 
     def _text(self, column: Column, levels: Collection[object]) -> Values:
         found = np.fromiter(column.items, object, len(column.items))
@@ -180,7 +185,7 @@ def read_labels(
     found = [_of(column, "text").read(column, levels) for column in columns]
     cells = [cell for own in found for cell in own if cell and not _GAP_SIGN.fullmatch(cell)]
     cells += levels
-    are_plain = all(re.fullmatch(r"[-+.,\d]+", cell) and not _is_code(cell) for cell in cells)
+    are_plain = all(re.fullmatch(r"[-+.,\d]+", cell) and not _CODE.match(cell) for cell in cells)
     may_be_numbers = all(column.declared in ("untyped", "numbers") for column in columns)
     if cells and are_plain and may_be_numbers and not values.are_too_long(cells):
         in_use = _marks_in_use(beside if re.search("[.,]", "".join(cells)) else ())
@@ -234,10 +239,13 @@ def _infer(column: Column, in_use: set[str]) -> Schema:
     as_text = _of(column, "text")
     if column.declared in ("text", "dates"):
         return as_text
-    as_numbers = _with_mark(_of(column, "numbers"), column, in_use)
+    as_numbers = _of(column, "numbers")
+    if column.declared != "objects":
+        as_numbers = _with_mark(as_numbers, column, in_use)
     x, odd = as_numbers.parse(column)
     numbers = np.flatnonzero(~np.isnan(x)).tolist()
-    if not odd and values.are_too_long([column.items[i] for i in numbers]):
+    cells = [column.items[i] for i in numbers]
+    if not odd and values.are_too_long(cells):
         return as_text
     if column.declared == "numbers":
         return as_numbers
@@ -245,13 +253,15 @@ def _infer(column: Column, in_use: set[str]) -> Schema:
         are_durations = _are_durations([column.items[i] for i in odd], column.declared)
         return _of(column, "seconds") if are_durations else as_text
 
-    written = [i for i in numbers if isinstance(column.items[i], str | bytes)]
-    codes = [i for i in written if _is_code(values.text(column.items[i]))]
+    written = not {str, bytes}.isdisjoint(map(type, cells))
+    codes = list(compress(numbers, map(_CODE.match, map(str, cells)))) if written else []
     if not odd and not codes:
         return as_text if written and column.declared == "objects" else as_numbers
     if len(numbers) > max(16, 9 * len(odd)) and not codes:  # too many to become states
-        remedy = "list it in --missing, or --ignore" if column.source else "make it None, or drop"
-        raise ValueError(f"{column.where(odd[0])}, among numbers; correct it, {remedy} the column")
+        remedy = "list it in --missing, or --ignore the column"
+        if not column.source:
+            remedy = "make it None, or make the column a categorical"
+        raise ValueError(f"{column.where(odd[0])}, among numbers; correct it, {remedy}")
     if len(numbers) > len(odd):
         _note(column, f"{column.where([*odd, *codes][0])}, so that whole column is read as text")
     return as_text
@@ -264,20 +274,15 @@ def _are_durations(items: list[Any], declared: str) -> bool:
     return is_plain and all(values.seconds(item) is not None for item in items)
 
 
-def _is_code(cell: str) -> bool:
-    """Such as 007, whose zeros a number would lose."""
-    return cell[0] == "0" and cell[1:2].isdigit()
-
-
 # The decimal mark
 
 
 def _shown_mark(schema: Schema, column: Column) -> str | None:
-    """The mark under which fewer cells are odd."""
-    if np.array_equal(column.numbers["."], column.numbers[","], equal_nan=True):
-        return None
-    point, comma = (len(replace(schema, decimal=mark).parse(column)[1]) for mark in ".,")
-    return None if point == comma else "." if point < comma else ","
+    """The mark under which more cells are numbers. A code for a gap has no say."""
+    point, comma = column.numbers.values()
+    is_code = schema.are_codes(point) | replace(schema, decimal=",").are_codes(comma)
+    lead = np.isnan(comma[~is_code]).sum() - np.isnan(point[~is_code]).sum()
+    return "." if lead > 0 else "," if lead < 0 else None
 
 
 def _marks_in_use(columns: Iterable[Column]) -> set[str]:
@@ -342,13 +347,14 @@ def _note(column: Column, message: str) -> None:
 def _note_merged(column: Column, found: Values) -> None:
     """Of numbers that lose a unit or a spelling, and of words that differ in case alone."""
     places = np.flatnonzero(~values.are_gaps(found)).tolist()
-    keys = [key.lower() if isinstance(key, str) else key for key in found[places].tolist()]
+    keys = found[places].tolist()
     are_words = any(isinstance(key, str) for key in keys[:1])
-    joined = "" if are_words else "".join(column.items[i] for i in places)
+    joined = "" if are_words else "".join(filter(None, column.items))
     if units := [unit for unit in values.UNITS if unit in joined]:
         warn(f"column {column.name!r} is read as numbers, without its {' and '.join(units)}")
+    keys = list(map(str.lower, keys)) if are_words else keys
     first: dict[object, int] = {}
-    for i, key in zip(places, keys, strict=True):
+    for i, key in zip(places, keys, strict=True) if len(set(keys)) < len(keys) else ():
         k = first.setdefault(key, i)
         if k != i and key and (not are_words or found[i] != found[k]):
             relation = "kept apart from" if are_words else "the same number as"

@@ -24,6 +24,7 @@ import numbers
 import re
 from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from decimal import Decimal
+from itertools import chain
 from typing import Any, TypeVar
 from unicodedata import normalize
 
@@ -45,6 +46,7 @@ _NUMERAL = {
     )
     for mark, other in (".,", ",.")
 }
+_PLAIN_NUMERAL = re.compile(r"-?\d{1,99}(?:[.,](?!\d\d\d$)\d+)?")  # with no thousands
 _AS_ASCII = {0x2212: ord("-")} | {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}
 _BOOLEANS = {"false": 0, "true": 1}
 _CLOCK = r"(\d+):(\d\d)(?::(\d\d(?:\.\d+)?))?"
@@ -160,30 +162,43 @@ def number(item: Any) -> float | None:
     return float(item) if is_numeral(item) else _BOOLEANS.get(_word(item))
 
 
-def as_numbers(items: Sequence[Any], mark: str) -> Floats:
-    """NaN for each item that is no number. Text is read as people write it, with this decimal
-    mark, thousands separators, a sign, a currency or a percent.
+def as_numbers(items: Sequence[Any]) -> dict[str, Floats]:
+    """For each decimal mark, the number that each item would be, or NaN. Text is read as people
+    write it, with thousands separators, a sign, a currency or a percent.
 
-    >>> as_numbers(["-$1,234.5", "7 %", 2, "1,23", "nan", True], ".").tolist()
-    [-1234.5, 7.0, 2.0, nan, nan, nan]
+    >>> found = as_numbers(["-$1,234.5", "7 %", 2, "1,23", "1.234", "nan", True])
+    >>> found["."].tolist()
+    [-1234.5, 7.0, 2.0, nan, 1.234, nan, nan]
+    >>> found[","].tolist()
+    [nan, 7.0, 2.0, 1.23, 1234.0, nan, nan]
     """
     if set(map(type, items)) <= {float, int, type(None)}:  # a frame's usual column, quickly
-        return np.array(items, dtype=float)
-    numeral = _NUMERAL[mark].fullmatch
-    bare = dict.fromkeys(map(ord, ".," + _GROUPING)) | {ord(mark): "."}
+        return dict.fromkeys(".,", np.array(items, dtype=float))
+    both = np.fromiter(chain.from_iterable(map(_by_point_and_comma, items)), float)
+    return {".": both[::2], ",": both[1::2]}
 
-    def read(item: Any) -> float:
+
+def _by_point_and_comma(item: Any) -> tuple[float, float]:
+    if not isinstance(item, str):
         if isinstance(item, bytes):
-            item = text(item)
-        if not isinstance(item, str):
-            return float(item) if is_number(item) else math.nan
-        found = numeral(item.strip() if item.isascii() else item.translate(_AS_ASCII))
-        if not found or (found[1] and found[2]):
-            return math.nan
-        x = float(found[1] + found[2] + found[3].translate(bare))
-        return x if math.isfinite(x) else math.nan
+            return _by_point_and_comma(text(item))
+        return (float(item), float(item)) if is_number(item) else (math.nan, math.nan)
+    if _PLAIN_NUMERAL.fullmatch(item):  # a file's usual cell, quickly
+        if "," in item:
+            return math.nan, float(item.replace(",", "."))
+        x = float(item)
+        return x, math.nan if "." in item else x
+    cell = item.translate(_AS_ASCII).strip()
+    return _by_mark(cell, "."), _by_mark(cell, ",")
 
-    return np.fromiter(map(read, items), float, len(items))
+
+def _by_mark(cell: str, mark: str) -> float:
+    found = _NUMERAL[mark].fullmatch(cell)
+    if not found or (found[1] and found[2]):
+        return math.nan
+    digits = re.sub(rf"[^-+\deE{mark}]", "", found[3]).replace(",", ".")
+    x = float(found[1] + found[2] + digits)
+    return x if math.isfinite(x) else math.nan
 
 
 def seconds(item: object) -> float | None:

@@ -130,6 +130,11 @@ def test_stray_text_among_numbers_is_named():
     assert BNClassifier().fit(X.astype(str).astype("category"), [0, 1] * 21).left_out_ == {}
 
 
+def test_python_s_strings_stay_text_though_a_file_would_make_numbers_or_gaps_of_them():
+    model = BNClassifier().fit({"v": ["1,234", "1234"] * 6, "w": ["NA", "EU"] * 6}, [0, 1] * 6)
+    assert [v.states for v in model._fitted.variables] == [["1,234", "1234"], ["EU", "NA"]]
+
+
 def test_the_reference_does_the_learning():
     rows = datasets.artificial(20)[:400, 8:]
     ours = BNClassifier(start="naive_bayes", folds=4, pseudocount=1).fit(rows[:, :-1], rows[:, -1])

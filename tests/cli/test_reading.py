@@ -128,7 +128,8 @@ def test_a_word_among_numbers_is_refused_on_both_routes(bnc):
 @pytest.mark.parametrize("n_titles", [0, 1, 2, 5])
 def test_the_header_is_found_under_more_titles_or_fewer_than_in_training(n_titles, bnc):
     fit(bnc, '"Trial" 7,May\nby,me\n' + PLAIN, "--skip", 2)
-    assert predicted(bnc, '"Trial" 8,June\n' * n_titles + "x,z\nb,1\na,1\n") == (["1", "0"], "")
+    classes, err = predicted(bnc, '"Trial" 8,June\n' * n_titles + "x,z\nb,1\na,1\n")
+    assert (classes, f"--skip {n_titles}" in err) == (["1", "0"], n_titles > 0)
 
 
 def test_without_a_header_a_line_that_could_be_a_row_is_not_skipped_unasked(bnc):
