@@ -1,7 +1,7 @@
 """The estimator. Imports the reference and tables/.
 
 estimator.py   `BNClassifier`, which checks its parameters.py, and then fits in three steps:
-encoding.py    1. from a table to codes, by variables.py and bins.py
+encoding.py    1. from a table to codes, by the states of variables.py
 searches.py    2. from codes to a graph, by the reference or likelihood.py, within structure.py
 fitting.py     3. from the graph to a model, whose tables are plain counts or tuned.py
 

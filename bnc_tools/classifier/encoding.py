@@ -14,9 +14,9 @@ from typing import Any
 import numpy as np
 
 from bnc_ref import search
-from bnc_tools.classifier import bins, decisions
+from bnc_tools.classifier import decisions
 from bnc_tools.classifier.parameters import Settings
-from bnc_tools.classifier.variables import Codebook, Variable
+from bnc_tools.classifier.variables import Codebook, Variable, cut_points, finer_cuts
 from bnc_tools.tables import frames, labels, schema, values, warn
 from bnc_tools.tables.arrays import Floats, Ints, Values
 from bnc_tools.tables.labels import Label
@@ -114,7 +114,7 @@ def with_finer_bins(coded: Coded, graph: search.Graph, n_bins: int) -> Coded:
     def cut_again(i: int) -> None:
         x = coded.numbers[i]
         cuts = tuple(map(float, coded.codebook.variables[i].values))
-        variables[i] = replace(variables[i], values=bins.finer(x[~np.isnan(x)], cuts, wanted[i]))
+        variables[i] = replace(variables[i], values=finer_cuts(x[~np.isnan(x)], cuts, wanted[i]))
         r[i] = len(variables[i].states)
 
     for i in wanted:
@@ -181,7 +181,7 @@ def _variable(name: str, own: Schema, rows: Values, y: Ints, settings: Settings)
     )
     if own.is_text or len(seen) <= max(2, min(settings.max_states, len(known) / 2)):
         return variable
-    cuts = bins.cut_points(known.astype(float), y[~gaps], settings.max_states)
+    cuts = cut_points(known.astype(float), y[~gaps], settings.max_states)
     return replace(variable, values=cuts, is_binned=True)
 
 

@@ -14,10 +14,9 @@ left_out       the other columns, each with its reason
 target         the last node's name; `classes` are its labels, in order and with their JSON
                types, and `ordinal` says whether that order counts
 float_classes  whether numeric labels are floats, which JSON does not tell
-network        `graph`, `cardinalities`, `pseudocount`, and the sparse `states` and `counts` of
-               docs/spec.md, section 3. A tuned one also has `ordered`, how many of each node's
-               first states have an order, and `tables`: for each node null, or its groups,
-               smoothing and power
+network        as `bnc_ref.Network.to_dict` gives it
+tuning         null for plain counts. Else `ordered`, how many of each node's first states have an
+               order, and `tables`: for each node null, or its groups, smoothing and power
 measure        what it was learned by, with `alpha`
 importances    of each variable. Releases before 1.1.0 found them on training rows
 im_costs       the costs of decision="im", with predicted classes in rows; null for a model that
@@ -37,7 +36,7 @@ from typing import Any
 
 import numpy as np
 
-from bnc_ref import Network, search
+from bnc_ref import Network
 from bnc_tools.classifier import decisions, tuned
 from bnc_tools.classifier.model import Model
 from bnc_tools.classifier.variables import Variable
@@ -60,13 +59,18 @@ def write(path: str | os.PathLike[str], model: Model, parameters: dict[str, Any]
         except (TypeError, ValueError, OverflowError):
             raise ValueError(f"cannot save the parameter {name}={value!r:.80}") from None
 
+    network = model.network
+    tuning = None
+    if isinstance(network, tuned.TunedNetwork):
+        tuning = {"ordered": network.ordered, "tables": network.tables}
     body = {
         "parameters": parameters,
         **vars(model),
         "dialect": model.dialect._asdict(),
         "variables": list(map(asdict, model.variables)),
         "float_classes": any(isinstance(label, float) for label in model.classes),
-        "network": asdict(model.network),
+        "network": network.to_dict(),
+        "tuning": tuning,
         "importances": model.importances,
     }
     del body["pending_importances"]
@@ -127,7 +131,8 @@ def _migrated(body: dict[str, Any]) -> dict[str, Any]:
 
     5  has `reading` in place of the dialect and the schemas: the options, and in `marks` each
        column's decimal mark. A variable has a `kind` (text, numbers or bins), and a `unit` ("s" for
-       durations). With the measure "cll", a new number goes by the nearest.
+       durations). With the measure "cll", a new number goes by the nearest. The network has lists
+       of `states` and `counts`, and the fields of `tuning`.
     4  is the same, without that measure.
     3  lacks the parameter `max_candidates`.
     2  also lacks `im_costs` and tuning.
@@ -146,6 +151,11 @@ def _migrated(body: dict[str, Any]) -> dict[str, Any]:
             "gaps": reading.get("missing", []),
         }
 
+    network = body["network"]
+    families = zip(network["states"], network["counts"], strict=True)
+    network.update(format=1, families=[{"states": s, "counts": n} for s, n in families])
+    body["tuning"] = network if "tables" in network else None
+
     parameters = body["parameters"]  # those that a search passed over would now count
     parameters.setdefault("tune", False)
     if parameters["measure"] == "cll":
@@ -162,21 +172,14 @@ def _model(
     classes: list[Any],
     float_classes: bool,
     network: dict[str, Any],
+    tuning: dict[str, Any] | None,
     importances: list[float],
     **rest: Any,
 ) -> tuple[Model, dict[str, Any]]:
-    states, counts = (
-        tuple(np.array(table, dtype=np.int64) for table in network[key])
-        for key in ("states", "counts")
-    )
-    graph = search.check_graph(network["graph"])
-    r = tuple(network["cardinalities"])
-    fitted = Network(graph, r, network["pseudocount"], states, counts)
-    if "tables" in network:
-        tables = [t and tuned.Recipe(t[0], tuned.Smoothing(*t[1]), t[2]) for t in network["tables"]]
-        fitted = tuned.TunedNetwork(
-            **vars(fitted), ordered=network["ordered"], tables=tuple(tables)
-        )
+    fitted = Network.from_dict(network)
+    if tuning:
+        tables = [t and tuned.Recipe(t[0], tuned.Smoothing(*t[1]), t[2]) for t in tuning["tables"]]
+        fitted = tuned.TunedNetwork(**vars(fitted), ordered=tuning["ordered"], tables=tuple(tables))
     for variable in variables:
         variable.update(schema=Schema(**variable["schema"]), values=tuple(variable["values"]))
     model = Model(
@@ -187,7 +190,8 @@ def _model(
         pending_importances=importances,
         **rest,
     )
-    if r != (*(len(variable.states) for variable in model.variables), len(model.classes)):
+    r = (*(len(variable.states) for variable in model.variables), len(model.classes))
+    if fitted.cardinalities != r:
         raise ValueError("its network does not fit its columns and classes")
     return model, {name: _restored(name, value) for name, value in parameters.items()}
 

@@ -21,9 +21,8 @@ import bnc_ref
 from bnc_ref import datasets, measures, search
 from bnc_tools import BNClassifier, im_scorer
 from bnc_tools.classifier import inference, parameters, structure
-from bnc_tools.classifier.bins import cut_points
 from bnc_tools.classifier.encoding import Coded
-from bnc_tools.classifier.variables import Codebook, Variable
+from bnc_tools.classifier.variables import Codebook, Variable, cut_points
 from bnc_tools.tables.columns import Dialect
 from bnc_tools.tables.schema import Schema
 from test_properties import (

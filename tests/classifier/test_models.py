@@ -154,6 +154,10 @@ def save_as_version_1(path):
     first = json.loads(VERSION_1.read_text())["model"]
     body = {key: json.loads(path.read_text())["model"][key] for key in first}
     body["parameters"] = {key: body["parameters"][key] for key in first["parameters"]}
+    network = body["network"]
+    for key in ("states", "counts"):
+        network[key] = [family[key] for family in network["families"]]
+    del network["format"], network["families"]
     for v in body["variables"]:
         v["kind"] = "bins" if v["is_binned"] else v["schema"]["kind"]
     body["variables"] = [{key: v[key] for key in first["variables"][0]} for v in body["variables"]]
