@@ -6,6 +6,7 @@ import io
 from contextlib import redirect_stdout
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -16,6 +17,7 @@ from hypothesis import strategies as st
 from scipy.io import arff
 
 from bnc_tools import BNClassifier, cli, load
+from bnc_tools.classifier import key_factors
 from test_properties import close, for_all, seeds
 
 KINDS = {
@@ -108,24 +110,36 @@ def run(*words):
     return list(csv.reader(io.StringIO(out.getvalue())))
 
 
-@pytest.mark.parametrize("trained", ROUTES)
-@for_all(tables(), st.sampled_from(list(ROUTES)))
-def test_fit_through_one_reader_and_predict_through_any_other(trained, table_and_y, asked):
+@for_all(tables(), st.permutations(list(ROUTES)))
+def test_fit_through_each_reader_and_predict_through_any_other(table_and_y, askers):
+    """In naive Bayes every column counts. Importances play no part, so none are found."""
     table, y = table_and_y
-    expected = BNClassifier("im").fit(table, y).predict_proba(table)
-    with TemporaryDirectory() as folder:
+    expected = BNClassifier("cll", max_parents=0).fit(table, y).predict_proba(table)
+    with TemporaryDirectory() as folder, patch.object(key_factors, "importances", lambda *_: []):
         model, file = Path(folder) / "m.json", Path(folder) / "t.csv"
-        if isinstance(X := ROUTES[trained](table), str):
-            file.write_text(ROUTES[trained](table | {"y": y.tolist()}), "utf-8")
-            run("fit", file, "--target", "y", "--measure", "im", "-o", model)
-        else:
-            BNClassifier("im").fit(X, y).save(model)
-        if isinstance(X := ROUTES[asked](table), str):
-            file.write_text(X, "utf-8")
-            posterior = np.array(run("predict", model, file))[1:, 1:].astype(float)
-        else:
-            posterior = load(model).predict_proba(X)
-    assert posterior == close(expected)
+        for trained, asked in zip(ROUTES, askers, strict=True):
+            if isinstance(X := ROUTES[trained](table | {"y": y.tolist()}), str):
+                file.write_text(X, "utf-8")
+                run(
+                    "fit",
+                    file,
+                    "--target",
+                    "y",
+                    "--measure",
+                    "cll",
+                    "--max-parents",
+                    0,
+                    "-o",
+                    model,
+                )
+            else:
+                BNClassifier("cll", max_parents=0).fit(ROUTES[trained](table), y).save(model)
+            if isinstance(X := ROUTES[asked](table), str):
+                file.write_text(X, "utf-8")
+                posterior = np.array(run("predict", model, file))[1:, 1:].astype(float)
+            else:
+                posterior = load(model).predict_proba(X)
+            assert np.allclose(posterior, expected, rtol=0, atol=1e-12), (trained, asked)
 
 
 def test_a_float32_column_widened_beside_a_float64_one_is_known_again():

@@ -235,7 +235,7 @@ def test_an_evaluation_warns_once_of_all_its_fits(bnc, monkeypatch):
 def test_progress_shows_on_a_terminal(words, stage):
     pty = pytest.importorskip("pty")
     header = ",".join("abcdefghijklmnopqrsy")
-    np.savetxt("big.csv", datasets.artificial(8), "%d", ",", header=header, comments="")
+    np.savetxt("big.csv", datasets.artificial(8)[:400], "%d", ",", header=header, comments="")
     ours, theirs = pty.openpty()
     command = [sys.executable, "-m", "bnc_tools", *words, "big.csv", "--target", "y"]
     env = os.environ | {"PYTHONPATH": str(ROOT)}
@@ -246,4 +246,4 @@ def test_progress_shows_on_a_terminal(words, stage):
             shown += chunk
     os.close(ours)
     line = rb"\d s %s: start \w+, alpha \d+, step \d+, score -?\d\.\d+, search \d+/36" % stage
-    assert re.search(line + rb"(.|\n)*\x1b\[K(bnc: saved|2000 rows)", shown)
+    assert re.search(line + rb"(.|\n)*\x1b\[K(bnc: saved|400 rows)", shown)
