@@ -203,14 +203,15 @@ def test_a_gap_that_training_had_is_evidence_except_in_a_what_if_query():
     assert model.predict([[None]], what_if=True).tolist() == ["well"]
 
 
-@for_all(problems(), lists(st.booleans(), 16))
-def test_summing_out_equals_the_sum_over_the_full_joint(problem, hidden):
+@for_all(problems(), st.data())
+def test_summing_out_equals_the_sum_over_the_full_joint(problem, data):
     graph, rows, _, options = problem
     options["pseudocount"] += 0.25
     r, n = options["cardinalities"], len(graph)
     queries = np.array((rows * 2)[:4])[:, :-1]
-    queries[np.reshape(hidden, (4, 4))[:, : n - 1]] = -1
-    ours = inference.posterior(bnc_ref.fit(graph, rows, **options), queries, "abcde")
+    hidden = np.array(data.draw(lists(st.booleans(), queries.size)), bool)
+    queries[hidden.reshape(queries.shape)] = -1
+    ours = inference.posterior(bnc_ref.fit(graph, rows, **options), queries, [""] * n)
     for query, posterior in zip(queries.tolist(), ours, strict=True):
         joint = [0] * r[-1]
         for v in itertools.product(
@@ -324,7 +325,7 @@ def test_the_bic_start_is_a_hill_climb_by_bic(problem):
         free = sum((r[i] - 1) * math.prod(r[p] for p in graph[i]) for i in range(n))
         return (free * math.log(len(rows)) / 2 - fit) / len(rows)
 
-    rules = structure.Rules("abcde"[:n], [], [], None)
+    rules = structure.Rules([""] * n, [], [], None)
     found = structure.by_bic(search.empty_graph(n), np.array(rows), r, rules)
     assert found == plain_climb(search.empty_graph(n), bic)[-1]
 
