@@ -84,6 +84,8 @@ def test_a_search_passes_its_weights_to_the_scorer(routing):
 @pytest.mark.filterwarnings("ignore::FutureWarning")
 @pytest.mark.parametrize("order", [[0, 1, 2], ORDER])
 def test_the_scorer_works_inside_estimators_that_score_themselves(order):
+    if order is ORDER:
+        pytest.importorskip("sklearn", "1.8")  # before, `LogisticRegressionCV` encodes its labels
     rng = np.random.default_rng(0)
     rank = rng.integers(3, size=150)
     x, y = (rank + rng.normal(0, 0.6, 150))[:, None], np.take(order, rank)
