@@ -144,7 +144,7 @@ def _migrated(body: dict[str, Any]) -> dict[str, Any]:
         kind = variable.pop("kind")
         of_unit = {"": "numbers", "s": "seconds", None: "nanoseconds"}[variable.pop("unit", None)]
         variable["is_binned"] = kind == "bins"
-        variable["nearest"] = body["measure"] == "cll"
+        variable["nearest"] = body["measure"] == "cll" and kind != "text"
         variable["schema"] = {
             "kind": "text" if kind == "text" else of_unit,
             "decimal": marks.get(variable["name"]),

@@ -134,8 +134,8 @@ def test_fit_through_each_reader_and_predict_through_any_other(table_and_y, aske
                 )
             else:
                 BNClassifier("cll", max_parents=0).fit(ROUTES[trained](table), y).save(model)
-            if isinstance(X := ROUTES[asked](table), str):
-                file.write_text(X, "utf-8")
+            if isinstance(X := ROUTES[asked](table), str):  # 2019 alone would be no header
+                file.write_text(ROUTES[asked](table | {"y": y.tolist()}), "utf-8")
                 posterior = np.array(run("predict", model, file))[1:, 1:].astype(float)
             else:
                 posterior = load(model).predict_proba(X)
