@@ -3,10 +3,14 @@
 A column counts as row numbers if it has distinct whole numbers that fill half their range (with
 up to 16 rows, all of it), or nearly distinct ones under a name like id or caseID. Exact copies of
 a row, as oversampling makes them, count once in the tests for IDs.
+
+A word or a gap that is *rare*, as `values.are_rare` has it, is no evidence, and may be personal. So
+all of a column's share one state without a name, and at prediction they are unknown.
 """
 
 import math
 import re
+from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from typing import Any
@@ -18,7 +22,7 @@ from bnc_tools.classifier import decisions
 from bnc_tools.classifier.parameters import Settings
 from bnc_tools.classifier.variables import Codebook, Variable, cut_points, finer_cuts
 from bnc_tools.tables import frames, labels, schema, values, warn
-from bnc_tools.tables.arrays import Floats, Ints, Values
+from bnc_tools.tables.arrays import Floats, Ints, Mask, Values
 from bnc_tools.tables.labels import Label
 from bnc_tools.tables.schema import Schema
 
@@ -77,7 +81,7 @@ def encode(X: Any, y: Any, groups: Ints | None, settings: Settings) -> Coded:
         indexes = [column.index for column in columns if len(column.items) > 1]
         if len(indexes) < 2:  # a single column cannot show that a row is a copy
             return np.arange(len(y_codes))
-        return np.unique([y_codes, *indexes], axis=1, return_index=True)[1]
+        return np.unique(number_rows([y_codes, *indexes]), return_index=True)[1]
 
     variables: list[Variable] = []
     codes = []
@@ -89,17 +93,27 @@ def encode(X: Any, y: Any, groups: Ints | None, settings: Settings) -> Coded:
         reason = _why_useless(name, own, rows)
         if not reason and _may_be_id(own, items) and np.median(np.bincount(column.index)) == 1:
             reason = _why_useless(name, own, rows[unrepeated()])
+        is_rare = _are_rare(rows)
+        if not reason and (is_rare | values.are_gaps(rows)).all():
+            reason = "no value has over two rows"
         if reason and i not in in_arcs:
             left_out[name] = reason
             continue
-        variable = _variable(name, own, rows, y_codes, settings)
+        variable = _variable(name, own, rows[~is_rare], y_codes[~is_rare], settings.max_states)
+        variable = replace(variable, has_rare=bool(is_rare.any()))
         if variable.is_binned:
             numbers[len(variables)] = rows.astype(float)
         variables.append(variable)
-        codes.append(variable.codes(items)[column.index])
+        codes.append(
+            np.where(is_rare, len(variable.states) - 1, variable.codes(items)[column.index])
+        )
     if left_out:
         warn("left out " + ", ".join(f"{name!r} ({why})" for name, why in left_out.items()))
 
+    if groups is None:
+        groups = copies(
+            [column.index for column in columns if column.name not in left_out], y_codes
+        )
     named = frames.are_named(keys)
     book = Codebook(names, named, columns[0].dialect, variables, left_out, target, classes, ordinal)
     return Coded(book, np.array([*codes, y_codes]).T, groups, numbers)
@@ -128,8 +142,53 @@ def with_finer_bins(coded: Coded, graph: search.Graph, n_bins: int) -> Coded:
             cut_again(i)
     data = coded.data.copy(order="F")
     for i, x in coded.numbers.items():
-        data[:, i] = variables[i].codes(x)
+        codes = variables[i].codes(x)
+        data[:, i] = np.where(codes == values.UNKNOWN, r[i] - 1, codes)  # a rare gap
     return replace(coded, codebook=replace(coded.codebook, variables=variables), data=data)
+
+
+def without_idle_values(coded: Coded, graph: search.Graph) -> Coded:
+    """A column without an arc tells nothing, so the model need not keep what it held."""
+    variables = list(coded.codebook.variables)
+    idle = set(range(len(variables))).difference(*search.arcs(graph))
+    data = coded.data.copy(order="F")
+    for i in idle:
+        variables[i] = Variable(variables[i].name, variables[i].schema, (), has_rare=True)
+        data[:, i] = 0
+    numbers = {i: x for i, x in coded.numbers.items() if i not in idle}
+    return Coded(replace(coded.codebook, variables=variables), data, coded.groups, numbers)
+
+
+def copies(features: list[Ints], y: Ints) -> Ints | None:
+    """A number for each row, which its copies share; or None if rows just repeat by nature.
+
+    A table of few states repeats by chance, as often as it would with each column shuffled within
+    each class. Copies must be twice as many as that, and a tenth of the rows more. And rows with
+    equal features must share their class 95% of the time, as several people's verdicts do not.
+    """
+    n = len(y)
+    with_class = number_rows([y, *features])
+    n_copies = n - 1 - with_class.max()
+    if n_copies < max(n / 10, 5) or not features:
+        return None
+    bits = np.random.PCG64(0)
+    shuffled = [column[np.lexsort((bits.random_raw(n), y))] for column in features]
+    by_chance = n - 1 - number_rows([np.sort(y), *shuffled]).max()
+    group = number_rows(features)
+    n_alike, n_agreeing = (np.bincount(own)[own] - 1 for own in (group, with_class))
+    agreement = (n_agreeing[n_alike > 0] / n_alike[n_alike > 0]).mean()
+    are_copies = n_copies >= max(2 * by_chance, by_chance + n / 10) and agreement >= 0.95
+    return group if are_copies else None
+
+
+def number_rows(columns: list[Ints]) -> Ints:
+    """From 0, with one number for rows that are equal in all these columns."""
+    found = np.zeros_like(columns[0])
+    for column in columns:
+        if found.max() > 2**31:
+            found = np.unique(found, return_inverse=True)[1]
+        found = found * (column.max() + 1) + column
+    return np.unique(found, return_inverse=True)[1]
 
 
 def check_size(n_rows: int, n_columns: int, n_classes: int) -> None:
@@ -153,6 +212,12 @@ def _classes(y: Any, n_rows: int, class_order: object) -> tuple[list[Label], boo
 
     classes, ordinal = labels.order(found, class_order, y)
     if not ordinal and class_order is None:
+        words = [i for i, label in enumerate(found) if not values.is_numeral(label)]
+        if values.are_rare(np.isin(index, words).sum(), n_rows):
+            raise ValueError(
+                f"the class {found[words[0]]!r:.50} is a word among numbers, which would lose "
+                "their order; correct it, or give the order, or say that they are nominal"
+            )
         warn(labels.NOMINAL)
     if unused := [label for label in classes if label not in seen]:
         warn(
@@ -171,17 +236,22 @@ def _as_words(items: Values) -> Values:
     return np.array([word and spelling[word] for word in words], dtype=object)
 
 
-def _variable(name: str, own: Schema, rows: Values, y: Ints, settings: Settings) -> Variable:
+def _are_rare(rows: Values) -> Mask:
+    """Numbers share their evidence with their neighbours, so they count as one value here."""
+    keys = rows.tolist() if rows.dtype == object else np.isnan(rows).tolist()
+    sizes = Counter(keys)
+    return np.asarray(values.are_rare(np.array([sizes[key] for key in keys]), len(rows)))
+
+
+def _variable(name: str, own: Schema, rows: Values, y: Ints, max_states: int) -> Variable:
     """Numbers stay states if they are few, and repeat. Otherwise they are binned."""
     gaps = values.are_gaps(rows)
     known = rows[~gaps]
     seen = tuple(sorted(set(known.tolist())))
-    variable = Variable(
-        name, own, seen, has_gaps=bool(gaps.any()), nearest=settings.measure == "cll"
-    )
-    if own.is_text or len(seen) <= max(2, min(settings.max_states, len(known) / 2)):
+    variable = Variable(name, own, seen, has_gaps=bool(gaps.any()), nearest=True)
+    if own.is_text or len(seen) <= max(2, min(max_states, len(known) / 2)):
         return variable
-    cuts = cut_points(known.astype(float), y[~gaps], settings.max_states)
+    cuts = cut_points(known.astype(float), y[~gaps], max_states)
     return replace(variable, values=cuts, is_binned=True)
 
 

@@ -21,8 +21,9 @@ Request: TypeAlias = bool | str | None  # to pass it on, under another name, or 
 class BNClassifier:
     """One Bayesian network, learned by a cross-validated measure. Follows scikit-learn's ways.
 
-    measure       a name from `bnc_ref.measures.NAMES`; or "cll", for a climb by Eq. 2 of
-                  held-out rows under the tables that the model will have
+    measure       "cll", for a climb by Eq. 2 of held-out rows under the tables that the model will
+                  have; or a name from `bnc_ref.measures.NAMES`, for the papers' searches. None is
+                  "cll", or "im_alpha" if `alpha` or ABC-Miner is asked for
     class_order   the labels from lowest to highest, or "nominal". By default that of an ordered
                   categorical or of numeric labels; other text is nominal
     search        "hill_climb" or "abc_miner"
@@ -37,7 +38,7 @@ class BNClassifier:
     pseudocount   of plain counts, above 0. A tuned table has a smoothing of its own
     max_candidates   K lets a feature take parents only from the class and the K features that
                   tell most about it, which makes a wide table far faster
-    tune          True fits better tables to the graph found, and finer bins
+    tune          True fits smoothed tables on finer bins, and False keeps plain counts
     decision      how `predict` chooses: "likeliest", "im", "balanced", or costs by label as
                   {predicted: {true: cost}}. It can be changed after `fit`
     random_state  seeds the folds and the ants; None is a fresh seed for each fit
@@ -50,7 +51,7 @@ class BNClassifier:
 
     def __init__(
         self,
-        measure: str = "im_alpha",
+        measure: str | None = None,
         *,
         class_order: Sequence[Any] | str | None = None,
         search: str = "hill_climb",
@@ -63,7 +64,7 @@ class BNClassifier:
         pseudocount: float = 0.5,
         max_parents: int | None = None,
         random_state: int | np.random.RandomState | None = 0,
-        tune: bool = False,
+        tune: bool = True,
         decision: Any = "likeliest",
         max_candidates: int | None = None,
     ) -> None:
@@ -85,9 +86,10 @@ class BNClassifier:
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> "BNClassifier":
         """`groups` labels rows that belong together, such as one patient's visits. The folds of
-        the search and of the tuning then keep each group whole."""
+        the search and of the tuning then keep each group whole. By default, copies of a row are one
+        group; `range(len(y))` says that all rows are separate cases."""
         settings = parameters.check(self._own_params())
-        frames.doubt_order(X=X, y=y, groups=groups)
+        frames.check_order(X=X, y=y, groups=groups)
         y = _flat(y)
         coded = encoding.encode(X, y, _groups(groups, len(y)), settings)
         graph, alpha = searches.find_graph(coded, settings)
@@ -124,7 +126,7 @@ class BNClassifier:
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """Accuracy, as scikit-learn expects. `im_scorer` scores by IM."""
-        frames.doubt_order(X=X, y=y, sample_weight=sample_weight)
+        frames.check_order(X=X, y=y, sample_weight=sample_weight)
         paired = labels.pair(y, self.predict(X), "nominal", self.classes_)
         if paired.mismatch:
             warn(paired.mismatch)
@@ -279,7 +281,7 @@ def _flat(y: Any) -> Any:
     """These messages are in the words that scikit-learn's own checks look for."""
     if y is None:
         raise ValueError("fit requires y to be passed, but the target y is None")
-    if not isinstance(y, list | tuple) and not hasattr(y, "shape"):
+    if not isinstance(y, list | tuple) and not hasattr(y, "shape") and not hasattr(y, "to_pylist"):
         y = np.asarray(y)
     if np.shape(y)[1:] == (1,):
         message = "A column-vector y was passed when a 1d array was expected"

@@ -4,8 +4,9 @@ DOT shades each node by its importance. Bins are named like (1.5, 3]. A name wit
 characters or unusual white space is in Python's quoted form, so that it stays distinct.
 
 For another program's inference to match ours, give it no evidence for a value that we sum out,
-the state (missing) for a gap where the variable has that state, and in a model learned by "cll"
-the nearest state for a new number.
+the state (missing) for a gap where the variable has that state, and the nearest state for a new
+number. The state (other) stands for values that are not kept, and is never evidence. If training
+lacked a class, we hold its probability down to its prior, and only the others' ratios match.
 """
 
 import math

@@ -48,6 +48,7 @@ _PRICE_OF_UNEQUAL_POWERS = 3
 
 def fit_tables(coded: Coded, graph: search.Graph, alpha: float | None, settings: Settings) -> Model:
     LOGGER.debug("tuning the tables" if settings.tune else "fitting the tables")
+    coded = encoding.without_idle_values(coded, graph)
     if settings.tune:
         coded = encoding.with_finer_bins(coded, graph, settings.max_states)
     held_out = HeldOut(coded, settings.pseudocount, settings.seed + 1)
@@ -59,6 +60,7 @@ def fit_tables(coded: Coded, graph: search.Graph, alpha: float | None, settings:
     joint = np.exp(log_joint - log_joint.max(axis=0))
     im_costs = decisions.im_costs((joint / joint.sum(axis=0)).T, held_out.y, coded.codebook.ordinal)
     codes = replace(coded, numbers={})
+    n_classes = coded.cardinalities[-1]
     return Model(
         **vars(coded.codebook),
         network=network,
@@ -66,6 +68,7 @@ def fit_tables(coded: Coded, graph: search.Graph, alpha: float | None, settings:
         alpha=alpha,
         im_costs=im_costs.tolist(),
         pending_importances=partial(key_factors.importances, network, codes, settings.seed),
+        most_without_rows=settings.pseudocount / (len(coded.y) + n_classes * settings.pseudocount),
     )
 
 

@@ -29,7 +29,7 @@ def draw(y: Ints, groups: Ints | None, k: int, seed: int) -> Ints:
     Groups are dealt out from the largest to the smallest, those of one size in random order. Each
     goes to the fold that has the least of its classes so far, and of those, to the smallest.
     """
-    if groups is None:
+    if groups is None or groups.max() + 1 == len(y):
         return datasets.stratified_folds(y, min(k, len(y)), seed=seed)
     n_groups = int(groups.max()) + 1
     m = int(y.max()) + 1

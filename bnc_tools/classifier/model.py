@@ -1,11 +1,10 @@
 """Everything that a fit finds, and the way from new rows to their codes and probabilities.
 
 Columns go by name, and a whole number is a name too, which is shown as x2019. They go by position
-only if one side has no names or just counts from 0, or, with a warning, if they are numbered on
-one side and no name is shared.
+only if one side has no names, or just counts from 0.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -33,6 +32,7 @@ class Model(Codebook):
     alpha: float | None
     im_costs: list[list[float]] | None  # of the decision that minimises IM
     pending_importances: list[float] | Callable[[], list[float]]
+    most_without_rows: float = 1  # the highest probability of a class that training lacked
 
     @property
     def importances(self) -> list[float]:
@@ -78,13 +78,28 @@ class Model(Codebook):
 
     def posterior(self, codes: Ints) -> Floats:
         """With the classes in their own order."""
-        return inference.posterior(self.network, codes, self.nodes)
+        return self._capped(inference.posterior(self.network, codes, self.nodes))
+
+    def _capped(self, posterior: Floats) -> Floats:
+        """A class without rows has flat tables, so it would gain from what is rare in others."""
+        has_rows = self._class_sizes > 0
+        if not has_rows.all():
+            capped = posterior[:, ~has_rows].clip(max=self.most_without_rows)
+            others = posterior[:, has_rows] + 1e-300
+            others *= (1 - capped.sum(axis=1, keepdims=True)) / others.sum(axis=1, keepdims=True)
+            posterior[:, has_rows] = others
+            posterior[:, ~has_rows] = capped
+        return posterior
+
+    @property
+    def _class_sizes(self) -> Ints:
+        return inference.state_counts(self.network, len(self.variables))
 
     def decide(self, posterior: Floats, decision: Any) -> Ints:
-        sizes = inference.state_counts(self.network, len(self.variables))
-        return decisions.decide(
-            posterior, decisions.costs(decision, self.classes, sizes, self.im_costs)
-        )
+        """Each row's class, as a code. It is never one without rows."""
+        cost = decisions.costs(decision, self.classes, self._class_sizes, self.im_costs)
+        possible = np.flatnonzero(self._class_sizes)
+        return possible[decisions.decide(posterior, cost[possible])]
 
     def changes(self, codes: Ints, decision: Any) -> Floats:
         """For each row and variable, how the probability of the class that is decided on would
@@ -93,7 +108,7 @@ class Model(Codebook):
         decided = np.arange(len(codes)), self.decide(with_all, decision)
         found = np.zeros(codes.shape)
         for i, without in inference.without_each(self.network, codes, self.nodes):
-            found[:, i] = without[decided] - with_all[decided]
+            found[:, i] = self._capped(without)[decided] - with_all[decided]
         if (lost := np.isnan(found)).any():
             names = ", ".join(repr(self.nodes[i]) for i in np.flatnonzero(lost.any(axis=0)))
             warn(
@@ -116,32 +131,35 @@ class Model(Codebook):
             found.append(None if place == UNKNOWN or is_taken else names[place % len(names)])
         return found
 
+    def check_spelling(self, unknown: list[Any], present: Collection[str | None]) -> None:
+        """A what-if query sums an absent column out, which must not happen to a misspelt one."""
+        if unknown and (absent := [name for name in self.nodes[:-1] if name not in present]):
+            raise ValueError(
+                f"the model has no column {unknown[0]!r}, and the table lacks "
+                f"{', '.join(map(repr, absent[:5]))}; correct that name, or drop the column "
+                "(bnc predict can --keep it)"
+            )
+
     def _names(self, labels: Sequence[object], what_if: bool) -> list[str | None]:
         """By name if both sides have names, and otherwise by position."""
         found = self.find_columns(labels)
         width = len(self.columns)
         we_count = self.columns == frames.names(range(width)) and not self.named
         they_count = not frames.are_named(labels) and list(labels) == list(range(len(labels)))
-        both_named = self.named and frames.are_named(labels)
-        if isinstance(labels, range):
-            by_name = False
-        else:
-            by_name = both_named or all(found) or (any(found) and not (we_count or they_count))
+        by_name = not isinstance(labels, range) and (all(found) or not (we_count or they_count))
         if not by_name:
             if len(labels) != width:
                 raise ValueError(
                     f"X has {len(labels)} features, but BNClassifier is expecting {width} "
                     "features as input"
                 )
-            if not (we_count or they_count):
-                warn("no column of X has a name from training, so they are matched by position")
             return list(self.columns)
         if twice := [name for name in found if name and found.count(name) > 1]:
             raise ValueError(f"X has more than one column that could be {twice[0]!r}")
-        if what_if and (
-            stray := [str(k) for k, name in zip(labels, found, strict=True) if not name]
-        ):
-            warn(f"the model has no column(s) {', '.join(map(repr, sorted(stray)))}")
+        if what_if:
+            self.check_spelling(
+                [k for k, name in zip(labels, found, strict=True) if not name], found
+            )
         return found
 
 

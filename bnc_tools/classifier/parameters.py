@@ -44,7 +44,9 @@ class Settings:
 
 
 def check(given: Mapping[str, Any]) -> Settings:
-    measure = _measure(given["measure"])
+    asks_for_the_paper = given["alpha"] is not None or given["search"] == "abc_miner"
+    usual_measure = "im_alpha" if asks_for_the_paper else "cll"
+    measure = usual_measure if given["measure"] is None else _measure(given["measure"])
     if given["search"] not in SEARCHES:
         raise ValueError(f"search must be one of {', '.join(SEARCHES)}; not {given['search']!r}")
     if measure == "cll" and given["search"] == "abc_miner":

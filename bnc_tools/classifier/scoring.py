@@ -27,7 +27,7 @@ def im_score(
     >>> round(im_score(["low", "high"], ["low", "high"], labels=["low", "medium", "high"]), 3)
     -0.693
     """
-    frames.doubt_order(y_true=y_true, y_pred=y_pred, sample_weight=sample_weight)
+    frames.check_order(y_true=y_true, y_pred=y_pred, sample_weight=sample_weight)
     paired = label_rules.pair(y_true, y_pred, labels)
     if paired.mismatch:
         warn(paired.mismatch)

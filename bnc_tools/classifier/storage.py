@@ -21,6 +21,7 @@ measure        what it was learned by, with `alpha`
 importances    of each variable. Releases before 1.1.0 found them on training rows
 im_costs       the costs of decision="im", with predicted classes in rows; null for a model that
                was first saved in format 1 or 2
+most_without_rows   the highest probability of a class that training lacked; 1 if it is absent
 """
 
 import hashlib
@@ -46,6 +47,7 @@ from bnc_tools.tables.schema import Schema
 
 FORMAT = "bnc-ref model"
 VERSION = 6
+START = json.dumps({"format": FORMAT})[:-1].encode()  # of every model file
 
 
 def write(path: str | os.PathLike[str], model: Model, parameters: dict[str, Any]) -> None:
@@ -81,7 +83,7 @@ def write(path: str | os.PathLike[str], model: Model, parameters: dict[str, Any]
         "sha256": _digest(_whole(body)),
         "model": body,
     }
-    writing.write(path, f"{json.dumps(document)}\n".encode("ascii"))
+    writing.write(path, f"{json.dumps(document)}\n".encode("ascii"), START)
 
 
 def read(path: str | os.PathLike[str]) -> tuple[Model, dict[str, Any]]:
@@ -102,7 +104,14 @@ def read(path: str | os.PathLike[str]) -> tuple[Model, dict[str, Any]]:
         for body in _as_saved(document["model"], version):
             if document["sha256"] == _digest(body if version == 1 else _whole(body)):
                 return _model(**(body if version == VERSION else _migrated(body)))
-    except (TypeError, ValueError, KeyError, AttributeError, OverflowError) as error:
+    except (
+        TypeError,
+        ValueError,
+        KeyError,
+        AttributeError,
+        OverflowError,
+        RecursionError,
+    ) as error:
         raise ValueError(f"{path} was altered, and holds no whole model: {error!r}") from None
     raise ValueError(f"{path} was altered after it was saved: its version or checksum is wrong")
 

@@ -37,8 +37,8 @@ class Variable:
     values: tuple[str, ...] | tuple[float, ...]
     is_binned: bool = False  # a cut then belongs to the bin below it
     has_gaps: bool = False  # a state for a gap
-    has_rare: bool = False  # a state for training's values that are not kept; no new value gets it
-    nearest: bool = False  # a new number goes by the nearest of the values, or the lower of two
+    has_rare: bool = False  # a state for training's values that are not kept
+    nearest: bool = False  # a new number goes by its neighbour, and new capitals by their match
 
     @property
     def states(self) -> list[str]:
@@ -48,7 +48,7 @@ class Variable:
         if self.is_binned:
             ends = pairwise(["-inf", *names, "inf"])
             names = [f"({low}, {high}" + (")" if high == "inf" else "]") for low, high in ends]
-        return distinct([*names, *["(missing)"] * self.has_gaps, *["(rare)"] * self.has_rare])
+        return distinct([*names, *["(missing)"] * self.has_gaps, *["(other)"] * self.has_rare])
 
     @property
     def n_ordered(self) -> int:
@@ -57,13 +57,20 @@ class Variable:
 
     def codes(self, found: Values, sum_out_gaps: bool = False) -> Ints:
         """For values as the schema has read them, each one's state, or UNKNOWN if it has none."""
+        if not self.values and not self.has_gaps:  # there is just one state
+            return np.zeros(len(found), dtype=np.int64)
         if self.is_binned:
             codes = np.searchsorted(self.values, found)
         elif self.nearest and self.n_ordered:
             halves = np.divide(self.values, 2)
-            codes = np.searchsorted(halves[:-1] + halves[1:], found)
+            codes = np.searchsorted(halves[:-1] + halves[1:], found)  # the lower of two
         else:
             codes = np.array(values.match(found.tolist(), self.values), dtype=np.int64)
+            if self.nearest and (is_new := codes == UNKNOWN).any():
+                new, known = (
+                    [values.text(v).casefold() for v in own] for own in (found[is_new], self.values)
+                )
+                codes[is_new] = values.match(new, known)
         gap = len(self.values) + self.is_binned if self.has_gaps and not sum_out_gaps else UNKNOWN
         return np.where(values.are_gaps(found), gap, codes)
 

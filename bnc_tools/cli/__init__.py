@@ -3,21 +3,24 @@
 import errno
 import io
 import os
+import signal
 import sys
+import threading
 import warnings
-from collections.abc import Sequence
-
-from bnc_tools.classifier.encoding import UnusedClassWarning
-from bnc_tools.cli import arguments
-from bnc_tools.cli.terminal import note, silence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """The exit status: 0 for success, 1 for a port that fails its check, 2 for a mistake."""
+    with _ctrl_c_ends_at_once():  # the imports are slow
+        from bnc_tools.classifier.encoding import UnusedClassWarning
+        from bnc_tools.cli import arguments
+        from bnc_tools.cli.terminal import note, silence
+
     for name in ("stdout", "stderr"):
         if getattr(sys, name) is None:  # it was closed
             setattr(sys, name, open(os.devnull, "w"))  # noqa: SIM115
-    args = arguments.parser().parse_args(argv)
     said = set()
 
     def say_once(message: Warning | str, *_: object, **__: object) -> None:
@@ -28,6 +31,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
+        args = arguments.parser().parse_args(argv)
         with warnings.catch_warnings():
             warnings.simplefilter("always", UserWarning)
             warnings.simplefilter("ignore", UnusedClassWarning)
@@ -50,6 +54,20 @@ def main(argv: Sequence[str] | None = None) -> int:
             silence(sys.stdout)
         return 2
     return int(status or 0)
+
+
+@contextmanager
+def _ctrl_c_ends_at_once() -> Iterator[None]:
+    """As it ends any program. Within an import, Python's own exception may become another."""
+    is_ours = threading.current_thread() is threading.main_thread()
+    is_ours &= signal.getsignal(signal.SIGINT) is signal.default_int_handler
+    if is_ours:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+    try:
+        yield
+    finally:
+        if is_ours:
+            signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def _is_closed_pipe(error: Exception) -> bool:

@@ -34,7 +34,7 @@ def parser() -> argparse.ArgumentParser:
 
     add = command("fit", commands.fit, "learn a model from a table")
     add("-o", "--output", required=True, metavar="MODEL", help="the JSON file to write")
-    add("--measure", default="im_alpha", help="what to learn by (im_alpha): " + _MEASURES)
+    add("--measure", help="what to learn by (cll): " + _MEASURES)
     _learning(add)
 
     add = command("predict", commands.predict, "print each row's class and probabilities as CSV")
@@ -47,7 +47,7 @@ def parser() -> argparse.ArgumentParser:
     _reading(add)
 
     add = command("evaluate", evaluate.run, "cross-validate on a table, or test on another")
-    add("--measure", default="im_alpha", metavar="A,B", help="to compare (im_alpha): " + _MEASURES)
+    add("--measure", metavar="A,B", help="to compare (cll): " + _MEASURES)
     add("--folds", type=int, metavar="K", help="(5)")
     add("--test", metavar="FILE", help="instead of folds: learn from all rows, and test on these")
     add("--jobs", type=int, default=1, metavar="N", help="processes to run the folds in (1)")
@@ -103,7 +103,8 @@ def _learning(add: _Add) -> None:
     _ordering(add)
     add("--ignore", action="append", default=[], metavar="A,B", help="columns to leave out")
     add("--group", metavar="COL", help="rows with the same value there stay in one fold")
-    add("--tune", action="store_true", help="fit better tables to the graph found")
+    add("--independent", action="store_true", help="all rows are separate cases, even copies")
+    add("--tune", action=argparse.BooleanOptionalAction, default=True, help="smooth the tables")
     add("--decision", default="likeliest", metavar="RULE", help=_DECISIONS)
     add("--search", choices=parameters.SEARCHES, default="hill_climb")
     arc = {"nargs": 2, "action": "append", "default": [], "metavar": ("PARENT", "CHILD")}
@@ -112,7 +113,7 @@ def _learning(add: _Add) -> None:
     add("--max-parents", type=int, metavar="K", help="of a node, not counting the class")
     add("--max-candidates", type=int, metavar="K", help="a column's possible parents: its K best")
     add("--alpha", metavar="A,B", help="for im_alpha, instead of Algorithm 1's grid")
-    add("--start", metavar="A,B", help="where to climb from (naive_bayes,tan,bic); also empty")
+    add("--start", metavar="A,B", help="where to climb from: empty, naive_bayes, tan, bic")
     add("--seed", type=int, default=0, help="of the folds and the ants (0)")
     _reading(add)
 

@@ -1,14 +1,11 @@
 """What `bnc fit`, `predict`, `show`, `score` and `demo` do."""
 
-import os
 import sys
 from argparse import Namespace
-from dataclasses import replace
-from pathlib import Path
 
 import bnc_ref
 from bnc_ref import datasets, measures
-from bnc_tools.classifier import estimator, export
+from bnc_tools.classifier import estimator, export, storage
 from bnc_tools.classifier.model import Model
 from bnc_tools.cli import doubts, inputs, report, sheets
 from bnc_tools.cli.terminal import note, progress
@@ -22,33 +19,17 @@ _DEMO_ROWS = 1600  # to learn from
 
 
 def fit(args: Namespace) -> None:
-    output = writing.writable(args.output)
-    raw = files.load(args.file)
-    if output.exists() and _is_the_table(output, args.file, raw):
-        raise ValueError(f"-o {args.output} would overwrite the table")
-    if output.exists() and os.path.exists(args.decision) and output.samefile(args.decision):
-        raise ValueError(f"-o {args.output} would overwrite the costs")
-    table = inputs.training(args, raw)
+    writing.writable(args.output, storage.START)
+    table = inputs.training(args)
     X, y, groups = table.rows
     classifier = inputs.classifier(args, args.measure)
     classifier.set_params(class_order=table.order, decision=inputs.decision(args))
-    if groups is None:
-        for sentence in doubts.of_independence(leaks.find(table.others.values(), X.values(), y)):
-            note(sentence)
+    for subject in leaks.subjects(table.others.values(), y) if groups is None else ():
+        note(doubts.of_subject(subject, "", "the model may be too sure"))
     with progress("learning"):
         classifier.fit(X, y, groups).save(args.output)
     counts = ", ".join(f"{label!r}: {y.count(label)}" for label in table.classes)
     note(f"saved {args.output}: {len(y)} rows, {len(classifier.arcs_)} arcs; classes {counts}")
-
-
-def _is_the_table(output: Path, path: str, raw: bytes) -> bool:
-    """A table that comes through a pipe is known by its first line."""
-    if path != "-" and Path(path).is_file():
-        return os.path.samefile(output, path)
-    start = raw[:4096]
-    first_line = start[: len(start) - len(start.lstrip().partition(b"\n")[2])]
-    with output.open("rb") as file:
-        return bool(first_line) and file.read(len(first_line)) == first_line
 
 
 def predict(args: Namespace) -> None:
@@ -56,16 +37,18 @@ def predict(args: Namespace) -> None:
     if args.decision is not None:
         classifier.set_params(decision=inputs.decision(args))
     model = estimator.fitted_model(classifier)
+    to_keep = inputs.words(*args.keep)
     try:
-        table, given = inputs.new_rows(args.file, inputs.dialect(args), model, args.what_if)
+        table, given = inputs.new_rows(
+            args.file, inputs.dialect(args), model, args.what_if, to_keep
+        )
         n_rows = len(table.source.lines)
     except files.NoRowsError:
         if not args.what_if or args.keep:
             raise
         given = {}  # one row, of which nothing is known
         n_rows = 1
-    to_keep = [table.find(name) for name in inputs.words(*args.keep)]
-    kept = {column.name: _kept(table, column, model) for column in to_keep}
+    kept = dict(_kept(table, table.find(name), model) for name in to_keep)
 
     X: object = given or {model.columns[0]: [None] * n_rows}
     names = sheets.class_names(model.classes)
@@ -90,16 +73,18 @@ def predict(args: Namespace) -> None:
     sheets.write(sys.stdout, kept | columns)
 
 
-def _kept(table: files.Table, column: Column, model: Model) -> list[str]:
-    """A column's cells. The target's are spelled as the predictions are, and its gaps are empty."""
+def _kept(table: files.Table, column: Column, model: Model) -> tuple[str, list[str]]:
+    """Its name and cells. The target's are spelled as the predictions are, with empty gaps."""
     if table.matches(model.target) != [column.name]:
-        return column.cells
+        return column.name, column.cells
     try:
         true = schema.read_classes(column, model.classes, model.dialect)
     except ValueError:  # the predictions do not need that column
-        return column.cells
+        return column.name, column.cells
     names = sheets.class_names(model.classes)
-    return ["" if label is None else names.get(label, values.text(label)) for label in true]
+    return column.name, [
+        "" if label is None else names.get(label, values.text(label)) for label in true
+    ]
 
 
 def _reasons(names: list[str], cells: list[list[str]], changes: Floats) -> list[str]:
@@ -122,7 +107,7 @@ def score(args: Namespace) -> None:
     paired = _paired(args)
     alpha = len(paired.classes) if args.alpha is None else args.alpha
     comparison = results.of_predictions(paired, alpha)
-    of_labels = paired.mismatch or report.of_mixed_up(comparison, "predicted")
+    of_labels = paired.mismatch or report.doubt(comparison, "predicted", may_be_mixed_up=True)
     warnings = [of_labels] if of_labels else []
     if args.json:
         for warning in warnings:
@@ -137,21 +122,23 @@ def _paired(args: Namespace) -> labels.Paired:
     columns = [table.find(args.true), table.find(args.predicted)]
     listed = sheets.listed_classes(table, columns[1])
     all_true, all_predicted = sheets.read_labels(table, columns, inputs.words(args.order))
+    if not listed and args.order is None:
+        doubts.check_gaps_of_target(columns[0], all_true)
     table, true = inputs.with_target(table, all_true, args.true)
     predicted = [x for x, y in zip(all_predicted, all_true, strict=True) if y is not None]
     if None in predicted:
         line = table.source.lines[predicted.index(None), 0]
         raise ValueError(f"{args.file}: line {line} has no prediction")
-    if not listed:
-        doubts.warn_of_stray_rows([table.columns[c.name] for c in columns], table.source, true)
-    is_the_model_s = listed and not doubts.warn_of_new_classes(table.source, true, listed)
+    if listed:
+        doubts.warn_of_new_classes(table.source, true, listed)
+    elif args.order is None:
+        doubts.check_ends([table.columns[column.name] for column in columns], table.source, true)
 
-    paired = labels.pair(true, predicted, inputs.class_order(args, true))
+    order = inputs.class_order(args, true)
+    paired = labels.pair(true, predicted, order, listed if args.order is None else ())
     if len(paired.classes) < 2:
         raise ValueError(f"the only class is {paired.classes[0]!r}; name the others with --order")
-    if paired.ordinal and args.order is None and len(listed) > len(paired.classes):
-        note("some of the model's classes are in no row; give --order, to keep their places")
-    return replace(paired, mismatch=None) if is_the_model_s else paired
+    return paired
 
 
 def demo(_: Namespace) -> None:

@@ -1,6 +1,6 @@
-"""Warnings that a table's rows may not be what they are taken for: data, and independent."""
+"""Signs that a table's rows are not what they would be taken for: data, and independent."""
 
-from collections import Counter
+import re
 from collections.abc import Collection, Sequence
 
 import numpy as np
@@ -10,43 +10,10 @@ from bnc_tools.tables import values, warn
 from bnc_tools.tables.columns import Column, Source
 from bnc_tools.tables.labels import Label
 
-_TOO_GOOD = "the result is too good for new ones"
-_TOO_SURE = "the intervals are too narrow"
+_TOTAL = re.compile(r"\b((sub)?total|sum)s?:?$", re.IGNORECASE)
 
 
-def of_independence(signs: leaks.Signs) -> list[str]:
-    """A sentence for each sign that rows belong together."""
-    found = [_of_subject(subject, "", _TOO_GOOD) for subject in signs.subjects]
-    if signs.n_copies:
-        found.append(
-            f"{signs.n_copies} of the {signs.n_rows} rows are exact copies of an earlier one. If "
-            f"they record the same cases again, {_TOO_GOOD}: remove them, or give --group."
-        )
-    return found
-
-
-def of_test_table(signs: leaks.Signs, across: list[leaks.Subject]) -> list[str]:
-    """`signs` are of the test rows alone. The subjects `across` have rows in both tables."""
-    found = [_of_subject(subject, " of the two tables", _TOO_GOOD) for subject in across]
-    for subject in signs.subjects:
-        if subject.column not in [other.column for other in across]:
-            found.append(_of_subject(subject, " of the test table", _TOO_SURE))
-    if signs.n_copies:
-        found.append(
-            f"{signs.n_copies} of the {signs.n_rows} test rows are exact copies of an earlier one. "
-            f"If they record the same cases again, {_TOO_SURE}: remove them, or give --group."
-        )
-    return found
-
-
-def of_shared_rows(n_shared: int, n_rows: int) -> str:
-    return (
-        f"{n_shared} of the {n_rows} test rows repeat a training row, more than chance explains. "
-        f"If they record the same cases again, {_TOO_GOOD}: remove them."
-    )
-
-
-def _of_subject(subject: leaks.Subject, where: str, harm: str) -> str:
+def of_subject(subject: leaks.Subject, where: str, harm: str) -> str:
     sign = f"is named like an ID, and its {subject.n_values} values repeat"
     if not subject.by_name:
         sign = (
@@ -54,31 +21,43 @@ def _of_subject(subject: leaks.Subject, where: str, harm: str) -> str:
             "unusually often, as one person's rows would"
         )
     return (
-        f"Column {subject.column!r}{where} {sign}. If rows with the same value belong together, "
-        f"{harm}: give that column as --group."
+        f"column {subject.column!r}{where} {sign}. If rows with the same value belong together, "
+        f"{harm}: give --group {subject.column}. If they do not, give --independent"
     )
 
 
-def warn_of_stray_rows(columns: Collection[Column], source: Source, y: Sequence[Label]) -> None:
-    """Of each row that looks like a second header or a total. It has a class of its own, and says
-    that it is a total, or is mostly words that no other row has in their column."""
-    sizes = Counter(y)
-    lone = [row for row, label in enumerate(y) if sizes[label] == 1]
-    for row in lone if len(lone) <= 3 and len(y) >= len(sizes) + 2 else ():
-        filled = [column for column in columns if column.items[column.index[row]]]
-        alone = [c.items[c.index[row]] for c in filled if np.sum(c.index == c.index[row]) == 1]
-        own = [cell for cell in alone if not values.is_numeral(cell)]
-        is_total = any(cell.lower().rstrip("s:").endswith(("total", "sum")) for cell in own)
-        if is_total or (2 * len(own) > len(filled) and (len(own) > 1 or row == 0)):
+def check_gaps_of_target(column: Column, y: Sequence[Label | None]) -> None:
+    """Among classes that are words, NA may be one too. Ask, if many rows hang on it."""
+    if column.dialect.missing is None and any(isinstance(label, str) for label in y):
+        sizes = np.bincount(column.index[[label is None for label in y]], minlength=1)
+        for place in np.flatnonzero(sizes >= max(3, len(y) / 20)).tolist():
+            if (word := column.items[place] or "").isalpha():
+                raise ValueError(
+                    f"{column.where(place)}, as {sizes[place]} of the {len(y)} rows do. If that is "
+                    f'a class, list it in --order, or give --missing ""; if not, --missing {word}'
+                )
+
+
+def check_ends(columns: Collection[Column], source: Source, y: Sequence[Label]) -> None:
+    """The first row may be a second header, and the last a total. Such a row has a class of its
+    own, and says that it is a total, or is mostly words of its own in columns that repeat."""
+    for row in (0, len(y) - 1) if len(y) >= len(set(y)) + 2 else ():
+        if y.count(y[row]) > 1:
+            continue
+        cells = {c: c.items[c.index[row]] for c in columns if c.items[c.index[row]]}
+        alone = [c for c in cells if np.sum(c.index == c.index[row]) == 1]
+        own = [c for c in alone if not values.is_numeral(cells[c]) and 2 * len(c.items) <= len(y)]
+        is_total = any(_TOTAL.search(cells[column]) for column in alone)
+        if is_total or (2 * len(own) > len(cells) and (len(own) > 1 or row == 0)):
             where, them = _lines(source, row)
-            warn(
-                f"{where} may be no data, but a second header or a total: it alone has the class "
-                f"{y[row]!r:.50}. If so, delete {them}"
+            raise ValueError(
+                f"{where} seems to be a second header or a total: it alone has the class "
+                f"{y[row]!r:.50}. Delete {them}. If it is data, move it, or give --order"
             )
 
 
-def warn_of_new_classes(source: Source, y: Sequence[Label], classes: Sequence[Label]) -> bool:
-    """Of the first few true labels that the model has never seen. Whether there is any."""
+def warn_of_new_classes(source: Source, y: Sequence[Label], classes: Sequence[Label]) -> None:
+    """Of the first few true labels that the model has never seen."""
     seen = list(dict.fromkeys(y))
     places = values.match(seen, classes)
     new = [label for label, place in zip(seen, places, strict=True) if place == values.UNKNOWN]
@@ -88,7 +67,6 @@ def warn_of_new_classes(source: Source, y: Sequence[Label], classes: Sequence[La
             f"{where} has the class {label!r:.50}, which the model does not know. If it is no "
             f"data, delete {them}"
         )
-    return bool(new)
 
 
 def _lines(source: Source, row: int) -> tuple[str, str]:

@@ -8,7 +8,7 @@ from functools import partial
 
 import numpy as np
 
-from bnc_tools.classifier import decisions, estimator, parameters
+from bnc_tools.classifier import decisions, encoding, estimator, parameters
 from bnc_tools.classifier.estimator import BNClassifier
 from bnc_tools.classifier.model import Model
 from bnc_tools.cli import doubts, inputs, jobs, plot, report
@@ -37,18 +37,15 @@ def run(args: Namespace) -> None:
     for classifier in classifiers.values():
         classifier.set_params(class_order=order, decision=decision)
 
-    warnings = []
-    if train.groups is None:
-        signs = leaks.find(table.others.values(), train.X.values(), train.y)
-        warnings += doubts.of_independence(signs)
+    quick = _quick_model(args, table)
     if args.test is None:
+        _stop_at_subjects(args, leaks.subjects(table.others.values(), train.y), "")
+        train = _with_copies(train, quick)
         typed = train._replace(X=schema.typed(train.X.values()))
         k = 5 if args.folds is None else args.folds
         splits = validation.folds(typed, table.classes, k, args.seed)
     else:
-        test, of_test = _test_rows(args, table, validation.naive_bayes(order))
-        splits = [(train, test)]
-        warnings += of_test
+        splits = [(train, _test_rows(args, table, quick))]
     classes, ordinal = labels.order([*table.classes, *splits[0][1].y], table.order)
     sizes = Counter({label: train.y.count(label) for label in table.classes})
     in_jobs = partial(_answers, n_jobs=args.jobs)
@@ -61,11 +58,9 @@ def run(args: Namespace) -> None:
             "some held-out values were not in their training rows, and were summed out: "
             f"{counts} of the {len(pooled.true)} rows"
         )
-    of_labels = {}
-    if args.test is not None:  # the rows of one table cannot have two kinds of label
-        of_labels = _of_labels(found.comparison, table.classes, args.order is not None)
-    warnings += report.of_neglected(found.comparison, args.decision)
-    warnings += dict.fromkeys(of_labels.values())
+    doubted = _doubts(args, found.comparison, table.classes)
+    warnings = report.of_neglected(found.comparison, args.decision)
+    warnings += dict.fromkeys(doubted.values())
     if found.n_groups == 1:
         warnings.append(_ONE_GROUP)
     setup = report.Setup(
@@ -73,11 +68,11 @@ def run(args: Namespace) -> None:
         test=args.test,
         training_rows=None if args.test is None else len(train.y),
         group=args.group,
-        groups=found.n_groups,
+        groups=None if args.independent and args.group is None else found.n_groups,
         target=train.y.name,
         tuned=args.tune,
         decision=args.decision,
-        settings=inputs.settings_as_flags(args),
+        settings=inputs.settings_as_flags(args, classifiers),
         warnings=warnings,
     )
     try:  # the picture first, since a reader of the text may stop early
@@ -87,27 +82,30 @@ def run(args: Namespace) -> None:
         if args.json:
             report.print_json(found.comparison, report.evaluation_facts(found, setup), args.nominal)
         else:
-            print(report.evaluation_text(found, setup, doubted=of_labels))
+            print(report.evaluation_text(found, setup, doubted))
 
 
-def _of_labels(comparison: Comparison, known: list[Label], is_declared: bool) -> dict[str, str]:
-    """A warning for each model whose labels may not be those of the test table."""
+def _doubts(args: Namespace, comparison: Comparison, known: list[Label]) -> dict[str, str]:
+    """A warning for each model whose gain may be none. Only a test table can have other labels."""
     found = {}
     for model in comparison.models:
-        confusion = comparison.summaries[model].confusion
-        of_sets = None if is_declared else labels.mismatch(confusion, comparison.classes, known)
-        if warning := of_sets or report.of_mixed_up(comparison, model):
+        warning = report.doubt(comparison, model, may_be_mixed_up=args.test is not None)
+        if args.test is not None and args.order is None:
+            confusion = comparison.summaries[model].confusion
+            warning = labels.mismatch(confusion, comparison.classes, known) or warning
+        if warning:
             found[model] = warning
     return found
 
 
 def _classifiers(args: Namespace) -> dict[str, BNClassifier]:
     """One for each measure. The options are checked before any work."""
-    found = {name: inputs.classifier(args, name) for name in inputs.words(args.measure)}
+    found = {}
+    for measure in [None] if args.measure is None else inputs.words(args.measure):
+        classifier = inputs.classifier(args, measure)
+        found[parameters.check(classifier.get_params()).measure] = classifier
     if not found:
         raise ValueError("--measure names no measure")
-    for classifier in found.values():
-        parameters.check(classifier.get_params())
     if args.jobs < 1:
         raise ValueError(f"--jobs must be at least 1, not {args.jobs}")
     if args.test is not None and args.folds is not None:
@@ -115,7 +113,7 @@ def _classifiers(args: Namespace) -> dict[str, BNClassifier]:
     if args.test == args.file == "-":
         raise ValueError("standard input can hold only one of the two tables")
     if args.plot:
-        plot.check(args.plot, [args.file, args.test, args.decision])
+        plot.check(args.plot)
     return found
 
 
@@ -136,16 +134,35 @@ def _answers(tasks: list[Task], n_jobs: int) -> Iterator[Answers]:
             yield found
 
 
-# The table of --test
+# Rows that are no fair test
 
 
-def _test_rows(args: Namespace, training: Training, quick: BNClassifier) -> tuple[Rows, list[str]]:
-    """As `bnc predict` would read them, with the signs that they are no fair test. A `quick` model
-    has the same columns as any other, so the table is read, or refused, before the search."""
-    train = training.rows
-    target = train.y.name
-    quick.set_params(required=[(target, k) for arc in args.require for k in arc if k != target])
-    model = estimator.fitted_model(quick.fit(train.X, train.y))
+def _quick_model(args: Namespace, training: Training) -> Model:
+    """It has the same columns as any other, so they are read, or refused, before the search."""
+    X, y, _ = training.rows
+    required = [(y.name, name) for arc in args.require for name in arc if name != y.name]
+    quick = validation.naive_bayes(training.order).set_params(required=required)
+    return estimator.fitted_model(quick.fit(X, y))
+
+
+def _stop_at_subjects(args: Namespace, subjects: list[leaks.Subject], where: str) -> None:
+    if subjects and args.group is None and not args.independent:
+        raise ValueError(doubts.of_subject(subjects[0], where, "the result would be too good"))
+
+
+def _with_copies(rows: Rows, model: Model) -> Rows:
+    """As groups, unless the user has said what the groups are."""
+    if rows.groups is not None:
+        return rows
+    features = [rows.X[name].index for name in model.nodes[:-1]]
+    return rows._replace(
+        groups=encoding.copies(features, np.unique(rows.y, return_inverse=True)[1])
+    )
+
+
+def _test_rows(args: Namespace, training: Training, model: Model) -> Rows:
+    """As `bnc predict` would read them."""
+    target = model.target
     table, X = inputs.new_rows(args.test, Dialect(), model)
     target_there = table.find(target)
     true = schema.read_classes(target_there, model.classes, model.dialect)
@@ -154,20 +171,28 @@ def _test_rows(args: Namespace, training: Training, quick: BNClassifier) -> tupl
     doubts.warn_of_new_classes(table.source, y, training.classes)
     if len({isinstance(label, str) for label in (*training.classes, *y)}) > 1:
         raise ValueError(f"{args.test}: column {target!r} holds text, but the classes are numbers")
+    if args.order is None:
+        labels.check_shared(y, model.classes)
     X = {name: table.columns[column.name] for name, column in X.items()}
     group = None if training.group is None else table.find(training.group)
     test = Rows(X, NamedLabels(target, y), None if group is None else inputs.groups(group))
-
-    n_shared = leaks.shared_rows(_values(model, train), _values(model, test))
-    found = [doubts.of_shared_rows(n_shared, len(y))] if n_shared else []
-    if training.group is None or group is None:
-        signs = leaks.find(table.columns.values(), X.values(), y)
-        found += doubts.of_test_table(signs, _across(training, table, y))
-    else:
-        places = values.match(group.items, training.others[training.group].items)
-        if n_groups := sum(place != values.UNKNOWN for place in places):
-            found.append(f"{n_groups} of the test table's groups are in the training table too.")
-    return test._replace(X=X or {model.columns[0]: frames.column([None] * len(y), "")}), found
+    if not args.independent:
+        overlap = None
+        if n := leaks.shared_rows(_values(model, training.rows), _values(model, test)):
+            overlap = f"{n} of the {len(y)} test rows repeat a training row, more than by chance"
+        if training.group is not None and group is not None:
+            places = values.match(group.items, training.others[training.group].items)
+            if n := sum(place != values.UNKNOWN for place in places):
+                overlap = f"{n} of the test table's groups are in the training table too"
+        if overlap:
+            raise ValueError(
+                f"{overlap}, so the result would be too good. Remove them, or cross-validate both "
+                "tables as one with --group. If they are separate cases, give --independent"
+            )
+        _stop_at_subjects(args, _across(training, table, y), " of the two tables")
+        _stop_at_subjects(args, leaks.subjects(table.columns.values(), y), " of the test table")
+        test = _with_copies(test, model)
+    return test._replace(X=X or {model.columns[0]: frames.column([None] * len(y), "")})
 
 
 def _values(model: Model, rows: Rows) -> list[Values]:
@@ -185,5 +210,5 @@ def _across(training: Training, test: files.Table, y: list[Label]) -> list[leaks
         there = test.find(name) if len(test.matches(name)) == 1 else None
         if there and {*column.items} & {*there.items} - {None, *schema.MISSING}:
             joined.append(frames.column(column.cells + there.cells, name))
-    found = leaks.find(joined, joined, [*training.rows.y, *y]).subjects
+    found = leaks.subjects(joined, [*training.rows.y, *y])
     return [subject for subject in found if subject.by_evidence]

@@ -4,6 +4,7 @@ import csv
 import re
 import warnings
 from argparse import Namespace
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -53,9 +54,9 @@ def class_order(args: Namespace, y: list[Label]) -> list[Label] | str | None:
     return [int(x) if x % 1 == 0 and type(y[0]) is int else x for x in map(float, given)]
 
 
-def classifier(args: Namespace, measure: str) -> BNClassifier:
+def classifier(args: Namespace, measure: str | None) -> BNClassifier:
     """With all but the class order and the decision, which need the files."""
-    if args.alpha is not None and "im_alpha" not in words(args.measure):
+    if args.alpha is not None and "im_alpha" not in words(args.measure or "im_alpha"):
         raise ValueError(f"--alpha is for im_alpha, and not for --measure {args.measure}")
     return BNClassifier(
         measure,
@@ -63,7 +64,9 @@ def classifier(args: Namespace, measure: str) -> BNClassifier:
         start=None if args.start is None else tuple(words(args.start)),
         required=args.require,
         forbidden=args.forbid,
-        alpha=None if args.alpha is None or measure != "im_alpha" else _alphas(args.alpha),
+        alpha=None
+        if args.alpha is None or measure not in (None, "im_alpha")
+        else _alphas(args.alpha),
         max_parents=args.max_parents,
         max_candidates=args.max_candidates,
         random_state=args.seed,
@@ -71,9 +74,10 @@ def classifier(args: Namespace, measure: str) -> BNClassifier:
     )
 
 
-def settings_as_flags(args: Namespace) -> str:
+def settings_as_flags(args: Namespace, measures: Iterable[str]) -> str:
     """The options that chose the model, for a report."""
-    flags = [f"--measure {args.measure}", *["--tune"] * args.tune]
+    flags = [f"--measure {','.join(measures)}"]
+    flags += ["--no-tune"] * (not args.tune) + ["--independent"] * args.independent
     if args.search != "hill_climb":
         flags.append(f"--search {args.search}")
     for name in ("start", "alpha", "max_parents", "max_candidates"):
@@ -130,15 +134,12 @@ def _costs(path: str, of_table: Dialect) -> decisions.Costs:
     return costs
 
 
-def read_table(
-    path: str, given: Dialect, raw: bytes | None = None, model: Model | None = None
-) -> files.Table:
+def read_table(path: str, given: Dialect, model: Model | None = None) -> files.Table:
     """As new rows for the model, if there is one."""
     with progress(f"reading {path}"):
-        raw = files.load(path) if raw is None else raw
         if model is None:
-            return files.read(path, raw, given)
-        return files.read(path, raw, given, model.dialect, model.columns)
+            return files.read(path, files.load(path), given)
+        return files.read(path, files.load(path), given, model.dialect, model.columns)
 
 
 class Training(NamedTuple):
@@ -150,8 +151,8 @@ class Training(NamedTuple):
     group: str | None
 
 
-def training(args: Namespace, raw: bytes | None = None) -> Training:
-    table = read_table(args.file, dialect(args), raw)
+def training(args: Namespace) -> Training:
+    table = read_table(args.file, dialect(args))
     target = table.find(args.target).name
     group = None if vars(args).get("group") is None else table.find(args.group).name
     if group == target:
@@ -171,10 +172,13 @@ def training(args: Namespace, raw: bytes | None = None) -> Training:
     (found,) = schema.read_labels(
         [table.columns[target]], table.columns.values(), words(args.order)
     )
+    if args.order is None:
+        doubts.check_gaps_of_target(table.columns[target], found)
     table, as_read = with_target(table, found, target)
     spelling = values.spellings(as_read)
     y = NamedLabels(target, [spelling[label] for label in as_read])
-    doubts.warn_of_stray_rows(table.columns.values(), table.source, y)
+    if args.order is None:
+        doubts.check_ends(table.columns.values(), table.source, y)
     order = class_order(args, y)
     classes, ordinal = labels.order(y, order)
     if len(set(y)) < 2:
@@ -185,6 +189,8 @@ def training(args: Namespace, raw: bytes | None = None) -> Training:
     rows = Rows(X, y, None if group is None else groups(table.columns[group]))
     if rows.groups is not None and not rows.groups.any():
         raise ValueError(f"{args.file}: column {group!r} has 1 group, and there must be 2 or more")
+    if group is None and vars(args).get("independent"):
+        rows = rows._replace(groups=np.arange(len(y)))
     others = {name: column for name, column in table.columns.items() if name != target}
     return Training(rows, order, classes, ordinal, others, group)
 
@@ -213,7 +219,7 @@ def groups(column: Column) -> Ints:
 
 
 def new_rows(
-    path: str, given: Dialect, model: Model, what_if: bool = False
+    path: str, given: Dialect, model: Model, what_if: bool = False, kept: Collection[str] = ()
 ) -> tuple[files.Table, dict[str, Column]]:
     """A table that a model is asked about, and its column for each of the model's variables."""
     table = read_table(path, given, model=model)
@@ -242,9 +248,10 @@ def new_rows(
         }
     except ValueError as error:
         raise ValueError(f"{error}. It was read {_as_flags(read_as)}") from None
-    others = [c for c, name in zip(table.columns.values(), known, strict=True) if not name]
-    if what_if and (stray := sorted(column.name for column in others if column not in X.values())):
-        note(f"the model has no column(s) {', '.join(map(repr, stray))}")
+    if what_if:
+        placed = [*X.values(), *map(table.find, kept), *map(table.columns.get, table.row_names)]
+        others = [c for c, name in zip(table.columns.values(), known, strict=True) if not name]
+        model.check_spelling([column.name for column in others if column not in placed], X)
     return table, X
 
 

@@ -34,7 +34,7 @@ def in_processes(
     def run(task: _Task) -> Any:
         pipe = idle.get()
         try:
-            pipe.send(task)
+            pipe.send((work, task))
             reply = pipe.recv()
         except (EOFError, OSError):
             reply = OSError("a worker process was killed, perhaps for memory; give fewer --jobs")
@@ -48,7 +48,7 @@ def in_processes(
         try:
             for _ in range(n):
                 ours, theirs = context.Pipe()
-                worker = context.Process(target=_serve, args=(work, theirs), daemon=True)
+                worker = context.Process(target=_serve, args=(theirs,), daemon=True)
                 with _share_of_threads(n), theirs:  # closed here, so that it ends with the worker
                     worker.start()
                 workers.append(worker)
@@ -75,13 +75,13 @@ def _share_of_threads(n_workers: int) -> Iterator[None]:
             del os.environ[name]
 
 
-def _serve(work: Callable[[_Task], object], pipe: Connection) -> None:
-    """A worker's life. Ctrl-C is for the parent to handle."""
+def _serve(pipe: Connection) -> None:
+    """A worker's life. Ctrl-C is for the parent, and is ignored before the slow imports."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with_parent, daemon=True).start()
     while True:
         try:
-            task = pipe.recv()
+            work, task = pipe.recv()
         except (EOFError, OSError):  # the parent is gone
             return
         try:

@@ -1,7 +1,6 @@
 """The picture of `bnc evaluate --plot`. It alone needs matplotlib."""
 
 import io
-import os
 import textwrap
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -20,32 +19,36 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
+_SIGNATURE = 3  # bytes, by which a format is known
 
-def check(path: str, inputs: list[str | None]) -> None:
+
+def check(path: str) -> None:
     """Whether `draw` can succeed, before any work."""
     try:
         from matplotlib.backend_bases import FigureCanvasBase
+        from matplotlib.figure import Figure
     except ImportError:
         raise ValueError("--plot needs matplotlib: pip install matplotlib") from None
     if Path(path).suffix[1:].lower() not in FigureCanvasBase.get_supported_filetypes():
         raise ValueError(f"--plot {path} must end in .png, .svg, .pdf or the like")
-    if writing.writable(path).exists():
-        for name in filter(None, inputs):
-            if os.path.exists(name) and os.path.samefile(path, name):
-                raise ValueError(f"--plot {path} would overwrite the table {name}")
+    writing.writable(path, _saved(Figure((1, 1)), path)[:_SIGNATURE])
 
 
 def draw(path: str, found: Evaluation, setup: Setup, pooled: Pooled) -> None:
     """The first model."""
     from matplotlib import rc_context
 
-    picture = io.BytesIO()
     with rc_context(
         {"text.parse_math": False, "axes.spines.top": False, "axes.spines.right": False}
     ):
-        figure = _figure(found, setup, pooled)
-        figure.savefig(picture, format=Path(path).suffix[1:].lower(), dpi=110)
-    writing.write(path, picture.getvalue())
+        picture = _saved(_figure(found, setup, pooled), path)
+    writing.write(path, picture, picture[:_SIGNATURE])
+
+
+def _saved(figure: "Figure", path: str) -> bytes:
+    picture = io.BytesIO()
+    figure.savefig(picture, format=Path(path).suffix[1:].lower(), dpi=110)
+    return picture.getvalue()
 
 
 def _figure(found: Evaluation, setup: Setup, pooled: Pooled) -> "Figure":

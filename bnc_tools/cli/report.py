@@ -18,7 +18,6 @@ from bnc_tools.tables.labels import Label
 Facts: TypeAlias = dict[str, object]  # a JSON object
 
 NO_KEY_FACTOR = "No column is clearly a key factor."
-_UNTUNED = "The tables are not tuned. --tune usually gives a better IM and log loss."
 
 
 @dataclass(frozen=True)
@@ -63,6 +62,8 @@ def heading(n_rows: int, setup: Setup) -> list[str]:
     rows = f"{n_rows} rows"
     if setup.group is not None:
         rows += f" in {setup.groups} group{'s' * (setup.groups != 1)} by {_name(setup.group)}"
+    elif setup.groups:
+        rows += f" in {setup.groups} groups of copies"
     if setup.test is None:
         rows += f", {setup.folds}-fold cross-validation"
     else:
@@ -76,7 +77,7 @@ def heading(n_rows: int, setup: Setup) -> list[str]:
 
 
 def evaluation_text(found: Evaluation, setup: Setup, doubted: Collection[str]) -> str:
-    """The models that are `doubted` may have other labels than the true ones."""
+    """The models that are `doubted` have a warning that a gain is none."""
     comparison = found.comparison
     titles = {name: f"by {name}" for name in comparison.models}
     titles |= _baseline_titles(comparison)
@@ -92,7 +93,7 @@ def evaluation_text(found: Evaluation, setup: Setup, doubted: Collection[str]) -
     parts = [
         "\n".join(heading(comparison.n_rows, setup)),
         "\n".join([f"Lower IM is better. The {draws} are taken to be independent.", *sentences]),
-        "\n".join([*setup.warnings, *([] if setup.tuned else [_UNTUNED])]),
+        "\n".join(setup.warnings),
         columns(table),
     ]
     for name in comparison.models:
@@ -161,7 +162,7 @@ def _baseline_titles(comparison: Comparison) -> dict[str, str]:
 def _sentences(
     comparison: Comparison, titles: dict[str, str], doubted: Collection[str]
 ) -> list[str]:
-    """For the learners that have titles. Those that are `doubted` may have the wrong labels."""
+    """For the learners that have titles. Those that are `doubted` are never better."""
     named = names(comparison.classes)
     best = named[comparison.answer_of("best_constant")]
     largest = named[comparison.answer_of("largest_class")]
@@ -173,7 +174,9 @@ def _sentences(
     return [first, *(_sentence(gap, comparison, titles, gap.of in doubted) for gap in shown)]
 
 
-def _sentence(gap: Difference, comparison: Comparison, titles: dict[str, str], doubt: bool) -> str:
+def _sentence(
+    gap: Difference, comparison: Comparison, titles: dict[str, str], is_doubted: bool
+) -> str:
     own = f"IM {titles[gap.of]}"
     other = titles[gap.minus]
     if gap.im_interval is None:
@@ -183,18 +186,25 @@ def _sentence(gap: Difference, comparison: Comparison, titles: dict[str, str], d
         return (
             f"{own} is {'worse than' if gap.is_loss else 'not clearly different from'} {against}."
         )
-    if doubt:
-        return f"{own} is lower than {against}, but that is no gain if the labels do not match."
+    if is_doubted:
+        return f"{own} is lower than {against}, but that is no gain, for the reason below."
     if not comparison.beats_every_constant(gap.of):
         return f"{own} is lower than {against}, but it does not clearly beat the best constant."
     return f"{own} is better than {against}."
 
 
-def of_mixed_up(comparison: Comparison, model: str) -> str | None:
-    """A warning, if the matrix of a seeming gain shows that the labels may not match."""
+def doubt(comparison: Comparison, model: str, may_be_mixed_up: bool) -> str | None:
+    """A warning, if the matrix of a seeming gain shows that it is none."""
     summary = comparison.summaries[model]
-    if not comparison.beats_every_constant(model) or not (pair := summary.mixed_up()):
+    if not comparison.beats_every_constant(model):
         return None
+    if not may_be_mixed_up or not (pair := summary.mixed_up()):
+        if summary.confusion.trace() >= summary.right_by_chance():
+            return None
+        return (
+            f"Just {summary.confusion.trace()} rows are right, where chance gives "
+            f"{summary.right_by_chance():.0f}. IM rewards answers that are reliably wrong too."
+        )
     x, y = pair
     c = summary.confusion
     named = names(comparison.classes)

@@ -26,27 +26,20 @@ class Subject(NamedTuple):
     by_evidence: bool
 
 
-class Signs(NamedTuple):
-    subjects: list[Subject]
-    n_copies: int  # of earlier rows; 0 if chance explains them
-    n_rows: int
-
-
-def find(columns: Collection[Column], features: Collection[Column], y: Sequence[Label]) -> Signs:
+def subjects(columns: Collection[Column], y: Sequence[Label]) -> list[Subject]:
     """The `columns` are all but the target, and not just the features."""
     classes = np.unique(list(map(str, y)), return_inverse=True)[1]
-    n_copies = _copies_beyond_chance([column.index for column in features], classes)
-    found = subjects(columns, classes)
-    if n_copies:  # they make every column look like a person's, so judge the other rows
-        rows = np.unique([classes, *(c.index for c in columns)], axis=1, return_index=True)[1]
+    found = _subjects(columns, classes)
+    repeating = [column.index for column in columns if len(column.items) < len(y)]
+    if found and (copies := encoding.copies(repeating, classes)) is not None:
+        # Copies make every column look like a person's, so judge the other rows.
+        rows = np.unique(copies, return_index=True)[1]
         found = [subject for subject in found if subject.by_name]
-        named = [subject.column for subject in found]
-        unrepeated = subjects([column.take(rows) for column in columns], classes[rows])
-        found += [subject for subject in unrepeated if subject.column not in named]
-    return Signs(found, n_copies, len(y))
+        return found or _subjects([column.take(rows) for column in columns], classes[rows])
+    return found
 
 
-def subjects(columns: Collection[Column], y: Ints) -> list[Subject]:
+def _subjects(columns: Collection[Column], y: Ints) -> list[Subject]:
     """The columns that repeat and are named like an ID; and the one that is most tied to the
     class. A person's weight and birthday repeat as the person does, so one column is enough."""
     ties = {}
@@ -122,16 +115,3 @@ def _names_a_subject(name: str) -> bool:
     plain = name.lower()
     is_word = plain in ("patient", "subject", "participant") or plain.startswith(("id_", "id "))
     return is_word or encoding.is_named_like_an_id(name)
-
-
-def _copies_beyond_chance(codes: list[Ints], y: Ints) -> int:
-    """A table of few states has copies by chance. That many are found by shuffling each column
-    within each class. Copies count if they are a tenth of the rows more, and twice as many."""
-    bits = np.random.PCG64(0)
-    by_class = np.sort(y)
-    shuffled = [column[np.lexsort((bits.random_raw(len(y)), y))] for column in codes]
-    seen, by_chance = (
-        len(y) - len(np.unique(np.column_stack(columns), axis=0))
-        for columns in ([y, *codes], [by_class, *shuffled])
-    )
-    return seen if seen >= max(2 * by_chance, by_chance + len(y) / 10, 5) else 0

@@ -31,6 +31,10 @@ class Summary:
         is_neglected = 5 * self.confusion.sum(axis=1) < self.confusion.sum(axis=0)
         return [int(k) for k in np.flatnonzero(is_neglected)]
 
+    def right_by_chance(self) -> float:
+        """How many rows would be, if the same predictions were dealt out at random."""
+        return float(self.confusion.sum(axis=1) @ self.confusion.sum(axis=0) / self.confusion.sum())
+
     def mixed_up(self) -> tuple[int, int] | None:
         """A predicted class and the true class that it seems to stand for, if there is one.
         Ask this only of predictions that carry information: on noise, any names are as good.

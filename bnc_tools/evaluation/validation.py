@@ -95,7 +95,7 @@ def folds(table: Rows, classes: list[Label], k: int, seed: int) -> list[tuple[Ro
     return [(table.take(train), table.take(test)) for train, test in parts]
 
 
-def naive_bayes(class_order: Sequence[Label] | str) -> BNClassifier:
+def naive_bayes(class_order: Sequence[Label] | str | None) -> BNClassifier:
     """A climb by Eq. 2 stays at naive Bayes if no feature may have another parent."""
     return BNClassifier("cll", class_order=class_order, max_parents=0, tune=False)
 

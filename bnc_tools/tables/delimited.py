@@ -65,8 +65,16 @@ def check_width(width: int) -> None:
 def _rows(lines: Iterable[str], separator: str, keep_blank: bool = False) -> Iterator[Row]:
     """In a single column, a blank line between rows is a gap."""
     padding = "" if separator == "\t" else " \t"
-    ended = (line.rstrip(padding) + "\n" for line in lines)
-    reader = csv.reader(ended, delimiter=separator, skipinitialspace=True, strict=True)
+    quotes = 0  # in the row so far
+
+    def ended() -> Iterator[str]:
+        """Without the padding at each line's end, unless that lies within quotes."""
+        nonlocal quotes
+        for text in lines:
+            quotes += text.count('"')
+            yield (text if quotes % 2 else text.rstrip(padding)) + "\n"
+
+    reader = csv.reader(ended(), delimiter=separator, skipinitialspace=True, strict=True)
     line = 1
     begun = False
     try:
@@ -75,6 +83,7 @@ def _rows(lines: Iterable[str], separator: str, keep_blank: bool = False) -> Ite
                 begun = True
                 yield Row(line, reader.line_num, list(map(str.strip, cells)) or [""])
             line = reader.line_num + 1
+            quotes = 0
     except csv.Error as error:
         if "field limit" in str(error):
             cause = f"a field of over {MAX_FIELD} characters, the limit; is a quote left open?"

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from bnc_tools.tables import values, warn
+from bnc_tools.tables import values
 from bnc_tools.tables.arrays import Ints
 from bnc_tools.tables.columns import Column, Declared
 
@@ -23,8 +23,9 @@ def read(X: Any) -> tuple[Sequence[object], list[Any]]:
         raise TypeError("sparse matrices are not supported; pass X.toarray()")
     if type(X).__name__ == "LazyFrame":
         raise TypeError("a lazy frame is not supported; pass X.collect()")
-    if isinstance(X, list | tuple) and X and all(isinstance(row, Mapping) for row in X):
-        X = {name: [row.get(name) for row in X] for name in dict.fromkeys(k for r in X for k in r)}
+    if isinstance(X, list | tuple) and X and all(map(_has_names, X)):
+        rows = [row._asdict() if hasattr(row, "_asdict") else dict(row) for row in X]
+        X = {k: [row.get(k) for row in rows] for k in dict.fromkeys(k for row in rows for k in row)}
     if isinstance(X, Mapping):
         labels = list(X)
         columns = list(X.values())
@@ -64,9 +65,9 @@ def is_list(items: object) -> bool:
     return hasattr(items, "__len__") and not isinstance(items, str | bytes | Mapping | Set)
 
 
-def doubt_order(**given: Any) -> None:
-    """Rows are paired by position. Warn if two pandas indexes hold the same labels in different
-    orders, as they do when just one of the two was shuffled or sorted."""
+def check_order(**given: Any) -> None:
+    """Rows are paired by position. Refuse two pandas indexes that hold the same labels in
+    different orders, as they do when just one of the two was shuffled or sorted."""
     indexes = {}
     for name, rows in given.items():
         parts = rows.items() if isinstance(rows, Mapping) else [(None, rows)]
@@ -75,10 +76,15 @@ def doubt_order(**given: Any) -> None:
                 indexes[name if key is None else f"{name}[{key!r}]"] = part.index
     for (a, first), (b, second) in pairwise(indexes.items()):
         if not first.equals(second) and Counter(first) == Counter(second):
-            return warn(
-                f"the indexes of {a} and {b} hold the same labels in different orders, and rows "
-                "are paired by position. If they belong together by label, sort both by the index"
+            raise ValueError(
+                f"the indexes of {a} and {b} hold the same labels in different orders. To pair the "
+                "rows by label, sort both by the index; to pair them by position, reset both"
             )
+
+
+def _has_names(row: object) -> bool:
+    """As a dict has, and the rows of pandas' `itertuples` and `iterrows`."""
+    return hasattr(row, "keys") or hasattr(row, "_asdict")
 
 
 def _field_names(X: Any) -> list[str]:

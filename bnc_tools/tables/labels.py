@@ -4,10 +4,11 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Any, TypeAlias
+from unicodedata import normalize
 
 import numpy as np
 
-from bnc_tools.tables import frames, values, warn
+from bnc_tools.tables import frames, values
 from bnc_tools.tables.arrays import Floats, Ints
 from bnc_tools.tables.values import UNKNOWN
 
@@ -72,12 +73,13 @@ def _plain(label: Any) -> Any:
 
 
 def order(
-    labels: Sequence[Label], class_order: Any, source: Any = None
+    labels: Sequence[Label], class_order: Any, source: Any = None, known: Collection[Label] = ()
 ) -> tuple[list[Label], bool]:
     """The classes from first to last, and whether that order means anything.
 
     It is `class_order`, else that of `source` (an ordered categorical), else that of numbers.
-    Two classes are always ordinal, since either order gives the same severities.
+    Two classes are always ordinal, since either order gives the same severities. The `known` ones
+    are a model's.
     """
     seen = sorted(set(labels))
     nominal = isinstance(class_order, str)
@@ -86,6 +88,7 @@ def order(
     declared = _categories(source) if class_order is None else None if nominal else class_order
     numeric = all(map(values.is_numeral, seen))
     if declared is None:
+        _check_apart(seen, known)
         classes = sorted(seen, key=float) if numeric else seen
     else:
         classes = _as_seen(declared, seen)
@@ -119,9 +122,29 @@ def _as_seen(declared: Any, seen: list[Label]) -> list[Label]:
 
 
 def _categories(source: Any) -> list[Label] | None:
+    """Of an ordered categorical of pandas, polars or Arrow."""
     dtype: Any = getattr(source, "dtype", None)
-    is_ordered = getattr(dtype, "ordered", type(dtype).__name__ == "Enum")  # pandas, or polars
+    if hasattr(dtype, "pyarrow_dtype"):
+        source = source.array.__arrow_array__()
+    if getattr(getattr(source, "type", None), "ordered", False):
+        chunks = getattr(source, "chunks", [source])
+        return list(dict.fromkeys(x for chunk in chunks for x in chunk.dictionary.to_pylist()))
+    is_ordered = getattr(dtype, "ordered", type(dtype).__name__ == "Enum")
     return list(dtype.categories) if is_ordered else None
+
+
+def _check_apart(labels: list[Label], known: Collection[Label]) -> None:
+    """Labels that differ as slips of typing do would split one class, unless all are `known`."""
+    first: dict[str, Label] = {}
+    for label in labels:
+        other = first.setdefault(
+            normalize("NFKC", str(label)).casefold().strip().rstrip("."), label
+        )
+        if other != label and not (label in known and other in known):
+            raise ValueError(
+                f"the labels {other!r:.50} and {label!r:.50} are nearly the same. Spell both "
+                "alike, or if they are two classes, list both in the order"
+            )
 
 
 def encode(labels: Sequence[Label], classes: Sequence[Label]) -> Ints:
@@ -158,14 +181,16 @@ def pair(y_true: Any, y_pred: Any, class_order: Any, more: Any = ()) -> Paired:
     if len(x) != len(y) or not len(y):
         raise ValueError(f"there are {len(y)} true labels and {len(x)} predictions")
     possible = read(more)[0]
-    if not frames.is_list(class_order):  # an order says what the classes are
-        _doubt_fractions(predicted, [*true, *possible])
+    is_declared = frames.is_list(class_order) or _categories(flat(y_true)) is not None
+    if not is_declared:  # an order says what the classes are
+        _check_whole(predicted, [*true, *possible])
     others = _respelled([*predicted, *possible], sorted(set(true)), class_order)
     _check_kind([*true, *others], "y with the predictions")
-    classes, ordinal = order([*true, *others], class_order, flat(y_true))
+    classes, ordinal = order([*true, *others], class_order, flat(y_true), others[len(predicted) :])
     paired = Paired(classes, ordinal, encode(true, classes)[y], encode(others, classes)[x], None)
-    if frames.is_list(class_order) or _categories(flat(y_true)) is not None:
-        return paired  # the user has said that all are classes
+    if is_declared:
+        return paired
+    check_shared(true, others)
     return replace(paired, mismatch=mismatch(paired.confusion(), classes, others))
 
 
@@ -174,8 +199,8 @@ def mismatch(
 ) -> str | None:
     """A warning, if the two sets of labels seem not to match. IM cannot see such a fault.
 
-    A label must be predicted that is never true. It then differs from a true one in case alone; or
-    a true label is not `possible` for the classifier, and that is more than a rare class's doing.
+    A label must be predicted that is never true, and a true label not be `possible` for the
+    classifier, in more rows than a rare class has. A weak classifier on few rows can do that too.
     """
     n_predicted = dict(zip(classes, confusion.sum(axis=1), strict=True))
     n_true = dict(zip(classes, confusion.sum(axis=0), strict=True))
@@ -183,24 +208,33 @@ def mismatch(
     never_true = [label for label in classes if n_predicted[label] and not n_true[label]]
     unknown = [label for label in true if label not in possible]
 
-    folded = {str(label).casefold() for label in true}
-    by_case = any(str(label).casefold() in folded for label in never_true)
     n_stray = sum(n_predicted[label] for label in never_true)
     matters = n_stray > confusion.sum() / 20 or confusion.trace() < confusion.sum() / 2
-    if not by_case and not (never_true and unknown and matters):
+    if not (never_true and unknown and matters):
         return None
 
-    def some(labels: list[Label]) -> str:
-        return ", ".join(f"{label!r:.50}" for label in labels[:3]) + ", ..." * (len(labels) > 3)
-
     return (
-        f"The labels may not match: the predictions hold {some(never_true)}, which the true labels "
-        f"lack, and those hold {some(unknown or true)}. Spell or number both alike, or if all are "
+        f"The labels may not match: the predictions hold {_some(never_true)}, which the true labels "
+        f"lack, and those hold {_some(unknown)}. Spell or number both alike, or if all are "
         "classes, list them in the order."
     )
 
 
-def _doubt_fractions(predicted: list[Label], true: list[Label]) -> None:
+def check_shared(true: Collection[Label], possible: Collection[Label]) -> None:
+    """IM cannot see that two sides, each of several labels, have none in common."""
+    if set(true).isdisjoint(possible) and min(len(set(true)), len(set(possible))) > 1:
+        raise ValueError(
+            f"the labels do not match: the true ones are {_some(true)}, and the classifier's are "
+            f"{_some(possible)}. Spell or number both alike, or if all are classes, give the order"
+        )
+
+
+def _some(labels: Collection[Label]) -> str:
+    shown = [f"{label!r:.50}" for label in dict.fromkeys(labels)]
+    return ", ".join(shown[:3]) + ", ..." * (len(shown) > 3)
+
+
+def _check_whole(predicted: list[Label], true: list[Label]) -> None:
     """Probabilities, or a regression's numbers, would each be scored as a class of their own."""
 
     def fractions(labels: list[Label]) -> set[float]:
@@ -209,13 +243,13 @@ def _doubt_fractions(predicted: list[Label], true: list[Label]) -> None:
     said = fractions(predicted)
     known = fractions(true)
     are_swapped = not said and len(known) > len(set(predicted)) and all(0 < x < 1 for x in known)
-    if len(said - known) > len(known) or are_swapped:
+    if len(said - known) > max(2, len(known)) or are_swapped:
         which, example = (
             ("true labels", min(known)) if are_swapped else ("predictions", min(said - known))
         )
-        warn(
-            f"the {which} hold fractions such as {example:g}, and each counts as a class. "
-            "If they are probabilities or scores, give the classes instead"
+        raise ValueError(
+            f"the {which} hold fractions such as {example:g}. If they are probabilities or scores, "
+            "give the classes instead; if they are classes, list them in the order"
         )
 
 

@@ -2,8 +2,9 @@
 every later cell is read by it, whether it comes from a file or from Python.
 
 A column is numbers if all its cells are numbers or gaps. It is durations if all are durations,
-which text must plainly be, as 2 days 03:00:00 and PT3H are. Any other column is text. So are codes
-such as 007, whole numbers that are too long for floats to keep apart, and Python's strings.
+which text must plainly be, as 2 days 03:00:00 and PT3H are. A few odd cells among many of either
+are refused. Any other column is text. So are codes such as 007, whole numbers that are too long for
+floats to keep apart, and Python's strings.
 
 The decimal mark is the one that the user gave; else the one that the cells plainly have; else that
 of training; else that of the other columns. Like 1,234, the number 1.234 is ambiguous in a file of
@@ -66,6 +67,7 @@ class Schema:
             x[i] = values.number(item)
         if np.isinf(x).any():
             raise ValueError(f"{column.where(int(np.isinf(x).argmax()))}; a number must be finite")
+        _check_units(column, x)
         return x
 
     def parse(self, column: Column) -> tuple[Floats, list[int]]:
@@ -255,9 +257,16 @@ def _infer(column: Column, in_use: set[str]) -> Schema:
 
     written = not {str, bytes}.isdisjoint(map(type, cells))
     codes = list(compress(numbers, map(_CODE.match, map(str, cells)))) if written else []
-    if not odd and not codes:
-        return as_text if written and column.declared == "objects" else as_numbers
-    if len(numbers) > max(16, 9 * len(odd)) and not codes:  # too many to become states
+    is_text = written and column.declared == "objects"
+    if not odd and (is_text or not codes):
+        return as_text if is_text else as_numbers
+
+    # A few odd cells do not make text of many numbers. Among those, 08 is 8, but 01.08 is odd.
+    n_rows = np.isin(column.index, odd + codes).sum()
+    are_rare = values.are_rare(n_rows, np.isin(column.index, numbers).sum()) and not is_text
+    if are_rare or len(numbers) > max(16, 9 * len(odd + codes)):
+        if not (odd := odd + [i for i in codes if not column.items[i].isdigit()]):
+            return as_numbers
         remedy = "list it in --missing, or --ignore the column"
         if not column.source:
             remedy = "make it None, or make the column a categorical"
@@ -268,10 +277,23 @@ def _infer(column: Column, in_use: set[str]) -> Schema:
 
 
 def _are_durations(items: list[Any], declared: str) -> bool:
+    """Nearly all of them. The others are then refused."""
     if declared == "objects":
-        return bool(items) and all(map(values.is_duration, items))
+        return sum(map(values.is_duration, items)) > 0.9 * len(items)
     is_plain = any(re.search("day|^PT", values.text(item)) for item in items)  # 3:00 may be a time
-    return is_plain and all(values.seconds(item) is not None for item in items)
+    return is_plain and sum(values.seconds(item) is not None for item in items) > 0.9 * len(items)
+
+
+def _check_units(column: Column, x: Floats) -> None:
+    """5% beside 0.05, or $5 beside another currency, would be numbers on two scales."""
+    cells = column.items
+    if not re.search(f"[{values.UNITS}]", "".join(c for c in cells if isinstance(c, str))):
+        return
+    places = np.flatnonzero(abs(x) > 0).tolist()
+    units = {re.sub(f"[^{values.UNITS}]", "", str(cells[i])): i for i in places}
+    if len(units) > 1 and ("%" in units or len(units.keys() - {""}) > 1):
+        first, second = (units[unit] for unit in sorted(units)[-2:])
+        raise ValueError(f"{column.where(first)}, beside {cells[second]!r}; write all in one unit")
 
 
 # The decimal mark
@@ -303,13 +325,14 @@ def _with_mark(schema: Schema, column: Column, in_use: set[str]) -> Schema:
     point, comma = column.numbers.values()
     of_others = min(in_use) if len(in_use) == 1 else None
     if mark := _shown_mark(schema, column):
-        if mark == "," != schema.decimal and len(in_use) == 2:  # 1,7 may be two boxes of a survey
-            _note(
-                column,
-                f"{column.where(int((np.isnan(point) > np.isnan(comma)).argmax()))}, which is read "
-                "with a decimal comma, though other columns have decimal points. If it is a list, "
-                "write it with another sign: 1+7",
-            )
+        if mark == "," != schema.decimal and len(in_use) == 2:
+            places = np.flatnonzero(np.isnan(point) > np.isnan(comma)).tolist()
+            if all(re.fullmatch(r"[1-9]\d?,[1-9]\d?", str(column.items[i])) for i in places):
+                raise ValueError(
+                    f"{column.where(places[0])}, which could be a number or a list, since other "
+                    "columns have decimal points. Write it with a point, or for a list give "
+                    "--decimal point"
+                )
         return replace(schema, decimal=mark)
 
     unclear = np.flatnonzero((point < comma) | (point > comma))

@@ -256,6 +256,11 @@ def plain(item: Any) -> Any:
         return None
 
 
+def are_rare(n_rows: Any, of_all: int) -> Any:
+    """Whether so many rows are just one or two, and under 5% of all."""
+    return (n_rows <= 2) & (20 * n_rows < of_all)
+
+
 def are_gaps(column: Values) -> Mask:
     gaps = [value is None for value in column] if column.dtype == object else np.isnan(column)
     return np.asarray(gaps, dtype=bool)

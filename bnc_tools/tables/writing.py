@@ -1,5 +1,7 @@
-"""The one way in which we write a file: it appears whole, or not at all."""
+"""The one way in which we write a file: it appears whole or not at all, and replaces only a file of
+its own kind. A kind is known by the `start` of its bytes, whatever their white space."""
 
+import codecs
 import os
 import secrets
 import tempfile
@@ -8,8 +10,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 
-def write(path: str | os.PathLike[str], content: bytes) -> None:
-    target = writable(path)
+def write(path: str | os.PathLike[str], content: bytes, start: bytes = b"") -> None:
+    target = writable(path, start)
     temporary = target.with_name(f".{secrets.token_hex(8)}.tmp")
     with _blaming(path):
         try:
@@ -24,15 +26,25 @@ def write(path: str | os.PathLike[str], content: bytes) -> None:
             temporary.unlink(missing_ok=True)
 
 
-def writable(path: str | os.PathLike[str]) -> Path:
+def writable(path: str | os.PathLike[str], start: bytes = b"") -> Path:
     """The file that the path leads to. Call this first, to fail before any work."""
-    target = Path(path).resolve()
-    if not target.parent.is_dir():
-        raise FileNotFoundError(f"cannot write {path}: there is no folder {target.parent}")
-    if target.exists() and not target.is_file():
-        raise OSError(f"cannot write {path}: it is not a regular file")
-    with _blaming(path), tempfile.NamedTemporaryFile(dir=target.parent):
-        return target
+    target = Path(os.path.realpath(path))
+    with _blaming(path):
+        if not target.parent.is_dir():
+            raise FileNotFoundError(f"there is no folder {target.parent}")
+        if not os.path.basename(path) or (os.path.lexists(target) and not target.is_file()):
+            raise OSError("it is not a regular file")
+        if target.exists():
+            if not target.stat().st_mode & 0o200 or not os.access(target, os.W_OK):
+                raise PermissionError("it is read-only")
+            with target.open("rb") as file:
+                head = file.read(1000).removeprefix(codecs.BOM_UTF8)
+            if head and not b"".join(head.split()).startswith(b"".join(start.split())):
+                raise FileExistsError(
+                    "it is a file of another kind; delete it, or give another name"
+                )
+        with tempfile.NamedTemporaryFile(dir=target.parent):
+            return target
 
 
 @contextmanager

@@ -16,7 +16,7 @@ from bnc_tools.tables import files, schema
 from bnc_tools.tables.arrays import Ints
 from bnc_tools.tables.columns import Dialect
 from experiments.benchmarks import workloads
-from experiments.benchmarks.workloads import alone, sample, seconds
+from experiments.benchmarks.workloads import alone, by_the_paper, sample, seconds
 from experiments.papers import data
 
 
@@ -80,7 +80,7 @@ def tools() -> None:
 
     rows, rng = sample(22_000, 31), np.random.default_rng(0)
     X, y = rows[:, :-1] + rng.normal(0, 0.3, (22_000, 30)), rows[:, -1]
-    models = [BNClassifier(tune=tune) for tune in (False, True)]
+    models = [by_the_paper(tune=tune) for tune in (False, True)]
     plain, tuned = (seconds(partial(model.fit, X[:2000, :19], y[:2000]), 1) for model in models)
     print(f"fit, tuned / not: {tuned / plain:.2f} ({tuned:.1f} / {plain:.1f} s)")
     plain, tuned = (seconds(partial(model.predict, X[2000:, :19]), 3) for model in models)
@@ -113,7 +113,7 @@ def gaps() -> None:
     X, y = rows[:, :-1].astype(float), rows[:, -1]
     holed = np.where(np.random.default_rng(0).random(X.shape) < 0.1, np.nan, X)
     for start in ("naive_bayes", "tan"):
-        predict = partial(BNClassifier(start=start).fit(X[:2000], y[:2000]).predict, what_if=True)
+        predict = partial(by_the_paper(start=start).fit(X[:2000], y[:2000]).predict, what_if=True)
         slow, fast = (seconds(partial(predict, table[2000:])) for table in (holed, X))
         print(f"predict from the start {start}, 10% gaps / none: {slow / fast:.0f} ", end="")
         print(f"({slow:.2f} / {fast:.3f} s)")
@@ -122,7 +122,7 @@ def gaps() -> None:
 def importances() -> None:
     for n_towns, m in ((10_000, 4), (12_000, 100)):
         X, y = workloads.towns(n_towns, m)
-        model = estimator.fitted_model(BNClassifier("im", start="naive_bayes").fit(X, y))
+        model = estimator.fitted_model(by_the_paper(measure="im", start="naive_bayes").fit(X, y))
         codes = model.codes(X)
         rows = np.column_stack([codes, y])
         search = seconds(partial(bnc_ref.learn, rows, measure="im", folds=10, pseudocount=0.5), 2)
@@ -152,7 +152,7 @@ def _fit_and_test(k: int | None, train: Ints, test: Ints) -> tuple[float, float]
     labels, began = range(max(train[:, -1].max(), test[:, -1].max()) + 1), time.perf_counter()
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", UserWarning)  # constant columns, and unseen values
-        model = BNClassifier(max_candidates=k).fit(train[:, :-1], train[:, -1])
+        model = by_the_paper(max_candidates=k).fit(train[:, :-1], train[:, -1])
         elapsed = time.perf_counter() - began
         return elapsed, im_score(test[:, -1], model.predict(test[:, :-1]), labels=labels)
 

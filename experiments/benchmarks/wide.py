@@ -31,10 +31,10 @@ def _times(n_columns: int, share_of_gaps: float) -> dict[str, float]:
     X, y = workloads.informative(2000, n_columns)
     X = np.where(np.random.default_rng(0).random(X.shape) < share_of_gaps, np.nan, X)
     repeats = 3 if n_columns < 100 else 1
-    classifier = BNClassifier(max_candidates=8)
+    classifier = workloads.by_the_paper(max_candidates=8)
     by_eq_2 = BNClassifier("cll", tune=True, max_candidates=8)
     times = {
-        "A whole fit": seconds(partial(classifier.fit, X, y), repeats),
+        "A whole fit by im_alpha": seconds(partial(classifier.fit, X, y), repeats),
         "A whole fit by cll, tuned": seconds(partial(by_eq_2.fit, X, y), repeats),
     }
     model = estimator.fitted_model(classifier)

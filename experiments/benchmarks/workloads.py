@@ -14,10 +14,13 @@ import numpy as np
 
 import bnc_ref
 from bnc_ref import datasets
+from bnc_tools import BNClassifier
 from bnc_tools.classifier import key_factors
 from bnc_tools.classifier.encoding import Coded
 from bnc_tools.classifier.model import Model
 from bnc_tools.tables.arrays import Ints
+
+by_the_paper = partial(BNClassifier, measure="im_alpha", tune=False)
 
 
 def sample(n_rows: int, n_variables: int = 20) -> Ints:

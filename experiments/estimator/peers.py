@@ -27,20 +27,20 @@ from experiments.papers.tables import markdown
 
 NETWORKS: dict[str, Callable[..., BNClassifier]] = {
     "defaults": BNClassifier,
-    "tuned": partial(BNClassifier, tune=True),
-    "cll": partial(BNClassifier, "cll", tune=True),
+    "paper": partial(BNClassifier, "im_alpha", tune=False),
 }
-IM = ["defaults", "tuned, im", "cll, im", "forest", "forest, im", "boosting"]
-LOG_LOSS = ["defaults", "tuned", "cll", "forest", "boosting", "logistic"]
-ACCURACY = ["tuned", "tuned, im", "cll", "cll, im"]
-RECALL = ["cll, balanced", "tuned, balanced", "balanced forest"]
+IM = ["paper", "defaults", "defaults, im", "forest", "forest, im", "boosting"]
+LOG_LOSS = ["paper", "defaults", "forest", "boosting", "logistic"]
+ACCURACY = ["paper", "defaults", "defaults, im"]
+RECALL = ["defaults, balanced", "balanced forest"]
 LEGEND = """# The estimator beside other classifiers
 
 Written by `make defaults`. The figures are means over repeats of 5-fold cross-validation, with the
 same folds for every column. IM is that of each repeat's pooled matrix. For the log loss,
 probabilities are clipped at 0.001.
 
-The columns "tuned" and "cll" both have `tune=True`, and a word after a comma is a decision rule.
+"defaults" is `BNClassifier()`, and "paper" is `BNClassifier("im_alpha", tune=False)`. A word after
+a comma is a decision rule.
 The forests have 200 trees, and the balanced one has `class_weight="balanced"` and leaves of 10.
 "boosting" is scikit-learn's `HistGradientBoostingClassifier` with its defaults.
 
@@ -62,7 +62,7 @@ class DataSet(NamedTuple):
 
 
 class Fold(NamedTuple):
-    """By learner. A name such as "cll, im" has a decision rule after the comma."""
+    """By learner. A name such as "forest, im" has a decision rule after the comma."""
 
     confusion: dict[str, Ints]
     log_loss: dict[str, float]  # the sum, with probabilities clipped at 0.001

@@ -16,13 +16,13 @@ SOURCES = (
 
 
 def estimator(split: Split) -> Outcome:
-    """With its own defaults."""
-    return _by_rule(BNClassifier(), {"BNClassifier": "likeliest"}, split)
+    """With the paper's search, and plain counts."""
+    return _by_rule(BNClassifier("im_alpha", tune=False), {"BNClassifier": "likeliest"}, split)
 
 
 def tuned_estimator(split: Split) -> Outcome:
     """With tuned tables, by each of its decision rules."""
-    model = BNClassifier(tune=True, class_order=range(split.cardinalities[-1]))
+    model = BNClassifier("im_alpha", class_order=range(split.cardinalities[-1]))
     return _by_rule(model, TUNED, split)
 
 
