@@ -5,12 +5,14 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
 from functools import partial
+from warnings import catch_warnings, simplefilter
 
 import numpy as np
 
 from bnc_tools.classifier import decisions, encoding, estimator, parameters
 from bnc_tools.classifier.estimator import BNClassifier
 from bnc_tools.classifier.model import Model
+from bnc_tools.classifier.searches import SlowFitWarning
 from bnc_tools.cli import doubts, inputs, jobs, plot, report
 from bnc_tools.cli.inputs import Training
 from bnc_tools.cli.terminal import note, progress
@@ -142,7 +144,9 @@ def _quick_model(args: Namespace, training: Training) -> Model:
     X, y, _ = training.rows
     required = [(y.name, name) for arc in args.require for name in arc if name != y.name]
     quick = validation.naive_bayes(training.order).set_params(required=required)
-    return estimator.fitted_model(quick.fit(X, y))
+    with catch_warnings():
+        simplefilter("ignore", SlowFitWarning)  # one is given for all fits
+        return estimator.fitted_model(quick.fit(X, y))
 
 
 def _stop_at_subjects(args: Namespace, subjects: list[leaks.Subject], where: str) -> None:
