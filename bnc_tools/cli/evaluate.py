@@ -181,6 +181,7 @@ def _test_rows(args: Namespace, training: Training, model: Model) -> Rows:
     group = None if training.group is None else table.find(training.group)
     test = Rows(X, NamedLabels(target, y), None if group is None else inputs.groups(group))
     if not args.independent:
+        _stop_at_subjects(args, _across(training, table, y), " of the two tables")
         overlap = None
         if n := leaks.shared_rows(_values(model, training.rows), _values(model, test)):
             overlap = f"{n} of the {len(y)} test rows repeat a training row, more than by chance"
@@ -193,7 +194,6 @@ def _test_rows(args: Namespace, training: Training, model: Model) -> Rows:
                 f"{overlap}, so the result would be too good. Remove them, or cross-validate both "
                 "tables as one with --group. If they are separate cases, give --independent"
             )
-        _stop_at_subjects(args, _across(training, table, y), " of the two tables")
         _stop_at_subjects(args, leaks.subjects(table.columns.values(), y), " of the test table")
         test = _with_copies(test, model)
     return test._replace(X=X or {model.columns[0]: frames.column([None] * len(y), "")})

@@ -182,6 +182,8 @@ def _sentence(
     if gap.im_interval is None:
         return f"{own} differs from {other} by {number(gap.im)}, with no interval."
     against = f"{other}: {number(gap.im)} ({_between(gap.im_interval)})"
+    if gap.is_loss and comparison.summaries[gap.minus].is_below_chance():
+        return f"{own} is higher than {against}, which is right less often than chance."
     if not gap.is_gain:
         return (
             f"{own} is {'worse than' if gap.is_loss else 'not clearly different from'} {against}."
@@ -199,7 +201,7 @@ def doubt(comparison: Comparison, model: str, may_be_mixed_up: bool) -> str | No
     if not comparison.beats_every_constant(model):
         return None
     if not may_be_mixed_up or not (pair := summary.mixed_up()):
-        if summary.confusion.trace() >= summary.right_by_chance():
+        if not summary.is_below_chance():
             return None
         return (
             f"Just {summary.confusion.trace()} rows are right, where chance gives "

@@ -35,6 +35,10 @@ class Summary:
         """How many rows would be, if the same predictions were dealt out at random."""
         return float(self.confusion.sum(axis=1) @ self.confusion.sum(axis=0) / self.confusion.sum())
 
+    def is_below_chance(self) -> bool:
+        """IM does not see it, since answers that are reliably wrong carry information too."""
+        return bool(self.confusion.trace() < self.right_by_chance())
+
     def mixed_up(self) -> tuple[int, int] | None:
         """A predicted class and the true class that it seems to stand for, if there is one.
         Ask this only of predictions that carry information: on noise, any names are as good.

@@ -200,7 +200,7 @@ def mismatch(
     """A warning, if the two sets of labels seem not to match. IM cannot see such a fault.
 
     A label must be predicted that is never true, and a true label not be `possible` for the
-    classifier, in more rows than a rare class has. A weak classifier on few rows may too.
+    classifier, in more rows than a rare class has. A weak classifier may do that too, on few rows.
     """
     n_predicted = dict(zip(classes, confusion.sum(axis=1), strict=True))
     n_true = dict(zip(classes, confusion.sum(axis=0), strict=True))

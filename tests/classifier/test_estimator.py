@@ -35,6 +35,7 @@ from test_properties import (
 )  # fmt: skip
 
 ORDER = ["low", "medium", "high"]
+PAPER = {"measure": "im_alpha", "tune": False}
 
 
 def patients(n=240, seed=0):
@@ -122,11 +123,11 @@ def test_columns_named_by_numbers_are_matched_too(names):
 
 
 def test_stray_text_among_numbers_is_named():
-    X = pd.DataFrame({"v": [*range(20), "?"] * 2})
+    X = pd.DataFrame({"v": [*range(20), "?"] * 3})
     for table in (X, X.astype(str)):
         with pytest.raises(ValueError, match=r"row 20 holds '[?]' in column 'v', among numbers"):
-            BNClassifier().fit(table, [0, 1] * 21)
-    assert BNClassifier().fit(X.astype(str).astype("category"), [0, 1] * 21).left_out_ == {}
+            BNClassifier().fit(table, [0, 1, 1] * 21)
+    assert BNClassifier().fit(X.astype(str).astype("category"), [0, 1, 1] * 21).left_out_ == {}
 
 
 def test_python_s_strings_stay_text_though_a_file_would_make_numbers_or_gaps_of_them():
@@ -136,7 +137,8 @@ def test_python_s_strings_stay_text_though_a_file_would_make_numbers_or_gaps_of_
 
 def test_the_reference_does_the_learning():
     rows = datasets.artificial(20)[:400, 8:]
-    ours = BNClassifier(start="naive_bayes", folds=4, pseudocount=1).fit(rows[:, :-1], rows[:, -1])
+    ours = BNClassifier(start="naive_bayes", folds=4, pseudocount=1, **PAPER)
+    ours.fit(rows[:, :-1], rows[:, -1])
     network = bnc_ref.learn(rows, pseudocount=1).network
     assert ours.predict_proba(rows[:, :-1]) == close(network.predict_proba(rows[:, :-1]))
     ants = BNClassifier("jaccard", search="abc_miner", folds=4, pseudocount=1, random_state=2)
@@ -239,12 +241,12 @@ def test_a_column_of_many_states_is_summed_out_exactly(n_towns):
 
 
 def test_many_towns_and_many_classes_give_a_model():
-    town = np.arange(24_000) % 12_000
-    model = BNClassifier("im", start="naive_bayes", folds=2, pseudocount=1e-6)
+    town = np.arange(36_000) % 12_000
+    model = BNClassifier("im", start="naive_bayes", folds=2, pseudocount=1e-6, tune=False)
     model.fit({"town": [f"t{k}" for k in town]}, town % 100)
     assert model.predict({"town": ["t11907"]}).tolist() == [7]
-    # A town's other row is in the same fold one time in five, and then the town tells nothing.
-    assert 0.6 * math.log(100) < model.feature_importances_[0] < 0.85 * math.log(100)
+    # A town's other rows are both in the same fold one time in 25, and then it tells nothing.
+    assert 0.85 * math.log(100) < model.feature_importances_[0] < 0.98 * math.log(100)
 
 
 def wide_model():
@@ -275,9 +277,9 @@ def test_ids_and_constants_are_left_out_and_reported():
 def test_key_factors_rank_what_matters():
     """The class is the sum of two fair coins. Without one, two classes are equally likely."""
     arcs = [("age", "severity"), ("smoker", "severity")]
-    age, smoker, town = fitted(*patients(1000), required=arcs).feature_importances_
+    age, smoker, town = fitted(*patients(1000), required=arcs, **PAPER).feature_importances_
     assert ([age, smoker], town) == (close([math.log(2)] * 2, 0.03), 0)
-    copy = BNClassifier(pseudocount=1e-9).fit([["a"], ["b"]] * 20, [0, 1] * 20)
+    copy = BNClassifier(pseudocount=1e-9, **PAPER).fit([["a"], ["b"]] * 20, [0, 1] * 20)
     assert copy.feature_importances_ == close([math.log(2)], 1e-6)
 
 

@@ -43,7 +43,7 @@ def test_groups_of_one_class_and_size_are_stratified_as_rows_would_be(labels, si
 
 
 @pytest.mark.parametrize(
-    "params", [{}, {"tune": True}, {"measure": "cll"}, {"search": "abc_miner", "measure": "acc"}]
+    "params", [{}, {"tune": False}, {"measure": "im"}, {"search": "abc_miner", "measure": "acc"}]
 )
 def test_every_fold_of_a_fit_keeps_the_groups_whole(params, monkeypatch):
     seen = []
@@ -112,15 +112,14 @@ def test_a_function_as_the_measure_is_sent_to_the_reference():
         BNClassifier(measure=bnc_ref.measures.mae).fit(X, Y)
 
 
-@pytest.mark.filterwarnings("ignore:The labels may not match")
 @pytest.mark.parametrize("swap", [1, -1])
-def test_probabilities_in_place_of_labels_get_a_warning(swap):
-    with pytest.warns(UserWarning, match="probabilities"):
+def test_probabilities_in_place_of_labels_are_refused(swap):
+    with pytest.raises(ValueError, match="probabilities"):
         im_score(*[[0, 1, 1, 0], [0.1, 0.9, 0.8, 0.2]][::swap])
 
 
 @pytest.mark.filterwarnings("error", "ignore:The labels may not match")
-def test_classes_that_are_fractions_get_none():
+def test_classes_that_are_fractions_are_not():
     assert im_score([0.5, 1, 1.5], [0.5, 2.5, 1]) < 0 < im_score([0.5, 1, 1.5], [1, 1, 1])
 
 

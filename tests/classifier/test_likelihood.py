@@ -141,15 +141,6 @@ def test_no_table_grows_too_large_to_export():
     assert "<TABLE>" in model.export("xmlbif")
 
 
-def test_a_new_number_goes_by_the_nearest_known_one_in_such_a_model_alone(tmp_path):
-    x, y = [[1], [7], [8]] * 8, [0, 1, 2] * 8
-    BNClassifier("cll").fit(x, y).save(tmp_path / "m.json")
-    nearest = load(tmp_path / "m.json").predict_proba([[-5], [3.9], [4.1], [7.5], [7.6], [1e300]])
-    assert nearest == close(load(tmp_path / "m.json").predict_proba([[1], [1], [7], [7], [8], [8]]))
-    with pytest.warns(UserWarning, match="summed out"):
-        assert BNClassifier().fit(x, y).predict_proba([[7.5]])[0] == close([1 / 3] * 3)
-
-
 @pytest.mark.filterwarnings("ignore::UserWarning")
 @pytest.mark.parametrize("tune", [False, True])
 @pytest.mark.parametrize("table", [[[1]] * 2, [[1], [2]], [["a", None], ["b", 1.5]] * 3])

@@ -11,6 +11,7 @@ import bnc_ref
 from bnc_ref import datasets, search
 from bnc_tools import BNClassifier
 from bnc_tools.classifier import parameters, searches, structure
+from tests.classifier.test_estimator import PAPER
 
 ROWS = datasets.artificial(20)[:600, [2, 3, 6, 7, 8, 9, 10, 11, 12, 15, 18, 19]]
 X, Y, C = ROWS[:, :-1], ROWS[:, -1], 11
@@ -28,7 +29,7 @@ def best(child, k):
 
 
 def graph_of(**params):
-    return BNClassifier(**params).fit(X, Y)._fitted.network.graph
+    return BNClassifier(**PAPER | params).fit(X, Y)._fitted.network.graph
 
 
 @pytest.mark.parametrize("k", [0, 1, 2])
@@ -86,7 +87,7 @@ def test_a_slow_fit_says_so_before_any_search(shape, params, advice, monkeypatch
     said = rf"{n_rows} rows, {n} columns and {m} classes may take minutes"
     with warnings.catch_warnings(), pytest.raises(UserWarning, match=f"{said}.*{advice}"):
         warnings.simplefilter("error")
-        BNClassifier(**params).fit(rows[:, :-1], rows[:, -1])
+        BNClassifier(**PAPER | params).fit(rows[:, :-1], rows[:, -1])
 
 
 def test_no_option_is_advised_that_is_in_use_and_a_quick_fit_says_nothing():

@@ -17,7 +17,7 @@ from bnc_ref import datasets
 from bnc_tools import BNClassifier, load
 from bnc_tools.classifier import key_factors
 from test_properties import close
-from tests.classifier.test_estimator import ORDER, fitted, patients, wide_model
+from tests.classifier.test_estimator import ORDER, PAPER, fitted, patients, wide_model
 
 STORED = Path(__file__).with_name("stored")
 VERSION_1 = STORED / "model_v1.json"
@@ -79,7 +79,7 @@ def test_importances_are_found_only_when_wanted_and_no_pickle_holds_training_row
     own = key_factors.importances
     monkeypatch.setattr(key_factors, "importances", lambda *a: calls.append(1) or own(*a))
     X, y = patients(3000)
-    model = fitted(X, y, measure="acc", start="naive_bayes")
+    model = fitted(X, y, measure="acc", start="naive_bayes", tune=False)
     model.predict(X)
     assert calls == []
     pickled = pickle.dumps(model)
@@ -171,7 +171,8 @@ def save_as_version_1(path):
 def test_a_file_that_passed_through_jq_opens_as_it_was(version, labels, tmp_path, need):
     need("jq")
     X = {"dose": [-0.0, 2.0, 1e17, 2.0] * 5, "ppm": np.arange(20.0) ** 2}
-    model = BNClassifier(alpha=[2.0, 3.0], pseudocount=1.0, class_order=labels)
+    model = BNClassifier(alpha=[2.0, 3.0], pseudocount=1.0, class_order=labels, **PAPER)
+    model.set_params(required=[("class", "dose"), ("class", "ppm")])
     model.fit(X, labels * 10).save(tmp_path / "m.json")
     if version == 1:
         save_as_version_1(tmp_path / "m.json")
@@ -186,7 +187,7 @@ def test_a_file_that_passed_through_jq_opens_as_it_was(version, labels, tmp_path
 
 def test_format_1_still_knows_the_states_that_it_made_of_bytes_and_durations(tmp_path):
     states = ["b''", "b'?'", "b'Z\\xc3\\xbcrich'", "2 days 00:00:00"]
-    BNClassifier().fit({"v": states * 5}, [0, 1, 2, 3] * 5).save(tmp_path / "m.json")
+    BNClassifier(**PAPER).fit({"v": states * 5}, [0, 1, 2, 3] * 5).save(tmp_path / "m.json")
     save_as_version_1(tmp_path / "m.json")
     asked = {"v": [b"", b"?", "Zürich".encode(), pd.Timedelta(days=2)]}
     assert load(tmp_path / "m.json").predict(asked).tolist() == [0, 1, 2, 3]
@@ -205,11 +206,12 @@ def test_a_failed_save_leaves_the_old_file_and_nothing_else(tmp_path, monkeypatc
     def full_disk(_):
         raise OSError("no space left")
 
-    (tmp_path / "m.json").write_text("old")
+    (tmp_path / "m.json").write_text(VERSION_1.read_text())
     monkeypatch.setattr(os, "fsync", full_disk)
     with pytest.raises(OSError, match="no space"):
         fitted().save(tmp_path / "m.json")
-    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"m.json": "old"}
+    left = {path.name: path.read_text() for path in tmp_path.iterdir()}
+    assert left == {"m.json": VERSION_1.read_text()}
 
 
 def in_pyagrum(model, folder):
@@ -241,7 +243,8 @@ def test_pyagrum_s_exact_inference_matches_ours(tmp_path):
 def awkward_model():
     states = [*AWKWARD, None] * 6
     X = {name: np.roll(np.array(states, object), i).tolist() for i, name in enumerate(AWKWARD[:11])}
-    return BNClassifier(class_order="nominal", measure="acc").fit(X, (AWKWARD[5:8] * 26))
+    arcs = [("class", name) for name in X]
+    return BNClassifier("acc", class_order="nominal", required=arcs).fit(X, (AWKWARD[5:8] * 26))
 
 
 def test_awkward_names_stay_distinct_in_xmlbif(tmp_path):

@@ -1,4 +1,4 @@
-"""Calls that may be mistakes get a warning, and odd but legal ones work."""
+"""Mistakes are refused, calls that may be mistakes get a warning, and odd but legal ones work."""
 
 from decimal import Decimal
 from fractions import Fraction
@@ -74,7 +74,7 @@ def test_a_frame_of_costs_is_read_as_its_axes_are_named(index, columns, is_true_
         model.set_params(decision=costs.rename_axis(index="true", columns="true")).predict(X)
 
 
-def test_indexes_in_different_orders_get_a_warning():
+def test_indexes_in_different_orders_are_refused():
     shuffled = X.sample(frac=1, random_state=0)
     model = quick().fit(shuffled, Y[shuffled.index])
     model.fit(X.set_axis(X.index + 1000), Y)  # other labels say nothing
@@ -85,7 +85,7 @@ def test_indexes_in_different_orders_get_a_warning():
         lambda: model.score(shuffled, Y),
         lambda: im_score(Y, Y[::-1]),
     ):
-        with pytest.warns(UserWarning, match="same labels in different orders"):
+        with pytest.raises(ValueError, match="same labels in different orders"):
             call()
 
 

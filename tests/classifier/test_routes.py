@@ -114,7 +114,7 @@ def run(*words):
 def test_fit_through_each_reader_and_predict_through_any_other(table_and_y, askers):
     """In naive Bayes every column counts. Importances play no part, so none are found."""
     table, y = table_and_y
-    expected = BNClassifier("cll", max_parents=0).fit(table, y).predict_proba(table)
+    expected = BNClassifier(max_parents=0, tune=False).fit(table, y).predict_proba(table)
     with TemporaryDirectory() as folder, patch.object(key_factors, "importances", lambda *_: []):
         model, file = Path(folder) / "m.json", Path(folder) / "t.csv"
         for trained, asked in zip(ROUTES, askers, strict=True):
@@ -125,15 +125,14 @@ def test_fit_through_each_reader_and_predict_through_any_other(table_and_y, aske
                     file,
                     "--target",
                     "y",
-                    "--measure",
-                    "cll",
+                    "--no-tune",
                     "--max-parents",
                     0,
                     "-o",
                     model,
                 )
             else:
-                BNClassifier("cll", max_parents=0).fit(ROUTES[trained](table), y).save(model)
+                BNClassifier(max_parents=0, tune=False).fit(ROUTES[trained](table), y).save(model)
             if isinstance(X := ROUTES[asked](table), str):  # 2019 alone would be no header
                 file.write_text(ROUTES[asked](table | {"y": y.tolist()}), "utf-8")
                 posterior = np.array(run("predict", model, file))[1:, 1:].astype(float)
@@ -166,13 +165,12 @@ def test_a_column_s_name_is_known_again_in_another_spelling(trained, asked):
     assert model.predict(pd.DataFrame([[1, 0], [0, 1]], columns=asked)).tolist() == [0, 1]
 
 
-def test_numbered_columns_go_by_position_only_if_they_count_from_0_or_none_is_known():
+def test_numbered_columns_go_by_position_only_if_they_count_from_0():
     model = BNClassifier().fit(pd.DataFrame([[0, 1], [1, 0]] * 5, columns=[1, 2]), [0, 1] * 5)
     assert model.predict(pd.DataFrame([[0, 1]])).tolist() == [0]
-    with pytest.warns(UserWarning, match="matched by position"):
-        assert model.predict({"a": [0], "b": [1]}).tolist() == [0]
-    with pytest.raises(ValueError, match="lacks the column"):
-        model.predict({2: [1], 3: [0]})
+    for other in ({"a": [0], "b": [1]}, {2: [1], 3: [0]}):
+        with pytest.raises(ValueError, match="lacks the column"):
+            model.predict(other)
 
 
 def test_an_array_goes_by_position_and_a_lone_column_0_by_name():

@@ -19,7 +19,7 @@ from bnc_tools import BNClassifier, im_score, load
 from bnc_tools.classifier.held_out import HeldOut
 from bnc_tools.classifier.tuned import SMOOTHINGS, Recipe, TunedNetwork
 from test_properties import close, exact_posterior, for_all, problems
-from tests.classifier.test_estimator import ORDER, as_coded, fitted, patients, wide_model
+from tests.classifier.test_estimator import ORDER, PAPER, as_coded, fitted, patients, wide_model
 from tests.classifier.test_models import VERSION_1, in_pyagrum, peer_posterior
 
 
@@ -36,11 +36,11 @@ def survey(n, seed):
 
 @pytest.fixture(scope="module")
 def tuned():
-    return BNClassifier(tune=True).fit(*survey(1000, 0))
+    return BNClassifier("im_alpha").fit(*survey(1000, 0))
 
 
 def test_tuning_keeps_the_graph_and_gives_better_probabilities_on_new_rows(tuned):
-    plain, (X, y) = BNClassifier().fit(*survey(1000, 0)), survey(5000, 1)
+    plain, (X, y) = BNClassifier(**PAPER).fit(*survey(1000, 0)), survey(5000, 1)
     assert tuned.arcs_ == plain.arcs_
     assert log_loss(y, tuned.predict_proba(X)) < log_loss(y, plain.predict_proba(X)) - 0.02
 

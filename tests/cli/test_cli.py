@@ -136,7 +136,7 @@ def test_evaluate_is_a_cross_validation_of_the_estimator(bnc):
 def test_a_class_of_one_row_can_be_evaluated(bnc):
     Path("r.csv").write_text("x,y\n" + "a,0\nb,0\n" * 5 + "b,1\n")
     result = json.loads(bnc("evaluate", "r.csv", "--target", "y", "--json")[1])
-    assert result["results"]["im_alpha"]["confusion"] == [[10, 1], [0, 0]]
+    assert result["results"]["cll"]["confusion"] == [[10, 1], [0, 0]]
 
 
 def test_score_knows_the_order_or_says_that_there_is_none(bnc):
@@ -182,7 +182,7 @@ def test_labels_that_a_spreadsheet_would_run_stay_text_and_can_be_scored(bnc):
         ("fit t.csv --target y -o m", "no column 'y', only 'age', 'smoker'"),
         ("fit t.csv --target 4 -o m", "--no-header"),
         ("fit t.csv --target age -o m", "the limit is 100; a continuous target"),
-        ("fit t.csv --target smoker -o t.csv", "would overwrite the table"),
+        ("fit t.csv --target smoker -o t.csv", "a file of another kind"),
         ("fit t.csv --target smoker -o no/m", "there is no folder"),
         ("fit t.csv --target smoker -o .", "not a regular file"),
         ("fit t.csv --target smoker -o m --order no,maybe", "lacks 'yes'"),
@@ -204,7 +204,7 @@ def test_labels_that_a_spreadsheet_would_run_stay_text_and_can_be_scored(bnc):
         ("evaluate t.csv --target smoker --folds 1", "number of folds"),
         ("predict t.csv t.csv", "is no model file"),
         ("show no.json", "No such file"),
-        ("score t.csv --true smoker --predicted town --alpha 0", "alpha must be"),
+        ("score t.csv --true smoker --predicted smoker --alpha 0", "alpha must be"),
     ],
 )
 def test_a_mistake_gets_one_line(command, cause, bnc):
@@ -238,6 +238,7 @@ def test_progress_shows_on_a_terminal(words, stage):
     np.savetxt("big.csv", datasets.artificial(8)[:400], "%d", ",", header=header, comments="")
     ours, theirs = pty.openpty()
     command = [sys.executable, "-m", "bnc_tools", *words, "big.csv", "--target", "y"]
+    command += ["--measure", "im_alpha"]
     env = os.environ | {"PYTHONPATH": str(ROOT)}
     with subprocess.Popen(command, stdout=theirs, stderr=theirs, env=env), suppress(OSError):
         os.close(theirs)

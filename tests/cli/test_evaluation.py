@@ -18,6 +18,7 @@ from bnc_ref import datasets, measures
 from bnc_tools import BNClassifier, load
 from bnc_tools.cli import plot
 from test_properties import close
+from tests.classifier.test_estimator import PAPER
 from tests.classifier.test_tuning import survey
 
 EVALUATE = ["evaluate", "s.csv", "--target", "y", "--folds", 3]
@@ -39,11 +40,12 @@ def test_every_figure_is_that_of_the_held_out_rows(bnc, table):
     folds = datasets.stratified_folds(y, 3)
     posterior, bayes, x = np.zeros((900, 3)), np.zeros((900, 3)), np.zeros(900)
     naive = {"start": "naive_bayes", "required": [("class", k) for k in X], "max_parents": 0}
+    naive |= PAPER
     for test in (folds == k for k in range(3)):
         model = BNClassifier(decision="balanced").fit(X[~test], y[~test])
         posterior[test], x[test] = model.predict_proba(X[test]), model.predict(X[test])
         bayes[test] = BNClassifier(**naive).fit(X[~test], y[~test]).predict_proba(X[test])
-    own, baselines = found["results"]["im_alpha"], found["baselines"]
+    own, baselines = found["results"]["cll"], found["baselines"]
     assert own["precision"] == close(metrics.precision_score(y, x, average=None))
     assert own["log_loss"] == close(metrics.log_loss(y, posterior))
     aucs = [
@@ -55,14 +57,14 @@ def test_every_figure_is_that_of_the_held_out_rows(bnc, table):
     largest = baselines["largest_class"]
     assert (largest["confusion"][0], largest["auc"]) == (np.bincount(y).tolist(), 0.5)
     gap = found["differences"][0]
-    assert (gap["of"], gap["minus"]) == ("im_alpha", "largest_class")
+    assert (gap["of"], gap["minus"]) == ("cll", "largest_class")
     assert gap["im"] == close(own["measures"]["im"] - largest["measures"]["im"])
     assert gap["im_interval"][0] < gap["im"] < gap["im_interval"][1]
 
 
 def test_the_text_leads_with_the_verdict_and_the_class_that_is_never_found(bnc, table):
     lead = bnc(*EVALUATE)[1].split("95% interval")[0]
-    assert re.search(r"IM by im_alpha is .* largest class: \S+ \(\S+ to \S+\)", lead)
+    assert re.search(r"IM by cll is .* largest class: \S+ \(\S+ to \S+\)", lead)
     assert re.search(
         rf"class 2 is almost never predicted: \d of its {sum(table[1] == 2)} rows", lead
     )
@@ -72,7 +74,7 @@ def test_the_text_leads_with_the_verdict_and_the_class_that_is_never_found(bnc, 
 
 def test_a_key_factor_matters_in_every_fold_and_noise_does_not(bnc):
     words = [*EVALUATE, "--json", "--require", "y", "noise", "--require", "y", "risk"]
-    (risk,) = json.loads(bnc(*words)[1])["results"]["im_alpha"]["key_factors"]
+    (risk,) = json.loads(bnc(*words)[1])["results"]["cll"]["key_factors"]
     assert (risk["column"], risk["folds_mattered"], risk["folds_used"]) == ("risk", 3, 3)
 
 
@@ -80,10 +82,8 @@ def test_the_text_and_the_picture_name_the_target_the_settings_and_the_rule(bnc,
     monkeypatch.setitem(pytest.importorskip("matplotlib").rcParams, "svg.fonttype", "none")
     out = bnc(*EVALUATE, "--max-parents", 1, "--decision", "im", "--plot", "p.svg")[1]
     for words in (out, " ".join(ElementTree.parse("p.svg").getroot().itertext())):
-        for part in ("Target: y", "--measure im_alpha --max-parents 1", "Decision rule: im"):
+        for part in ("Target: y", "--measure cll --max-parents 1", "Decision rule: im"):
             assert part in words
-    assert "--tune usually" in out
-    assert "--tune usually" not in bnc(*EVALUATE, "--tune")[1]
 
 
 @pytest.mark.parametrize(
@@ -109,12 +109,12 @@ def test_a_picture_that_cannot_be_written_leaves_the_old_one(bnc, monkeypatch):
     def full(_):
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    Path("p.png").write_bytes(b"old")
+    Path("p.png").write_bytes(b"\x89PNG old")
     monkeypatch.setattr("os.fsync", full)
     status, out, err = bnc(*EVALUATE, "--measure", "acc", "--plot", "p.png")
     assert (status, "cannot write p.png: No space" in err, "900 rows" in out) == (2, True, True)
     assert {p.name: p.read_bytes() for p in Path().glob("*") if p.name != "s.csv"} == {
-        "p.png": b"old"
+        "p.png": b"\x89PNG old"
     }
 
 
@@ -131,7 +131,7 @@ def test_a_nominal_class_that_a_fold_lacks_is_evaluated_with_costs(bnc):
     Path("n.csv").write_text("x,y\n" + "p,a\nq,b\n" * 6 + "q,c\n")
     Path("costs.csv").write_text("predicted,b,c\na,0,\nb,,7\n")
     out = bnc("evaluate", "n.csv", "--target", "y", "--decision", "costs.csv", "--json")[1]
-    assert np.sum(json.loads(out)["results"]["im_alpha"]["confusion"], axis=0).tolist() == [6, 6, 1]
+    assert np.sum(json.loads(out)["results"]["cll"]["confusion"], axis=0).tolist() == [6, 6, 1]
 
 
 def test_a_file_of_costs_may_not_name_a_prediction_twice(bnc):
@@ -175,7 +175,7 @@ def test_predict_keeps_columns_gives_reasons_and_feeds_score(bnc, table):
     assert [int(row[0]) for row in likeliest[1:]] == model.predict_proba(X).argmax(axis=1).tolist()
     assert (
         "which the output has already"
-        in bnc("predict", "m", "p.csv", "--what-if", "--keep", "predicted")[2]
+        in bnc("predict", "m", "p.csv", "--what-if", "--keep", ",".join(header))[2]
     )
 
 

@@ -89,10 +89,11 @@ def test_classes_that_a_reader_would_merge_are_written_apart():
 
 
 @pytest.mark.parametrize("true", ["0110", "nyyn"])
-def test_probabilities_in_place_of_labels_get_a_note(true, bnc):
+def test_probabilities_in_place_of_labels_are_refused(true, bnc):
     rows = [f"{y},{p}" for y, p in zip(true, [0.1, 0.9, 0.8, 0.2], strict=True)]
     Path("p").write_text("\n".join(["t,p", *rows]))
-    assert "probabilities" in bnc("score", "p", "--true", "t", "--predicted", "p")[2]
+    status, _, err = bnc("score", "p", "--true", "t", "--predicted", "p")
+    assert (status, "probabilities" in err) == (2, True)
 
 
 def test_remembered_gaps_add_to_the_usual_ones_but_a_state_stays_a_state(bnc):
@@ -155,7 +156,7 @@ def test_a_test_file_is_helped_by_the_options_and_not_bound(training, options, e
     Path("t").write_text(training + "\xfc,0\n\xf6,1\n" * 4, encoding)
     Path("new").write_text("x;y\n\xfc;0\n\xf6;1\n\xfc;NA\n", "utf-8")
     out = bnc("evaluate", "t", "--target", "y", "--test", "new", "--json", *options)[1]
-    assert json.loads(out)["results"]["im_alpha"]["confusion"] == [[1, 0], [0, 1]]
+    assert json.loads(out)["results"]["cll"]["confusion"] == [[1, 0], [0, 1]]
 
 
 @pytest.mark.parametrize(("a", "b", "new"), [("1,5", "2,5", "offen"), ("+a", "b", "+c")])
@@ -169,9 +170,10 @@ def test_a_new_label_is_named_by_its_line_and_spoils_no_other(a, b, new, bnc):
         assert f"line 4 has the class {new!r}" in notes
 
 
-def test_score_says_when_a_class_of_the_model_loses_its_place(bnc):
+def test_in_score_a_class_of_the_model_that_is_in_no_row_keeps_its_place(bnc):
     Path("p").write_text("y,predicted,p(1),p(2),p(3)\n1,1,1,0,0\n3,1,1,0,0\n")
-    assert "give --order" in bnc("score", "p", "--true", "y", "--predicted", "predicted")[2]
+    found = json.loads(bnc("score", "p", "--true", "y", "--predicted", "predicted", "--json")[1])
+    assert (found["classes"], found["measures"]["mae"]) == ([1, 2, 3], 1)
 
 
 def test_an_error_names_the_remembered_option_that_led_to_it(bnc):
@@ -189,11 +191,16 @@ def test_an_error_names_the_remembered_option_that_led_to_it(bnc):
         ("q,r,y\n" + "a,b,no\nb,a,yes\n" * 4 + "Total,All,Both\n", 10),
         ("q,r,y\n" + "a,1,0\nb,2,1\n" * 4 + "Total,12,4\n", 10),
         ("q,r,y\n" + "a,b,no\nb,a,yes\n" * 4 + "a,a,rare\n", None),
+        ("who,q,y\n" + "".join(f"p{i},a,{i % 2}\n" for i in range(9)) + "Opossum,a,2\n", None),
+        ("shop,sales,y\n" + "a,400,1\nb,400,2\nc,400,3\n" * 4 + "Total,1200,120\n", 14),
     ],
 )
-def test_a_row_that_is_no_data_is_named_but_a_rare_class_is_not(text, line, bnc):
-    err = fit(bnc, text)
-    assert f"line {line} may be no data" in err if line else "no data" not in err
+def test_a_row_that_is_no_data_is_refused_but_a_rare_class_is_not(text, line, bnc):
+    Path("t").write_text(text)
+    status, _, err = bnc("fit", "t", "--target", "y", "-o", "m")
+    assert (status, f"line {line} seems to be a second header" in err) == (
+        (2, True) if line else (0, False)
+    )
 
 
 def test_the_advice_about_a_file_of_costs_works(bnc):

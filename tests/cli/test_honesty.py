@@ -77,10 +77,9 @@ EVALUATE = ["evaluate", "t.csv", "--target", "y", "--measure", "im", "--start", 
 
 def test_on_repeated_visits_just_a_grouped_evaluation_sees_that_nothing_is_learned(bnc):
     visits().to_csv("t.csv", index=False)
-    plain = json.loads(bnc(*EVALUATE, "--json")[1])
+    plain = json.loads(bnc(*EVALUATE, "--json", "--independent")[1])
     grouped = json.loads(bnc(*EVALUATE, "--json", "--group", "patient_id")[1])
     assert plain["results"]["im"]["measures"]["acc"] > 0.9
-    assert any("'patient_id' is named like an ID" in text for text in plain["warnings"])
     assert grouped["results"]["im"]["measures"]["acc"] < 0.5
     assert grouped["differences"][0]["im_interval"][1] > 0
     assert (grouped["group"], grouped["groups"]) == ("patient_id", 60)
@@ -101,10 +100,10 @@ def test_fit_takes_the_group_as_the_estimator_does_and_not_as_a_feature(bnc):
     assert load("m").predict_proba(X) == close(own.predict_proba(X))
 
 
-def test_copies_are_told_of_but_not_those_that_few_states_give_by_chance(bnc):
+def test_copies_are_grouped_but_not_those_that_few_states_give_by_chance(bnc):
     rows = pd.DataFrame(datasets.artificial(9)[:200, 10:], columns=[*"abcdefghi", "y"])
     pd.concat([rows, rows[:100]]).to_csv("t.csv", index=False)
-    assert re.search(r"\d+ of the 300 rows are exact copies", bnc(*EVALUATE)[1])
+    assert re.search(r"300 rows in \d+ groups of copies", bnc(*EVALUATE)[1])
     rows[["h", "i", "y"]].to_csv("t.csv", index=False)
     assert "copies" not in bnc(*EVALUATE)[1]
 
@@ -159,9 +158,9 @@ def test_a_test_file_gives_what_fit_predict_and_score_give(decision, bnc):
 def test_a_test_file_counts_its_own_groups_and_is_refused_before_the_search(bnc, monkeypatch):
     visits().to_csv("t.csv", index=False)
     pd.concat([visits(20, seed=1), visits()[:12]]).to_csv("new.csv", index=False)
-    out = bnc(*EVALUATE, "--group", "patient_id", "--test", "new.csv")[1]
-    assert "132 rows in 22 groups" in out
-    assert "2 of the test table's groups are in the training table too" in out
+    words = [*EVALUATE, "--group", "patient_id", "--test", "new.csv"]
+    assert "error: 2 of the test table's groups are in the training table too" in bnc(*words)[2]
+    assert "132 rows in 22 groups" in bnc(*words, "--independent")[1]
     monkeypatch.delattr("bnc_ref.learn")
     visits().drop(columns="y").to_csv("new.csv", index=False)
     assert "new.csv has no column 'y'" in bnc(*EVALUATE, "--test", "new.csv")[2]

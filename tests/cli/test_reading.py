@@ -37,7 +37,7 @@ def test_a_row_alone_has_the_numbers_that_it_had_in_its_file(bnc):
     fit(bnc, "pay\tdose\ty\n" + "59.506\t2,5\thigh\n60\t3\tlow\n59.506\t3\thigh\n" * 4)
     classes, err = predicted(bnc, "pay\tdose\n59.506\t3\n")
     assert (classes, "as in training is 59506" in err) == (["high"], True)
-    assert "summed out" in predicted(bnc, "pay\tdose\n59.506\t3\n", "--decimal", "point")[1]
+    assert predicted(bnc, "pay\tdose\n59.506\t3\n", "--decimal", "point")[0] == ["low"]
     classes, err = predicted(bnc, "pay\tdose\n59506\t2.5\n60.000\t3\n")
     assert (classes, "another decimal mark" in err) == (["high", "low"], True)
 
@@ -196,7 +196,7 @@ def shell(command, folder):
     ],
 )
 def test_a_table_is_never_replaced_by_its_model(command, tmp_path):
-    assert "would overwrite the table" in shell(command, tmp_path).stderr
+    assert "a file of another kind" in shell(command, tmp_path).stderr
     assert (tmp_path / "t.csv").read_text() == PLAIN
 
 
@@ -252,11 +252,14 @@ def test_advice_to_delete_a_row_names_all_its_lines(bnc):
     rows = "".join(f"{'pq'[i % 2]},{'ab'[i % 2]}\n" for i in range(20))
     Path("t.csv").write_text(f'x,y\n"Which\nof these?","And\nthen?"\n{rows}')
     err = bnc("fit", "t.csv", "--target", "y", "-o", "m")[2]
-    assert "lines 2 to 4" in err and "delete those lines" in err
+    assert "lines 2 to 4" in err and "Delete those lines" in err
 
 
-def test_ticked_boxes_beside_decimal_points_get_a_note(bnc):
-    Path("t.csv").write_text("boxes,w,y\n" + '"1,7",0.5,a\n2,1.5,b\n"3,4",2.5,a\n' * 4)
-    assert "'1,7' in column 'boxes'" in bnc("fit", "t.csv", "--target", "y", "-o", "m")[2]
-    Path("t.csv").write_text("boxes,w,y\n" + '"1,7","0,5",a\n2,"1,5",b\n' * 4)
-    assert "boxes" not in bnc("fit", "t.csv", "--target", "y", "-o", "m")[2]
+def test_ticked_boxes_beside_decimal_points_are_refused_with_a_remedy_that_works(bnc):
+    text = "boxes,w,y\n" + '"1,10",0.5,a\n"1,1",1.5,b\n2,2.5,a\n' * 4
+    Path("t.csv").write_text(text)
+    status, _, err = bnc("fit", "t.csv", "--target", "y", "-o", "m")
+    assert (status, "'1,10' in column 'boxes'" in err, "--decimal point" in err) == (2, True, True)
+    fit(bnc, text, "--decimal", "point")
+    assert load("m")._fitted.variables[0].values == ("1,1", "1,10", "2")
+    assert "boxes" not in fit(bnc, "boxes,w,y\n" + '"1,7","0,5",a\n2,"1,5",b\n' * 4)

@@ -1,4 +1,4 @@
-"""Rows that belong together are seen by evidence, and independent rows get no warning."""
+"""Rows that belong together are seen by evidence, and independent rows are let through."""
 
 import numpy as np
 import pandas as pd
@@ -15,7 +15,7 @@ TEST += ["--test", "b.csv"]
 
 def found(y, **columns):
     columns = [frames.column(list(map(str, cells)), name) for name, cells in columns.items()]
-    return [subject.column for subject in leaks.subjects(columns, y * 1)]
+    return [subject.column for subject in leaks.subjects(columns, y.tolist())]
 
 
 @pytest.mark.parametrize("name_of", [lambda k: k, lambda k: f"Dr {k}"])
@@ -38,8 +38,8 @@ def test_row_numbers_in_both_files_are_no_people_and_groups_match_in_any_spellin
     for name, kind in (("a.csv", int), ("b.csv", float)):
         table = pd.DataFrame(rng.integers(5, size=(300, 3)), columns=["x", "site", "y"])
         table.astype({"site": kind}).assign(id=range(300)).to_csv(name, index=False)
-    assert "--group" not in bnc(*TEST)[1]
-    assert "5 of the test table's groups are in the training" in bnc(*TEST, "--group", "site")[1]
+    assert bnc(*TEST)[0] == 0
+    assert "5 of the test table's groups are in the training" in bnc(*TEST, "--group", "site")[2]
 
 
 def test_a_measurement_that_decides_the_class_is_no_person():
@@ -57,7 +57,7 @@ def test_chance_is_seldom_taken_for_people(shares):
 def test_no_real_table_of_independent_rows_has_people(data_folder):
     for path in sorted(data_folder.glob("ordinal/*.csv")):
         columns = files.read(path.name, path.read_bytes(), Dialect()).columns
-        y = columns.pop("class").index
+        y = columns.pop("class").cells
         assert leaks.subjects(columns.values(), y) == [], path.name
 
 
@@ -65,11 +65,11 @@ def test_a_test_file_is_checked_alone_and_beside_the_training_file(bnc):
     def warned(train, test):
         for table, name in ((train, "a.csv"), (test, "b.csv")):
             table.rename(columns={"patient_id": "who"}).to_csv(name, index=False)
-        return bnc(*TEST, "--ignore", "who")[1]
+        return bnc(*TEST, "--ignore", "who")[2]
 
     table = visits(100)
     out = warned(table[::6], visits(100, seed=1))
-    assert "'who' of the test table has 100 values" in out and "intervals are too narrow" in out
+    assert "'who' of the test table has 100 values" in out and "--group who" in out
     assert "'who' of the two tables has 100 values" in warned(table[::6], table[1::6])
     assert "'who'" not in warned(table[::6], visits(100, seed=1)[::6])
 
@@ -81,7 +81,5 @@ def test_test_rows_that_repeat_training_rows_are_counted(n_states, n_copied, tol
     table["y"] = rng.integers(2, size=500)
     table[:300].to_csv("a.csv", index=False)
     table[300 - n_copied :].astype(float).to_csv("b.csv", index=False)
-    out = bnc(*TEST)[1]
-    assert (
-        (f"{told} of the 230 test rows repeat" in out) == ("repeat a training" in out) == (told > 0)
-    )
+    status, _, err = bnc(*TEST)
+    assert (f"{told} of the 230 test rows repeat" in err) == (status == 2) == (told > 0)

@@ -61,8 +61,6 @@ def right_mostly(m, n=500):
 
 WORDS = np.array(["Yes", "No", "Maybe", "Never"])
 MISMATCHES = {
-    "case": lambda t, p: (WORDS[t % 2], np.char.lower(WORDS[p % 2])),
-    "case of one": lambda t, p: (WORDS[t], np.where((p == 0) & (t == 0), "yes", WORDS[p])),
     "from 0": lambda t, p: (t + 1, p),
     "from 0, and never 0": lambda t, p: (t + 1, p.clip(1)),
     "swapped": lambda t, p: (t % 2, 1 - p % 2),
@@ -78,6 +76,20 @@ def test_labels_that_do_not_match_are_never_better(spoil, bnc):
     assert ("better than" in out, "The labels may not match" in out) == (False, True)
     _, out, err = bnc(*SCORE, "--json")
     assert json.loads(out)["warnings"][0] in err
+
+
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        lambda t, p: (WORDS[t % 2], np.char.lower(WORDS[p % 2])),
+        lambda t, p: (WORDS[t], np.where((p == 0) & (t == 0), "yes", WORDS[p])),
+        lambda t, p: (WORDS[t], np.take(list("YNMV"), p)),
+    ],
+)
+def test_labels_that_plainly_do_not_match_are_refused(spoil, bnc):
+    save(*spoil(*right_mostly(4)))
+    status, out, err = bnc(*SCORE)
+    assert (status, out, "Spell" in err) == (2, "", True)
 
 
 @pytest.mark.parametrize("m", [2, 4, 20])
@@ -103,26 +115,28 @@ def test_rare_classes_on_one_side_alone_and_a_test_file_of_one_class_are_no_mism
     assert "not match" not in bnc(*TEST)[1]
 
 
-@pytest.mark.parametrize("names", [["yes", "no"], ["No", "Yes"]])
+@pytest.mark.parametrize("names", [["yes", "no"], ["Y", "N"], ["No", "Yes"]])
 def test_a_test_file_with_other_labels_is_never_better(names, bnc):
     y, x = right_mostly(2)
     pd.DataFrame({"x": x, "y": WORDS[y]}).to_csv("a.csv", index=False)
     pd.DataFrame({"x": x, "y": np.take(names, y)}).to_csv("b.csv", index=False)
-    out = bnc(*TEST)[1]
-    assert ("better than" in out, "The labels may not match" in out) == (False, True)
+    status, out, err = bnc(*TEST)
+    said = "labels may not match" in out if names[0] == "No" else "labels do not match" in err
+    assert (status, "better than" in out, said) == (0 if names[0] == "No" else 2, False, True)
 
 
-def test_each_function_that_compares_labels_warns():
+def test_each_function_that_compares_labels_refuses_or_warns():
     y, x = right_mostly(2)
     model = BNClassifier("im").fit(x[:, None], WORDS[y])
     lower = np.char.lower(WORDS[y])
     for compare in (
-        lambda: im_score(y + 1, x),
         lambda: model.score(x[:, None], lower),
         lambda: im_scorer("nominal")(model, x[:, None], lower),
     ):
-        with pytest.warns(UserWarning, match="The labels may not match"):
+        with pytest.raises(ValueError, match="nearly the same"):
             compare()
+    with pytest.warns(UserWarning, match="The labels may not match"):
+        im_score(y + 1, x)
 
 
 def test_a_test_file_of_one_group_has_a_result_and_no_interval(bnc):
