@@ -104,16 +104,14 @@ def encode(X: Any, y: Any, groups: Ints | None, settings: Settings) -> Coded:
         if variable.is_binned:
             numbers[len(variables)] = rows.astype(float)
         variables.append(variable)
-        codes.append(
-            np.where(is_rare, len(variable.states) - 1, variable.codes(items)[column.index])
-        )
+        codes.append(variable.codes(items)[column.index])
+        codes[-1][is_rare] = len(variable.states) - 1
     if left_out:
         warn("left out " + ", ".join(f"{name!r} ({why})" for name, why in left_out.items()))
 
     if groups is None:
-        groups = copies(
-            [column.index for column in columns if column.name not in left_out], y_codes
-        )
+        features = [column.index for column in columns if column.name not in left_out]
+        groups = copies(features, y_codes)
     named = frames.are_named(keys)
     book = Codebook(names, named, columns[0].dialect, variables, left_out, target, classes, ordinal)
     return Coded(book, np.array([*codes, y_codes]).T, groups, numbers)

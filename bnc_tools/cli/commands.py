@@ -131,8 +131,9 @@ def _paired(args: Namespace) -> labels.Paired:
         raise ValueError(f"{args.file}: line {line} has no prediction")
     if listed:
         doubts.warn_of_new_classes(table.source, true, listed)
-    elif args.order is None:
-        doubts.check_ends([table.columns[column.name] for column in columns], table.source, true)
+    else:
+        both = [table.columns[column.name] for column in columns]
+        doubts.check_ends(both, table.source, true, inputs.words(args.order))
 
     order = inputs.class_order(args, true)
     paired = labels.pair(true, predicted, order, listed if args.order is None else ())

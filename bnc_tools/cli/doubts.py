@@ -38,11 +38,13 @@ def check_gaps_of_target(column: Column, y: Sequence[Label | None]) -> None:
                 )
 
 
-def check_ends(columns: Collection[Column], source: Source, y: Sequence[Label]) -> None:
+def check_ends(
+    columns: Collection[Column], source: Source, y: Sequence[Label], order: list[str]
+) -> None:
     """The first row may be a second header, and the last a total. Such a row has a class of its
     own, and says that it is a total, or is mostly words of its own in columns that repeat."""
     for row in (0, len(y) - 1) if len(y) >= len(set(y)) + 2 else ():
-        if y.count(y[row]) > 1:
+        if y.count(y[row]) > 1 or values.match([y[row]], order) != [values.UNKNOWN]:
             continue
         cells = {c: c.items[c.index[row]] for c in columns if c.items[c.index[row]]}
         alone = [c for c in cells if np.sum(c.index == c.index[row]) == 1]
@@ -52,7 +54,7 @@ def check_ends(columns: Collection[Column], source: Source, y: Sequence[Label]) 
             where, them = _lines(source, row)
             raise ValueError(
                 f"{where} seems to be a second header or a total: it alone has the class "
-                f"{y[row]!r:.50}. Delete {them}. If it is data, move it, or give --order"
+                f"{y[row]!r:.50}. Delete {them}. If it is data, move it, or list it in --order"
             )
 
 

@@ -39,15 +39,14 @@ def run(args: Namespace) -> None:
     for classifier in classifiers.values():
         classifier.set_params(class_order=order, decision=decision)
 
-    quick = _quick_model(args, table)
     if args.test is None:
         _stop_at_subjects(args, leaks.subjects(table.others.values(), train.y), "")
-        train = _with_copies(train, quick)
+        train = _with_copies(train, _quick_model(args, table))
         typed = train._replace(X=schema.typed(train.X.values()))
         k = 5 if args.folds is None else args.folds
         splits = validation.folds(typed, table.classes, k, args.seed)
     else:
-        splits = [(train, _test_rows(args, table, quick))]
+        splits = [(train, _test_rows(args, table, _quick_model(args, table)))]
     classes, ordinal = labels.order([*table.classes, *splits[0][1].y], table.order)
     sizes = Counter({label: train.y.count(label) for label in table.classes})
     in_jobs = partial(_answers, n_jobs=args.jobs)
@@ -159,9 +158,8 @@ def _with_copies(rows: Rows, model: Model) -> Rows:
     if rows.groups is not None:
         return rows
     features = [rows.X[name].index for name in model.nodes[:-1]]
-    return rows._replace(
-        groups=encoding.copies(features, np.unique(rows.y, return_inverse=True)[1])
-    )
+    y = np.unique(rows.y, return_inverse=True)[1]
+    return rows._replace(groups=encoding.copies(features, y))
 
 
 def _test_rows(args: Namespace, training: Training, model: Model) -> Rows:

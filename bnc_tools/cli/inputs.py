@@ -58,15 +58,14 @@ def classifier(args: Namespace, measure: str | None) -> BNClassifier:
     """With all but the class order and the decision, which need the files."""
     if args.alpha is not None and "im_alpha" not in words(args.measure or "im_alpha"):
         raise ValueError(f"--alpha is for im_alpha, and not for --measure {args.measure}")
+    takes_alpha = args.alpha is not None and measure in (None, "im_alpha")
     return BNClassifier(
         measure,
         search=args.search,
         start=None if args.start is None else tuple(words(args.start)),
         required=args.require,
         forbidden=args.forbid,
-        alpha=None
-        if args.alpha is None or measure not in (None, "im_alpha")
-        else _alphas(args.alpha),
+        alpha=_alphas(args.alpha) if takes_alpha else None,
         max_parents=args.max_parents,
         max_candidates=args.max_candidates,
         random_state=args.seed,
@@ -169,16 +168,14 @@ def training(args: Namespace) -> Training:
                 f"an arc names {idle[0]!r}, which is a group or ignored, and no feature"
             )
 
-    (found,) = schema.read_labels(
-        [table.columns[target]], table.columns.values(), words(args.order)
-    )
-    if args.order is None:
+    listed = words(args.order)
+    (found,) = schema.read_labels([table.columns[target]], table.columns.values(), listed)
+    if not listed:
         doubts.check_gaps_of_target(table.columns[target], found)
     table, as_read = with_target(table, found, target)
     spelling = values.spellings(as_read)
     y = NamedLabels(target, [spelling[label] for label in as_read])
-    if args.order is None:
-        doubts.check_ends(table.columns.values(), table.source, y)
+    doubts.check_ends(table.columns.values(), table.source, y, listed)
     order = class_order(args, y)
     classes, ordinal = labels.order(y, order)
     if len(set(y)) < 2:

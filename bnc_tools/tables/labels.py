@@ -214,9 +214,9 @@ def mismatch(
         return None
 
     return (
-        f"The labels may not match: the predictions hold {_some(never_true)}, which the true labels "
-        f"lack, and those hold {_some(unknown)}. Spell or number both alike, or if all are "
-        "classes, list them in the order."
+        f"The labels may not match: the predictions hold {_some(never_true)}, which the true "
+        f"labels lack, and those hold {_some(unknown)}. Spell or number both alike, or if all "
+        "are classes, list them in the order."
     )
 
 

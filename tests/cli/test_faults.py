@@ -203,6 +203,13 @@ def test_a_row_that_is_no_data_is_refused_but_a_rare_class_is_not(text, line, bn
     )
 
 
+def test_a_total_is_refused_with_its_line_unless_the_order_names_its_class(bnc):
+    Path("t").write_text("q,r,y\n" + "a,1,0\nb,2,1\n" * 4 + "Total,12,4\n")
+    words = ["fit", "t", "--target", "y", "-o", "m", "--order"]
+    assert "line 10 seems to be" in bnc(*words, "0,1")[2]
+    assert bnc(*words, "0,1,4")[0] == 0
+
+
 def test_the_advice_about_a_file_of_costs_works(bnc):
     Path("c.csv").write_text('predicted,0,1\n0,$0,"$20,000"\n1,$500,$0\n')
     Path("t").write_text(PLAIN)
