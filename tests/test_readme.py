@@ -112,9 +112,9 @@ def test_the_means_that_the_results_take_of_table_15_are_those_of_its_rows():
 
 def test_its_figures_for_the_estimator_are_those_of_make_defaults():
     means = rows_under("| IM, nats", "experiments/estimator/defaults.md")["**mean**"]
-    defaults, _, cll, forest, _, boosting = means
-    assert f"mean IM {cll} nats against {forest} and {boosting} " in README
-    assert f"With its defaults it scores {defaults}." in README
+    _, defaults, by_im, forest, forest_by_im, boosting = means
+    assert f"mean IM {defaults} nats against {forest} and {boosting} " in README
+    assert f"it scores {by_im}, and a forest with the same rule ties, at {forest_by_im}" in README
 
 
 def test_its_rounded_figures_are_those_of_the_results():

@@ -40,9 +40,10 @@ same folds for every column. IM is that of each repeat's pooled matrix. For the 
 probabilities are clipped at 0.001.
 
 "defaults" is `BNClassifier()`, and "paper" is `BNClassifier("im_alpha", tune=False)`. A word after
-a comma is a decision rule.
-The forests have 200 trees, and the balanced one has `class_weight="balanced"` and leaves of 10.
-"boosting" is scikit-learn's `HistGradientBoostingClassifier` with its defaults.
+a comma is a decision rule. The forests have 200 trees, and the balanced one has leaves of 10 and
+`class_weight="balanced"`. "boosting" is scikit-learn's `HistGradientBoostingClassifier` with its
+defaults. The folds do not keep copies of a row together, which on winequality_red flatters a
+classifier that memorises them.
 
 The last table has the sets whose rarest class of 15 rows or more has a share under 5%, with the
 paper's three own problems. It gives that class's recall, and the mean recall of all classes.
