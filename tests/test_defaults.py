@@ -194,6 +194,12 @@ def test_repeated_people_stop_an_evaluation_before_any_work(bnc, monkeypatch):
     assert bnc(*EVALUATE, "--independent", "--max-parents", 0)[0] == 0
 
 
+def test_people_are_no_mere_copies_where_one_measurement_differs(bnc):
+    patients = noise(100).assign(who=[f"p{i}" for i in range(100)])
+    write(patients.loc[patients.index.repeat(6)].assign(dose=np.arange(600) / 7))
+    assert "--group who" in refusal(bnc, *EVALUATE)
+
+
 def test_a_test_table_that_overlaps_training_stops_it_too(bnc):
     write(noise(300)[:200])
     write(noise(300)[:100], "half.csv")

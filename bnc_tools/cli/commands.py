@@ -24,7 +24,7 @@ def fit(args: Namespace) -> None:
     X, y, groups = table.rows
     classifier = inputs.classifier(args, args.measure)
     classifier.set_params(class_order=table.order, decision=inputs.decision(args))
-    for subject in leaks.subjects(table.others.values(), y) if groups is None else ():
+    for subject in leaks.subjects(table.others.values(), X.values(), y) if groups is None else ():
         note(doubts.of_subject(subject, "", "the model may be too sure"))
     with progress("learning"):
         classifier.fit(X, y, groups).save(args.output)

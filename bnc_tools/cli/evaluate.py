@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from functools import partial
 from warnings import catch_warnings, simplefilter
@@ -21,7 +21,7 @@ from bnc_tools.evaluation.results import Comparison
 from bnc_tools.evaluation.validation import Answers, Rows, Task
 from bnc_tools.tables import LOGGER, files, frames, labels, schema, values
 from bnc_tools.tables.arrays import Values
-from bnc_tools.tables.columns import Dialect
+from bnc_tools.tables.columns import Column, Dialect
 from bnc_tools.tables.labels import Label, NamedLabels
 
 _ONE_GROUP = (
@@ -39,14 +39,16 @@ def run(args: Namespace) -> None:
     for classifier in classifiers.values():
         classifier.set_params(class_order=order, decision=decision)
 
+    quick = _quick_model(args, table)
     if args.test is None:
-        _stop_at_subjects(args, leaks.subjects(table.others.values(), train.y), "")
-        train = _with_copies(train, _quick_model(args, table))
+        features = [train.X[name] for name in quick.nodes[:-1]]
+        _stop_at_subjects(args, leaks.subjects(table.others.values(), features, train.y), "")
+        train = _with_copies(train, features)
         typed = train._replace(X=schema.typed(train.X.values()))
         k = 5 if args.folds is None else args.folds
         splits = validation.folds(typed, table.classes, k, args.seed)
     else:
-        splits = [(train, _test_rows(args, table, _quick_model(args, table)))]
+        splits = [(train, _test_rows(args, table, quick))]
     classes, ordinal = labels.order([*table.classes, *splits[0][1].y], table.order)
     sizes = Counter({label: train.y.count(label) for label in table.classes})
     in_jobs = partial(_answers, n_jobs=args.jobs)
@@ -153,13 +155,12 @@ def _stop_at_subjects(args: Namespace, subjects: list[leaks.Subject], where: str
         raise ValueError(doubts.of_subject(subjects[0], where, "the result would be too good"))
 
 
-def _with_copies(rows: Rows, model: Model) -> Rows:
+def _with_copies(rows: Rows, features: Iterable[Column]) -> Rows:
     """As groups, unless the user has said what the groups are."""
     if rows.groups is not None:
         return rows
-    features = [rows.X[name].index for name in model.nodes[:-1]]
     y = np.unique(rows.y, return_inverse=True)[1]
-    return rows._replace(groups=encoding.copies(features, y))
+    return rows._replace(groups=encoding.copies([column.index for column in features], y))
 
 
 def _test_rows(args: Namespace, training: Training, model: Model) -> Rows:
@@ -192,8 +193,9 @@ def _test_rows(args: Namespace, training: Training, model: Model) -> Rows:
                 f"{overlap}, so the result would be too good. Remove them, or cross-validate both "
                 "tables as one with --group. If they are separate cases, give --independent"
             )
-        _stop_at_subjects(args, leaks.subjects(table.columns.values(), y), " of the test table")
-        test = _with_copies(test, model)
+        subjects = leaks.subjects(table.columns.values(), X.values(), y)
+        _stop_at_subjects(args, subjects, " of the test table")
+        test = _with_copies(test, X.values())
     return test._replace(X=X or {model.columns[0]: frames.column([None] * len(y), "")})
 
 
@@ -212,5 +214,5 @@ def _across(training: Training, test: files.Table, y: list[Label]) -> list[leaks
         there = test.find(name) if len(test.matches(name)) == 1 else None
         if there and {*column.items} & {*there.items} - {None, *schema.MISSING}:
             joined.append(frames.column(column.cells + there.cells, name))
-    found = leaks.subjects(joined, [*training.rows.y, *y])
+    found = leaks.subjects(joined, joined, [*training.rows.y, *y])
     return [subject for subject in found if subject.by_evidence]

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -26,12 +26,13 @@ class Subject(NamedTuple):
     by_evidence: bool
 
 
-def subjects(columns: Collection[Column], y: Sequence[Label]) -> list[Subject]:
+def subjects(
+    columns: Collection[Column], features: Iterable[Column], y: Sequence[Label]
+) -> list[Subject]:
     """The `columns` are all but the target, and not just the features."""
     classes = np.unique(list(map(str, y)), return_inverse=True)[1]
     found = _subjects(columns, classes)
-    repeating = [column.index for column in columns if len(column.items) < len(y)]
-    if found and (copies := encoding.copies(repeating, classes)) is not None:
+    if found and (copies := encoding.copies([c.index for c in features], classes)) is not None:
         # Copies make every column look like a person's, so judge the other rows.
         rows = np.unique(copies, return_index=True)[1]
         found = [subject for subject in found if subject.by_name]

@@ -15,7 +15,7 @@ TEST += ["--test", "b.csv"]
 
 def found(y, **columns):
     columns = [frames.column(list(map(str, cells)), name) for name, cells in columns.items()]
-    return [subject.column for subject in leaks.subjects(columns, y.tolist())]
+    return [subject.column for subject in leaks.subjects(columns, [], y.tolist())]
 
 
 @pytest.mark.parametrize("name_of", [lambda k: k, lambda k: f"Dr {k}"])
@@ -58,7 +58,7 @@ def test_no_real_table_of_independent_rows_has_people(data_folder):
     for path in sorted(data_folder.glob("ordinal/*.csv")):
         columns = files.read(path.name, path.read_bytes(), Dialect()).columns
         y = columns.pop("class").cells
-        assert leaks.subjects(columns.values(), y) == [], path.name
+        assert leaks.subjects(columns.values(), columns.values(), y) == [], path.name
 
 
 def test_a_test_file_is_checked_alone_and_beside_the_training_file(bnc):
