@@ -318,6 +318,15 @@ def test_names_count_wherever_the_input_has_them():
         model.predict(X.set_axis([2019, 2020], axis=1))
 
 
+def test_shuffled_groups_are_refused_whatever_the_index_of_y():
+    X = pd.DataFrame({"a": [0, 1] * 10}, index=range(100, 120))
+    groups = pd.Series(range(20), index=X.index) // 2
+    y = X["a"].reset_index(drop=True)
+    assert BNClassifier().fit(X, y, groups).score(X, y) == 1
+    with pytest.raises(ValueError, match="indexes of X and groups"):
+        BNClassifier().fit(X, y, groups[::-1])
+
+
 def test_a_misspelt_column_is_not_summed_out(bnc):
     write({"helmet": ["yes", "no"] * 9, "speed": [1, 2, 3] * 6, "y": [0, 1] * 9})
     bnc(*FIT)
@@ -425,8 +434,48 @@ def test_classes_that_differ_in_case_are_refused_unless_the_order_names_both(twi
 def test_one_word_among_numbered_classes_does_not_take_their_order(bnc):
     write({"x": [0, 1, 2] * 20, "y": [1, 2, 3] * 10 + ["two", 2, 3] + [1, 2, 3] * 9})
     for words in (FIT, EVALUATE):
-        assert "the class 'two' is a word among numbers" in refusal(bnc, *words)
+        assert "line 32 has the class 'two', which is a word among" in refusal(bnc, *words)
     assert bnc(*FIT, "--nominal")[0] == 0
+
+
+@pytest.mark.parametrize(
+    ("odd", "why"),
+    [(22, "far from"), (-999, "far from"), (2.5, "a fraction"), (5, None), (0, None)],
+)
+def test_one_odd_number_adds_no_class_but_a_rare_class_stays(odd, why, bnc):
+    X = {"x": [0, 1, 2] * 20}
+    y = [1, 2, 3] * 10 + [odd, 2, 3] + [1, 2, 3] * 9
+    write(X | {"y": y}, "test.csv")
+    write(X | {"y": [1, 2, 3] * 20})
+    for words in (
+        ["fit", "test.csv", *FIT[2:]],
+        [*EVALUATE[:4], "--independent", "--test", "test.csv"],
+        ["score", "test.csv", "--true", "y", "--predicted", "y"],
+    ):
+        status, _, err = bnc(*words)
+        assert (status, f"line 32 has the class {odd}, which is {why}" in err) == (
+            (2, True) if why else (0, False)
+        )
+    if why:
+        with pytest.raises(ValueError, match=f"row 30 has the class {odd}, which is {why}"):
+            BNClassifier().fit(X, y)
+    assert len(BNClassifier(class_order=sorted(set(y)) if why else None).fit(X, y).classes_) == 4
+
+
+@pytest.mark.parametrize(
+    ("more", "line"),
+    [
+        ("Summe,1200,120\n", 62),
+        ("Total,1200,4\nAverage,20,2\n", 62),
+        ("Subtotal,600,4\np,1,1\nSubtotal,600,5\np,1,1\n", 62),
+        ("total,1,1\ntotal,1,4\n", None),  # a value, as in a total knee replacement
+    ],
+)
+def test_a_total_is_refused_wherever_it_stands(more, line, bnc):
+    rows = "".join(f"p{i},{i % 7},{i % 3 + 1}\n" for i in range(60))
+    Path("t.csv").write_text("who,x,y\n" + rows + more)
+    status, _, err = bnc(*FIT)
+    assert (status, f"t.csv: line {line} " in err) == ((2, True) if line else (0, False))
 
 
 @pytest.mark.parametrize(
@@ -439,9 +488,40 @@ def test_two_ways_to_write_a_number_are_refused(cells, is_clear, bnc):
     assert (status, "write all in one unit" in err) == ((0, False) if is_clear else (2, True))
 
 
+@pytest.mark.parametrize(
+    ("trained", "later", "is_clear"),
+    [
+        (["5%", "60%"], "0.6", False),
+        (["0.05", "0.6"], "60%", False),
+        (["$5", "$60"], "\u20ac60", False),
+        (["5%", "60%"], "60", True),
+        (["5", "60"], "60%", True),
+        (["$0.1", "$0.6"], "0.6", True),
+    ],
+)
+def test_nor_may_later_rows_write_it_in_another_way(trained, later, is_clear, bnc):
+    write({"x": trained * 9, "y": [0, 1] * 9})
+    write({"x": [later]}, "q.csv")
+    bnc(*FIT)
+    if is_clear:
+        assert bnc("predict", "m", "q.csv")[1].splitlines()[1].startswith("1,")
+        assert load("m").predict({"x": [later]}).tolist() == [1]
+    else:
+        assert "but training had that column" in refusal(bnc, "predict", "m", "q.csv")
+        with pytest.raises(ValueError, match="but training had that column"):
+            load("m").predict({"x": [later]})
+
+
+def test_measurements_as_python_s_strings_are_not_left_out_as_an_id():
+    x = np.random.default_rng(0).normal(size=200).round(3)
+    model = BNClassifier().fit({"x": list(map(str, x))}, x > 0)
+    assert model.predict({"x": ["1.2345", -1.2345]}).tolist() == [True, False]
+
+
 def test_a_space_in_a_quoted_cell_is_kept(bnc):
     write({"x": [0, 1] * 9, "y": [0, 1] * 9})
     bnc(*FIT)
-    Path("q.csv").write_text('x,note\n0,5" nail \n0,"one \ntwo ""2"" \nthree" \n')
+    Path("q.csv").write_text('x,note\n0,5" nail \n0,"one \ntwo ""2"" \nthree" \n"1 "," a "\n')
     rows = list(csv.reader(io.StringIO(bnc("predict", "m", "q.csv", "--keep", "note")[1])))
-    assert [row[0] for row in rows[1:]] == ['5" nail', 'one \ntwo "2" \nthree']
+    assert [row[0] for row in rows[1:]] == ['5" nail', 'one \ntwo "2" \nthree', " a "]
+    assert rows[3][1] == "1"

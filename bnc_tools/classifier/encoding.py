@@ -209,14 +209,17 @@ def _classes(y: Any, n_rows: int, class_order: object) -> tuple[list[Label], boo
         raise ValueError(f"learning needs 2 classes, but the rows have {len(seen)} class(es)")
 
     classes, ordinal = labels.order(found, class_order, y)
-    if not ordinal and class_order is None:
-        words = [i for i, label in enumerate(found) if not values.is_numeral(label)]
-        if values.are_rare(np.isin(index, words).sum(), n_rows):
+    codes = labels.encode(found, classes)[index]
+    if class_order is None and not labels.is_declared(class_order, y):
+        if odd := labels.odd_class(dict(zip(classes, np.bincount(codes).tolist(), strict=True))):
+            label, why = odd
+            row = np.argmax(codes == classes.index(label))
             raise ValueError(
-                f"the class {found[words[0]]!r:.50} is a word among numbers, which would lose "
-                "their order; correct it, or give the order, or say that they are nominal"
+                f"row {row} has the class {label!r:.50}, which is {why}; correct it, or if it is a "
+                "class, give class_order"
             )
-        warn(labels.NOMINAL)
+        if not ordinal:
+            warn(labels.NOMINAL)
     if unused := [label for label in classes if label not in seen]:
         warn(
             f"the class {unused[0]!r} is in the order but not in y. It is among classes_, so "
@@ -224,7 +227,7 @@ def _classes(y: Any, n_rows: int, class_order: object) -> tuple[list[Label], boo
             "(in pandas, y.cat.remove_unused_categories()), or give the metric labels=classes_",
             UnusedClassWarning,
         )
-    return classes, ordinal, labels.encode(found, classes)[index]
+    return classes, ordinal, codes
 
 
 def _as_words(items: Values) -> Values:

@@ -76,7 +76,7 @@ def predict(args: Namespace) -> None:
 def _kept(table: files.Table, column: Column, model: Model) -> tuple[str, list[str]]:
     """Its name and cells. The target's are spelled as the predictions are, with empty gaps."""
     if table.matches(model.target) != [column.name]:
-        return column.name, column.cells
+        return column.name, table.as_written(column)
     try:
         true = schema.read_classes(column, model.classes, model.dialect)
     except ValueError:  # the predictions do not need that column
@@ -129,11 +129,10 @@ def _paired(args: Namespace) -> labels.Paired:
     if None in predicted:
         line = table.source.lines[predicted.index(None), 0]
         raise ValueError(f"{args.file}: line {line} has no prediction")
+    both = table._replace(columns={column.name: table.columns[column.name] for column in columns})
+    doubts.check_classes(both, true, [*listed, *inputs.words(args.order)], args.nominal)
     if listed:
         doubts.warn_of_new_classes(table.source, true, listed)
-    else:
-        both = [table.columns[column.name] for column in columns]
-        doubts.check_ends(both, table.source, true, inputs.words(args.order))
 
     order = inputs.class_order(args, true)
     paired = labels.pair(true, predicted, order, listed if args.order is None else ())

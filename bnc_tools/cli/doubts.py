@@ -1,13 +1,16 @@
 """Signs that a table's rows are not what they would be taken for: data, and independent."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
 
 import numpy as np
 
 from bnc_tools.evaluation import leaks
-from bnc_tools.tables import values, warn
+from bnc_tools.tables import labels, values, warn
+from bnc_tools.tables.arrays import Mask
 from bnc_tools.tables.columns import Column, Source
+from bnc_tools.tables.files import Table
 from bnc_tools.tables.labels import Label
 
 _TOTAL = re.compile(r"\b((sub)?total|sum)s?:?$", re.IGNORECASE)
@@ -38,24 +41,42 @@ def check_gaps_of_target(column: Column, y: Sequence[Label | None]) -> None:
                 )
 
 
-def check_ends(
-    columns: Collection[Column], source: Source, y: Sequence[Label], order: list[str]
-) -> None:
-    """The first row may be a second header, and the last a total. Such a row has a class of its
-    own, and says that it is a total, or is mostly words of its own in columns that repeat."""
-    for row in (0, len(y) - 1) if len(y) >= len(set(y)) + 2 else ():
-        if y.count(y[row]) > 1 or values.match([y[row]], order) != [values.UNKNOWN]:
-            continue
+def check_classes(table: Table, y: Sequence[Label], known: Sequence[Label], nominal: bool) -> None:
+    """A total, a second header or a slip must not become a class. The `known` ones are classes."""
+    sizes = Counter(y)
+    places = values.match(sizes, known)
+    new = {label for label, place in zip(sizes, places, strict=True) if place == values.UNKNOWN}
+    is_alone = np.array([sizes[label] == 1 and label in new for label in y])
+    for row in _no_data(table.columns.values(), is_alone) if len(y) >= len(sizes) + 2 else ():
+        where, them = _lines(table.source, row)
+        raise ValueError(
+            f"{where} seems to be a second header or a total: it alone has the class "
+            f"{y[row]!r:.50}. Delete {them}. If it is data, list its class in --order"
+        )
+    if not nominal and (odd := labels.odd_class(sizes)) and odd[0] in new:
+        where, them = _lines(table.source, y.index(odd[0]))
+        raise ValueError(
+            f"{where} has the class {odd[0]!r:.50}, which is {odd[1]}. Correct or delete {them}. "
+            "If it is a class, give --order or --nominal"
+        )
+
+
+def _no_data(columns: Collection[Column], is_alone: Mask) -> Iterator[int]:
+    """Of the rows that are alone in their class, those that say that they are a total. Then the
+    first and the last, if they are mostly words of their own, in columns whose values repeat."""
+    if not is_alone.any():
+        return
+    for column in columns:
+        for place in np.setdiff1d(column.index[is_alone], column.index[~is_alone]):
+            if _TOTAL.search(column.items[place] or ""):
+                yield int(np.argmax(column.index == place))
+    n = len(is_alone)
+    for row in filter(is_alone.__getitem__, (0, n - 1)):
         cells = {c: c.items[c.index[row]] for c in columns if c.items[c.index[row]]}
-        alone = [c for c in cells if np.sum(c.index == c.index[row]) == 1]
-        own = [c for c in alone if not values.is_numeral(cells[c]) and 2 * len(c.items) <= len(y)]
-        is_total = any(_TOTAL.search(cells[column]) for column in alone)
-        if is_total or (2 * len(own) > len(cells) and (len(own) > 1 or row == 0)):
-            where, them = _lines(source, row)
-            raise ValueError(
-                f"{where} seems to be a second header or a total: it alone has the class "
-                f"{y[row]!r:.50}. Delete {them}. If it is data, move it, or list it in --order"
-            )
+        once = [c for c in cells if np.sum(c.index == c.index[row]) == 1]
+        own = [c for c in once if not values.is_numeral(cells[c]) and 2 * len(c.items) <= n]
+        if 2 * len(own) > len(cells) and (len(own) > 1 or row == 0):
+            yield row
 
 
 def warn_of_new_classes(source: Source, y: Sequence[Label], classes: Sequence[Label]) -> None:

@@ -170,6 +170,7 @@ def _test_rows(args: Namespace, training: Training, model: Model) -> Rows:
     target_there = table.find(target)
     true = schema.read_classes(target_there, model.classes, model.dialect)
     table, y = inputs.with_target(table, true, target)
+    doubts.check_classes(table, y, training.classes, args.nominal)
     del table.columns[target_there.name]
     doubts.warn_of_new_classes(table.source, y, training.classes)
     if len({isinstance(label, str) for label in (*training.classes, *y)}) > 1:

@@ -175,7 +175,7 @@ def training(args: Namespace) -> Training:
     table, as_read = with_target(table, found, target)
     spelling = values.spellings(as_read)
     y = NamedLabels(target, [spelling[label] for label in as_read])
-    doubts.check_ends(table.columns.values(), table.source, y, listed)
+    doubts.check_classes(table, y, listed, args.nominal)
     order = class_order(args, y)
     classes, ordinal = labels.order(y, order)
     if len(set(y)) < 2:

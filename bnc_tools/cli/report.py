@@ -262,10 +262,9 @@ def all_measures(summaries: dict[str, Summary], ordinal: bool, alpha: float) -> 
     """A column for each title."""
     table = [["measure", "better", *summaries]]
     for name in measures.NAMES:
-        worst, best = measures.bounds(name, 2)
         title = f"im_alpha, alpha = {alpha:g}" if name == "im_alpha" else name
         cells = [number(summary.measures[name]) for summary in summaries.values()]
-        table.append([title, "higher" if best > worst else "lower", *cells])
+        table.append([title, "higher" if measures.HIGHER_IS_BETTER[name] else "lower", *cells])
     return columns(table, "<<") + ("" if ordinal else f"\n\n{labels.NOMINAL}")
 
 

@@ -25,7 +25,7 @@ def write(out: TextIO, columns: Mapping[str, list[str] | Floats]) -> None:
     @cache
     def cell(text: str) -> str:
         safe = as_text(text.replace("\r", "\\r") if on_terminal else text)
-        quoted = re.search(r'[",\r\n]', safe) or _CONTROL.search(text)
+        quoted = re.search(r'[",\r\n]|^\s|\s$', safe) or _CONTROL.search(text)
         return '"' + safe.replace('"', '""') + '"' if quoted else safe
 
     # With no other separator bare in the header, a reader cannot take one for the file's own.

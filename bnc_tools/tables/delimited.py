@@ -1,6 +1,7 @@
 """CSV and its kin as people save them. The first rows show the separator, titles and header.
 
-Spaces around a cell are dropped, and so are blank lines, except within a single column.
+Spaces around a cell are no part of its value, but those within quotes are kept for `--keep`. Blank
+lines are dropped, except within a single column.
 """
 
 import csv
@@ -24,6 +25,7 @@ class Row(NamedTuple):
     line: int
     last_line: int  # a later one, if a quoted cell holds a line break
     cells: list[str]
+    padded: dict[int, str] | None = None  # by place, each cell with outer spaces within its quotes
 
 
 def parse(
@@ -66,13 +68,15 @@ def _rows(lines: Iterable[str], separator: str, keep_blank: bool = False) -> Ite
     """In a single column, a blank line between rows is a gap."""
     padding = "" if separator == "\t" else " \t"
     quotes = 0  # in the row so far
+    written: list[str] = []  # its lines
 
     def ended() -> Iterator[str]:
         """Without the padding at each line's end, unless that lies within quotes."""
         nonlocal quotes
         for text in lines:
             quotes += text.count('"')
-            yield (text if quotes % 2 else text.rstrip(padding)) + "\n"
+            written.append((text if quotes % 2 else text.rstrip(padding)) + "\n")
+            yield written[-1]
 
     reader = csv.reader(ended(), delimiter=separator, skipinitialspace=True, strict=True)
     line = 1
@@ -81,15 +85,24 @@ def _rows(lines: Iterable[str], separator: str, keep_blank: bool = False) -> Ite
         for cells in reader:
             if len(cells) > 1 or "".join(cells).strip() or (keep_blank and begun):
                 begun = True
-                yield Row(line, reader.line_num, list(map(str.strip, cells)) or [""])
+                bare = list(map(str.strip, cells))
+                padded = _padded(cells, "".join(written)) if quotes and bare != cells else None
+                yield Row(line, reader.line_num, bare or [""], padded)
             line = reader.line_num + 1
             quotes = 0
+            written.clear()
     except csv.Error as error:
         if "field limit" in str(error):
             cause = f"a field of over {MAX_FIELD} characters, the limit; is a quote left open?"
         else:
             cause = f"a quote that is left open, or text after a closing quote ({error})"
         raise ValueError(f"line {line} has {cause}") from None
+
+
+def _padded(cells: list[str], written: str) -> dict[int, str]:
+    """The csv module does not tell which cells were quoted."""
+    padded = {i: cell for i, cell in enumerate(cells) if cell != cell.strip()}
+    return {i: cell for i, cell in padded.items() if '"' + cell.replace('"', '""') + '"' in written}
 
 
 def _as_wide_as(

@@ -38,6 +38,12 @@ class Table(NamedTuple):
     source: Source
     columns: dict[str, Column]
     row_names: list[str]  # columns that have no name, and are no features
+    padded: dict[tuple[int, str], str]  # by line and column, as `delimited.Row` has them
+
+    def as_written(self, column: Column) -> list[str]:
+        """Its cells, with the outer spaces that lie within quotes."""
+        rows = zip(self.source.lines[:, 0].tolist(), column.cells, strict=True)
+        return [self.padded.get((line, column.name), cell) for line, cell in rows]
 
     def matches(self, name: str) -> list[str]:
         """The column of that name, or else those that differ from it in nothing but case."""
@@ -61,7 +67,7 @@ class Table(NamedTuple):
             return self
         source = self.source._replace(lines=self.source.lines[rows])
         columns = {name: column.take(rows, source) for name, column in self.columns.items()}
-        return Table(source, columns, self.row_names)
+        return self._replace(source=source, columns=columns)
 
 
 def load(path: str) -> bytes:
@@ -93,7 +99,7 @@ def read(
             given = _with_layout(given, training, lines, wanted)
             separator, names, rows = delimited.parse(lines, given, training)
             given = given._replace(separator=separator)
-        spans, cells = _by_column(rows, len(names))
+        spans, cells, padded = _by_column(rows, len(names))
     except ValueError as error:
         raise ValueError(f"{path}: {error}") from None
     if not len(spans):
@@ -115,7 +121,8 @@ def read(
         if name:
             columns[name] = Column(name, items, index, declared.get(name, "untyped"), source)
 
-    table = Table(source, columns, names[:n_row_names])
+    by_name = {(line, names[i]): cell for (line, i), cell in padded.items() if i < len(names)}
+    table = Table(source, columns, names[:n_row_names], by_name)
     is_filled = np.any([np.array(list(map(bool, items)))[index] for items, index in cells], axis=0)
     n_rows = len(spans) - (0 if is_arff else int(is_filled[::-1].argmax()))
     if n_rows < len(spans):
@@ -168,16 +175,21 @@ def _with_layout(
 
 def _by_column(
     rows: Iterator[delimited.Row], width: int
-) -> tuple[Ints, list[tuple[list[str | None], Ints]]]:
-    """Each row's first and last line; and each column's items and index, as `Column` has them.
-    Only a few rows are held at a time, and a cell that repeats is held once."""
+) -> tuple[Ints, list[tuple[list[str | None], Ints]], dict[tuple[int, int], str]]:
+    """Each row's first and last line; each column's items and index, as `Column` has them; and the
+    padded cells. Only a few rows are held at a time, and a cell that repeats is held once."""
+    padded = {}
     spans = array("q")
     places = [defaultdict[str, int](count().__next__) for _ in range(width)]
     indexes = [array("q") for _ in range(width)]
     while batch := list(islice(rows, 256)):
         spans.extend(line for row in batch for line in row[:2])
+        for row in batch:
+            if row.padded:
+                padded.update({(row.line, i): cell for i, cell in row.padded.items()})
         by_column = zip(*(row.cells for row in batch), strict=True)
         for place, index, cells in zip(places, indexes, by_column, strict=True):
             index.extend(map(place.__getitem__, cells))
     items = [[cell or None for cell in place] for place in places]
-    return np.reshape(spans, (-1, 2)), list(zip(items, map(np.asarray, indexes), strict=True))
+    columns = list(zip(items, map(np.asarray, indexes), strict=True))
+    return np.reshape(spans, (-1, 2)), columns, padded

@@ -3,7 +3,6 @@
 import numbers
 from collections import Counter
 from collections.abc import Mapping, Sequence, Set
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -68,18 +67,22 @@ def is_list(items: object) -> bool:
 def check_order(**given: Any) -> None:
     """Rows are paired by position. Refuse two pandas indexes that hold the same labels in
     different orders, as they do when just one of the two was shuffled or sorted."""
-    indexes = {}
+    inputs = dict(given)
     for name, rows in given.items():
-        parts = rows.items() if isinstance(rows, Mapping) else [(None, rows)]
-        for key, part in parts:
-            if hasattr(part, "iloc"):
-                indexes[name if key is None else f"{name}[{key!r}]"] = part.index
-    for (a, first), (b, second) in pairwise(indexes.items()):
-        if not first.equals(second) and Counter(first) == Counter(second):
-            raise ValueError(
-                f"the indexes of {a} and {b} hold the same labels in different orders. To pair the "
-                "rows by label, sort both by the index; to pair them by position, reset both"
-            )
+        if isinstance(rows, Mapping):
+            inputs |= {f"{name}[{key!r}]": column for key, column in rows.items()}
+    indexes: dict[str, Any] = {}  # each different one
+    for name, rows in inputs.items():
+        if not hasattr(rows, "iloc") or any(map(rows.index.equals, indexes.values())):
+            continue
+        for other, index in indexes.items():
+            if Counter(index) == Counter(rows.index):
+                raise ValueError(
+                    f"the indexes of {other} and {name} hold the same labels in different orders. "
+                    "To pair the rows by label, sort both by the index; to pair them by position, "
+                    "reset both"
+                )
+        indexes[name] = rows.index
 
 
 def _has_names(row: object) -> bool:

@@ -1,6 +1,6 @@
 """Class labels, their order, and the confusion matrix of two lists of them."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Any, TypeAlias
@@ -15,6 +15,7 @@ from bnc_tools.tables.values import UNKNOWN
 Label: TypeAlias = str | int | float | bool
 
 MAX_CLASSES = 100
+_FAR = 3  # times the span of the other classes
 NOMINAL = (
     "The classes are nominal, so IM has no error severity (ES). If they have an order, "
     "give it with --order, or in Python with class_order or im_score's labels."
@@ -147,6 +148,34 @@ def _check_apart(labels: list[Label], known: Collection[Label]) -> None:
             )
 
 
+def is_declared(class_order: Any, source: Any) -> bool:
+    """Whether an order says what the classes are."""
+    return frames.is_list(class_order) or _categories(source) is not None
+
+
+def odd_class(sizes: Mapping[Label, int]) -> tuple[Label, str] | None:
+    """Among numbered classes, a rare one that seems to be a slip or a total, and why it does.
+
+    >>> odd_class({1: 40, 2: 40, 3: 1}), odd_class({1: 40, 2: 40, 22: 1})
+    (None, (22, 'far from all the others'))
+    """
+    numbers = sorted(filter(values.is_numeral, sizes), key=float)
+    if len(numbers) < 2 or len(sizes) < 3:
+        return None
+    suspects = [
+        ([label for label in sizes if not values.is_numeral(label)], "a word among numbers")
+    ]
+    suspects.append(([x for x in numbers if float(x) % 1], "a fraction among whole numbers"))
+    for end, nearest, *others in (numbers, numbers[::-1]):
+        span = abs(float(others[-1]) - float(nearest)) if others else np.inf
+        if abs(float(end) - float(nearest)) > _FAR * span:
+            suspects.append(([end], "far from all the others"))
+    for odd, why in suspects:
+        if odd and values.are_rare(sum(sizes[label] for label in odd), sum(sizes.values())):
+            return odd[0], why
+    return None
+
+
 def encode(labels: Sequence[Label], classes: Sequence[Label]) -> Ints:
     code = {label: i for i, label in enumerate(classes)}
     return np.array([code[label] for label in labels], dtype=np.int64)
@@ -181,14 +210,14 @@ def pair(y_true: Any, y_pred: Any, class_order: Any, more: Any = ()) -> Paired:
     if len(x) != len(y) or not len(y):
         raise ValueError(f"there are {len(y)} true labels and {len(x)} predictions")
     possible = read(more)[0]
-    is_declared = frames.is_list(class_order) or _categories(flat(y_true)) is not None
-    if not is_declared:  # an order says what the classes are
+    has_order = is_declared(class_order, flat(y_true))
+    if not has_order:
         _check_whole(predicted, [*true, *possible])
     others = _respelled([*predicted, *possible], sorted(set(true)), class_order)
     _check_kind([*true, *others], "y with the predictions")
     classes, ordinal = order([*true, *others], class_order, flat(y_true), others[len(predicted) :])
     paired = Paired(classes, ordinal, encode(true, classes)[y], encode(others, classes)[x], None)
-    if is_declared:
+    if has_order:
         return paired
     check_shared(true, others)
     return replace(paired, mismatch=mismatch(paired.confusion(), classes, others))

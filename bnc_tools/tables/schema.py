@@ -4,7 +4,7 @@ every later cell is read by it, whether it comes from a file or from Python.
 A column is numbers if all its cells are numbers or gaps. It is durations if all are durations,
 which text must plainly be, as 2 days 03:00:00 and PT3H are. A few odd cells among many of either
 are refused. Any other column is text. So are codes such as 007, whole numbers that are too long for
-floats to keep apart, and Python's strings.
+floats to keep apart, and Python's strings, unless those are fractions that mostly differ.
 
 The decimal mark is the one that the user gave; else the one that the cells plainly have; else that
 of training; else that of the other columns. Like 1,234, the number 1.234 is ambiguous in a file of
@@ -29,6 +29,7 @@ MISSING = frozenset(
     ["?", "NA", "N/A", "n/a", "na", "n.a.", "N.A.", "NaN", "nan", "NAN", "NULL", "null", "Null",
      "<NA>", "#N/A", "#NULL!", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "\\N", arff.EMPTY]
 )  # fmt: skip
+_SHARE = "share"  # the unit of bare numbers from -1 to 1, which may be a hundredth of a percentage
 _CODE = re.compile(r"0\d")  # such as 007, whose zeros a number would lose
 _GAP_SIGN = re.compile(r"[-.\u2013\u2014]+")
 _GAP_AMONG_NUMBERS = re.compile(f"{_GAP_SIGN.pattern}|none|missing|unknown|nil", re.IGNORECASE)
@@ -49,6 +50,7 @@ class Schema:
     decimal: str | None = None  # None if no cell has shown it
     gaps: Sequence[str] = ()  # the user's codes for a gap, which count in any spelling
     usual_gaps: bool = False  # whether words such as NA are gaps too
+    unit: str | None = None  # as `_unit` found it in training
 
     @property
     def is_text(self) -> bool:
@@ -67,7 +69,12 @@ class Schema:
             x[i] = values.number(item)
         if np.isinf(x).any():
             raise ValueError(f"{column.where(int(np.isinf(x).argmax()))}; a number must be finite")
-        _check_units(column, x)
+        unit = _unit(column, x)
+        if self.unit and unit and _clash(self.unit, unit):
+            raise ValueError(
+                f"{column.where(int(np.argmax(abs(x) > 0)))}, but training had that column "
+                f"{'without a unit' if self.unit == _SHARE else 'in ' + self.unit}; write it so too"
+            )
         return x
 
     def parse(self, column: Column) -> tuple[Floats, list[int]]:
@@ -118,7 +125,11 @@ class Schema:
 def infer(columns: Collection[Column]) -> list[Schema]:
     """The schemas of a training table."""
     in_use = _marks_in_use(columns)
-    return [_infer(column, in_use) for column in columns]
+    schemas = [_infer(column, in_use) for column in columns]
+    return [
+        own if own.is_text else replace(own, unit=_unit(column, own.parse(column)[0]))
+        for own, column in zip(schemas, columns, strict=True)
+    ]
 
 
 def adapt(
@@ -132,7 +143,7 @@ def adapt(
         given = column.dialect.missing
         kind = "dates" if schema.is_text and column.declared == "dates" else schema.kind
         gaps = schema.gaps if given is None else given
-        adapted.append(Schema(kind, schema.decimal, gaps, usual_gaps=given is None))
+        adapted.append(replace(schema, kind=kind, gaps=gaps, usual_gaps=given is None))
     numeric = [i for i, schema in enumerate(adapted) if not schema.is_text]
     is_alike = all(column.dialect.separator in (None, separator) for column in columns)
     for i in numeric:
@@ -258,6 +269,8 @@ def _infer(column: Column, in_use: set[str]) -> Schema:
     written = not {str, bytes}.isdisjoint(map(type, cells))
     codes = list(compress(numbers, map(_CODE.match, map(str, cells)))) if written else []
     is_text = written and column.declared == "objects"
+    if is_text and not codes and len(numbers) > max(16, len(column) / 2):
+        is_text = not (x[numbers] % 1).any()  # as text, such measurements would be left out
     if not odd and (is_text or not codes):
         return as_text if is_text else as_numbers
 
@@ -269,7 +282,7 @@ def _infer(column: Column, in_use: set[str]) -> Schema:
             return as_numbers
         remedy = "list it in --missing, or --ignore the column"
         if not column.source:
-            remedy = "make it None, or make the column a categorical"
+            remedy = "make it None in a column of numbers, or make the column a categorical"
         raise ValueError(f"{column.where(odd[0])}, among numbers; correct it, {remedy}")
     if len(numbers) > len(odd):
         _note(column, f"{column.where([*odd, *codes][0])}, so that whole column is read as text")
@@ -284,16 +297,27 @@ def _are_durations(items: list[Any], declared: str) -> bool:
     return is_plain and sum(values.seconds(item) is not None for item in items) > 0.9 * len(items)
 
 
-def _check_units(column: Column, x: Floats) -> None:
-    """5% beside 0.05, or $5 beside another currency, would be numbers on two scales."""
+# The unit
+
+
+def _unit(column: Column, x: Floats) -> str | None:
+    """The % or the currency that the numbers are written with, or else _SHARE if it could be that.
+    5% beside 0.05, or $5 beside another currency, would be numbers on two scales."""
     cells = column.items
-    if not re.search(f"[{values.UNITS}]", "".join(c for c in cells if isinstance(c, str))):
-        return
-    places = np.flatnonzero(abs(x) > 0).tolist()
-    units = {re.sub(f"[^{values.UNITS}]", "", str(cells[i])): i for i in places}
+    places = np.flatnonzero(abs(x) > 0)
+    units = {}
+    if re.search(f"[{values.UNITS}]", "".join(c for c in cells if isinstance(c, str))):
+        units = {re.sub(f"[^{values.UNITS}]", "", str(cells[i])): i for i in places.tolist()}
     if len(units) > 1 and ("%" in units or len(units.keys() - {""}) > 1):
         first, second = (units[unit] for unit in sorted(units)[-2:])
         raise ValueError(f"{column.where(first)}, beside {cells[second]!r}; write all in one unit")
+    return max(units, default=None) or (_SHARE if 0 < abs(x[places]).max(initial=0) <= 1 else None)
+
+
+def _clash(unit: str, other: str) -> bool:
+    """Bare numbers go with any currency."""
+    both = {unit, other}
+    return len(both) == 2 and (_SHARE not in both or "%" in both)
 
 
 # The decimal mark

@@ -16,13 +16,13 @@ SOURCES = (
 
 
 def estimator(split: Split) -> Outcome:
-    """With the paper's search, and plain counts."""
-    return _by_rule(BNClassifier("im_alpha", tune=False), {"BNClassifier": "likeliest"}, split)
+    """With its defaults."""
+    return _by_rule(BNClassifier(), {"BNClassifier": "likeliest"}, split)
 
 
 def tuned_estimator(split: Split) -> Outcome:
-    """With tuned tables, by each of its decision rules."""
-    model = BNClassifier("im_alpha", class_order=range(split.cardinalities[-1]))
+    """By each of its decision rules."""
+    model = BNClassifier(class_order=range(split.cardinalities[-1]))
     return _by_rule(model, TUNED, split)
 
 
