@@ -67,6 +67,17 @@ def test_the_default_is_eq_2_with_tuning_unless_the_paper_is_asked_for(
     assert (list(found["results"]), found["tuned"]) == ([measure], is_tuned)
 
 
+@by_any_measure
+def test_the_pseudocount_is_obeyed(params):
+    """Each class has 10 rows, all of one value. Plain counts give (10 + a) / (10 + 2a)."""
+    X, y = [["p"], ["q"]] * 10, [0, 1] * 10
+    tiny, huge = (
+        BNClassifier(pseudocount=a, **params).fit(X, y).predict_proba([["p"]])[0, 0]
+        for a in (1e-99, 1e5)
+    )
+    assert (tiny, huge) == (close(1, 0.01), close(0.5, 0.01))
+
+
 def test_the_paper_s_search_finds_a_parity_of_three_columns():
     X = np.random.default_rng(0).integers(2, size=(1000, 5))
     y = X[:, :3].sum(axis=1) % 2
@@ -311,7 +322,11 @@ def test_names_count_wherever_the_input_has_them():
     X = pd.DataFrame({"a": [0, 1] * 10, "b": [1, 0] * 10})
     model = BNClassifier().fit(X, X["a"])
     swapped = X[["b", "a"]][:2]
-    for rows in (list(swapped.itertuples()), [row for _, row in swapped.iterrows()]):
+    for rows in (
+        list(swapped.itertuples()),
+        swapped.itertuples(),
+        [row for _, row in swapped.iterrows()],
+    ):
         assert model.predict(rows).tolist() == [0, 1]
     assert model.predict(swapped.to_numpy()).tolist() == [1, 0]
     with pytest.raises(ValueError, match="lacks the column"):
@@ -345,6 +360,15 @@ def test_labels_that_match_nothing_are_refused():
         with pytest.raises(ValueError, match="Spell"):
             im_score(["cat", "dog", "pig"], predicted)
     assert im_score([0], [1]) == close(math.log(2))  # as in leave-one-out
+
+
+def test_so_are_labels_that_match_in_part_and_are_clearly_right_less_often_than_chance():
+    for true, predicted in [([1, 2, 3], [0, 1, 2]), (["cat", "dog", "pig"], ["dog", "cat", "hog"])]:
+        with pytest.raises(ValueError, match="the labels do not match"):
+            im_score(true * 20, predicted * 20)
+    assert im_score([1, 2, 3] * 20, [0, 1, 2] * 20, labels=range(4)) == close(math.log(2 / 3))
+    with pytest.warns(UserWarning, match="may not match"):  # as a weak classifier on a small fold
+        assert im_score([1, 2, 3], [0, 1, 2]) == close(math.log(2 / 3))
 
 
 @pytest.mark.parametrize(
@@ -391,6 +415,15 @@ def test_one_leading_zero_leaves_numbers_as_they_are_and_many_make_codes(bnc):
 def test_one_odd_cell_is_refused_in_python_too(column):
     with pytest.raises(ValueError, match=r"row 300 holds '\?' in column 'age'"):
         BNClassifier().fit({"age": [*column, "?"]}, [*CLASSES, 0])
+
+
+def test_one_string_leaves_python_s_numbers_as_they_are_and_one_number_its_strings():
+    def is_text(cells):
+        return BNClassifier().fit({"age": cells}, [*CLASSES, 0])._fitted.variables[0].schema.is_text
+
+    assert (is_text([*AGES, "44"]), is_text([*map(str, AGES), 44])) == (False, True)
+    with pytest.raises(ValueError, match=r"row 300 holds '01\.08' in column 'age'"):
+        is_text([*AGES, "01.08"])
 
 
 @pytest.mark.parametrize("stray", ["x", "7"])

@@ -35,7 +35,7 @@ class BNClassifier:
     max_states    numbers with more distinct values than this are binned
     alpha, max_parents   as in `bnc_ref.learn`
     folds         of the search. None is 10, or for "cll" 5
-    pseudocount   of plain counts, above 0. A tuned table has a smoothing of its own
+    pseudocount   above 0. Tuning may add less to a table's counts, down to a 25th of it
     max_candidates   K lets a feature take parents only from the class and the K features that
                   tell most about it, which makes a wide table far faster
     tune          True fits smoothed tables on finer bins, and False keeps plain counts

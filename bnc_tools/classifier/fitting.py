@@ -25,19 +25,12 @@ from functools import partial
 import numpy as np
 
 from bnc_ref import Network, search
-from bnc_tools.classifier import decisions, encoding, key_factors
+from bnc_tools.classifier import decisions, encoding, key_factors, tuned
 from bnc_tools.classifier.encoding import Coded
 from bnc_tools.classifier.held_out import FoldCounts, HeldOut
 from bnc_tools.classifier.model import Model
 from bnc_tools.classifier.parameters import Settings
-from bnc_tools.classifier.tuned import (
-    COMMON_POWERS,
-    SMOOTHINGS,
-    Recipe,
-    Smoothing,
-    TunedNetwork,
-    grid_for,
-)
+from bnc_tools.classifier.tuned import COMMON_POWERS, Recipe, Smoothing, TunedNetwork, grid_for
 from bnc_tools.tables import LOGGER
 from bnc_tools.tables.arrays import Floats
 
@@ -102,12 +95,13 @@ def _choose_smoothings(
     held_out: HeldOut, rest: Floats, factors: dict[int, FoldCounts]
 ) -> tuple[Smoothing, dict[int, Smoothing]]:
     """The best smoothing for all factors under a common power, and then each factor's own."""
+    choices = tuned.smoothings(held_out.pseudocount)
 
     def under_each(factor: FoldCounts) -> Floats:
-        return np.array([next(factor.logs(smoothing, [1])) for smoothing in SMOOTHINGS])
+        return np.array([next(factor.logs(smoothing, [1])) for smoothing in choices])
 
-    sums = sum(map(under_each, factors.values()), np.zeros((len(SMOOTHINGS), *rest.shape)))
-    options = [(s, power) for s in range(len(SMOOTHINGS)) for power in COMMON_POWERS]
+    sums = sum(map(under_each, factors.values()), np.zeros((len(choices), *rest.shape)))
+    options = [(s, power) for s in range(len(choices)) for power in COMMON_POWERS]
     common, power = max(
         options, key=lambda option: held_out.cll(rest + option[1] * sums[option[0]])
     )
@@ -118,9 +112,9 @@ def _choose_smoothings(
         without = log_joint - parts[common]
         scores = np.array([held_out.cll(without + part) for part in parts])
         scores[common] += _PRICE_OF_OWN_SMOOTHING
-        own[node] = SMOOTHINGS[scores.argmax()]
+        own[node] = choices[scores.argmax()]
         log_joint = without + parts[scores.argmax()]
-    return SMOOTHINGS[common], own
+    return choices[common], own
 
 
 def _choose_powers(

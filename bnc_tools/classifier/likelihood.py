@@ -104,9 +104,10 @@ class Climb:
 
     def _choose_setting(self) -> None:
         """The best smoothing and power for the graph as it is."""
-        options = [_Setting(s, w) for s in tuned.SMOOTHINGS for w in tuned.COMMON_POWERS]
+        smoothings = tuned.smoothings(self.held_out.pseudocount)
+        options = [_Setting(s, w) for s in smoothings for w in tuned.COMMON_POWERS]
         scores: list[float] = []
-        for smoothing in tuned.SMOOTHINGS if self.tune else []:
+        for smoothing in smoothings if self.tune else []:
             sums = np.zeros((len(tuned.COMMON_POWERS), *self.prior.shape), np.float32)
             for node, parents in enumerate(self.graph):
                 sums += self._powered(node, parents, smoothing, tuned.COMMON_POWERS)

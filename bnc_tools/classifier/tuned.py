@@ -40,6 +40,16 @@ SMOOTHINGS = [
 COMMON_POWERS = (0.4, 0.6, 0.8, 1.0, 1.3)  # under which the smoothings are compared
 
 
+def smoothings(pseudocount: float) -> list[Smoothing]:
+    """SMOOTHINGS are for the usual pseudocount of 0.5. Another scales theirs, and a larger one
+    their prior's rows too. The floor keeps a search's 32-bit floats from underflow."""
+    scale = max(pseudocount / 0.5, 1e-20)
+    return [
+        own._replace(pseudocount=scale * own.pseudocount, rows=max(scale, 1) * own.rows)
+        for own in SMOOTHINGS
+    ]
+
+
 class Recipe(NamedTuple):
     """How one node's table is made."""
 

@@ -203,9 +203,10 @@ def doubt(comparison: Comparison, model: str, may_be_mixed_up: bool) -> str | No
     if not may_be_mixed_up or not (pair := summary.mixed_up()):
         if not summary.is_below_chance():
             return None
+        by_chance = labels.right_by_chance(summary.confusion)
         return (
-            f"Just {summary.confusion.trace()} rows are right, where chance gives "
-            f"{summary.right_by_chance():.0f}. IM rewards answers that are reliably wrong too."
+            f"Just {summary.confusion.trace()} rows are right, where chance gives {by_chance:.0f}. "
+            "IM rewards answers that are reliably wrong too."
         )
     x, y = pair
     c = summary.confusion

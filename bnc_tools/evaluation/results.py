@@ -12,7 +12,7 @@ from bnc_tools.evaluation import intervals, validation
 from bnc_tools.evaluation.intervals import Interval
 from bnc_tools.evaluation.validation import BASELINES, Evidence, Pooled
 from bnc_tools.tables.arrays import Floats, Ints
-from bnc_tools.tables.labels import Label, Paired
+from bnc_tools.tables.labels import Label, Paired, right_by_chance
 
 _ORDINAL_ONLY = ("mae", "es")
 
@@ -31,13 +31,9 @@ class Summary:
         is_neglected = 5 * self.confusion.sum(axis=1) < self.confusion.sum(axis=0)
         return [int(k) for k in np.flatnonzero(is_neglected)]
 
-    def right_by_chance(self) -> float:
-        """How many rows would be, if the same predictions were dealt out at random."""
-        return float(self.confusion.sum(axis=1) @ self.confusion.sum(axis=0) / self.confusion.sum())
-
     def is_below_chance(self) -> bool:
         """IM does not see it, since answers that are reliably wrong carry information too."""
-        return bool(self.confusion.trace() < self.right_by_chance())
+        return bool(self.confusion.trace() < right_by_chance(self.confusion))
 
     def mixed_up(self) -> tuple[int, int] | None:
         """A predicted class and the true class that it seems to stand for, if there is one.

@@ -2,7 +2,7 @@
 
 import numbers
 from collections import Counter
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Iterator, Mapping, Sequence, Set
 from typing import Any
 
 import numpy as np
@@ -22,6 +22,8 @@ def read(X: Any) -> tuple[Sequence[object], list[Any]]:
         raise TypeError("sparse matrices are not supported; pass X.toarray()")
     if type(X).__name__ == "LazyFrame":
         raise TypeError("a lazy frame is not supported; pass X.collect()")
+    if isinstance(X, Iterator):  # such as pandas' `itertuples`
+        X = list(X)
     if isinstance(X, list | tuple) and X and all(map(_has_names, X)):
         rows = [row._asdict() if hasattr(row, "_asdict") else dict(row) for row in X]
         X = {k: [row.get(k) for row in rows] for k in dict.fromkeys(k for row in rows for k in row)}

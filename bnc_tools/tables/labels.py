@@ -230,6 +230,7 @@ def mismatch(
 
     A label must be predicted that is never true, and a true label not be `possible` for the
     classifier, in more rows than a rare class has. A weak classifier may do that too, on few rows.
+    But it is not right clearly less often than chance, so that is refused.
     """
     n_predicted = dict(zip(classes, confusion.sum(axis=1), strict=True))
     n_true = dict(zip(classes, confusion.sum(axis=0), strict=True))
@@ -242,11 +243,19 @@ def mismatch(
     if not (never_true and unknown and matters):
         return None
 
-    return (
-        f"The labels may not match: the predictions hold {_some(never_true)}, which the true "
-        f"labels lack, and those hold {_some(unknown)}. Spell or number both alike, or if all "
-        "are classes, list them in the order."
+    sign = (
+        f"the predictions hold {_some(never_true)}, which the true labels lack, and those hold "
+        f"{_some(unknown)}. Spell or number both alike, or if all are classes, give the order"
     )
+    by_chance = right_by_chance(confusion)
+    if confusion.trace() < by_chance - 3 * by_chance**0.5:
+        raise ValueError(f"the labels do not match: {sign}")
+    return f"The labels may not match: {sign}."
+
+
+def right_by_chance(confusion: Floats | Ints) -> float:
+    """How many rows would be, if the same predictions were dealt out at random."""
+    return float(confusion.sum(axis=1) @ confusion.sum(axis=0) / confusion.sum())
 
 
 def check_shared(true: Collection[Label], possible: Collection[Label]) -> None:

@@ -15,7 +15,6 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -257,8 +256,7 @@ def _infer(column: Column, in_use: set[str]) -> Schema:
         as_numbers = _with_mark(as_numbers, column, in_use)
     x, odd = as_numbers.parse(column)
     numbers = np.flatnonzero(~np.isnan(x)).tolist()
-    cells = [column.items[i] for i in numbers]
-    if not odd and values.are_too_long(cells):
+    if not odd and values.are_too_long([column.items[i] for i in numbers]):
         return as_text
     if column.declared == "numbers":
         return as_numbers
@@ -266,17 +264,17 @@ def _infer(column: Column, in_use: set[str]) -> Schema:
         are_durations = _are_durations([column.items[i] for i in odd], column.declared)
         return _of(column, "seconds") if are_durations else as_text
 
-    written = not {str, bytes}.isdisjoint(map(type, cells))
-    codes = list(compress(numbers, map(_CODE.match, map(str, cells)))) if written else []
-    is_text = written and column.declared == "objects"
+    sizes = np.bincount(column.index)
+    written = [i for i in numbers if isinstance(column.items[i], str | bytes)]
+    codes = [i for i in written if _CODE.match(str(column.items[i]))]
+    is_text = column.declared == "objects" and 2 * sizes[written].sum() > sizes[numbers].sum()
     if is_text and not codes and len(numbers) > max(16, len(column) / 2):
         is_text = not (x[numbers] % 1).any()  # as text, such measurements would be left out
     if not odd and (is_text or not codes):
         return as_text if is_text else as_numbers
 
     # A few odd cells do not make text of many numbers. Among those, 08 is 8, but 01.08 is odd.
-    n_rows = np.isin(column.index, odd + codes).sum()
-    are_rare = values.are_rare(n_rows, np.isin(column.index, numbers).sum()) and not is_text
+    are_rare = values.are_rare(sizes[odd + codes].sum(), sizes[numbers].sum()) and not is_text
     if are_rare or len(numbers) > max(16, 9 * len(odd + codes)):
         if not (odd := odd + [i for i in codes if not column.items[i].isdigit()]):
             return as_numbers

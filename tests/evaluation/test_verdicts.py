@@ -61,7 +61,6 @@ def right_mostly(m, n=500):
 
 WORDS = np.array(["Yes", "No", "Maybe", "Never"])
 MISMATCHES = {
-    "from 0": lambda t, p: (t + 1, p),
     "from 0, and never 0": lambda t, p: (t + 1, p.clip(1)),
     "swapped": lambda t, p: (t % 2, 1 - p % 2),
     "encoded in another order": lambda t, p: (WORDS[t], WORDS[(p + 1) % 4]),
@@ -84,6 +83,7 @@ def test_labels_that_do_not_match_are_never_better(spoil, bnc):
         lambda t, p: (WORDS[t % 2], np.char.lower(WORDS[p % 2])),
         lambda t, p: (WORDS[t], np.where((p == 0) & (t == 0), "yes", WORDS[p])),
         lambda t, p: (WORDS[t], np.take(list("YNMV"), p)),
+        lambda t, p: (t + 1, p),
     ],
 )
 def test_labels_that_plainly_do_not_match_are_refused(spoil, bnc):
@@ -135,8 +135,10 @@ def test_each_function_that_compares_labels_refuses_or_warns():
     ):
         with pytest.raises(ValueError, match="nearly the same"):
             compare()
-    with pytest.warns(UserWarning, match="The labels may not match"):
+    with pytest.raises(ValueError, match="the labels do not match"):
         im_score(y + 1, x)
+    with pytest.warns(UserWarning, match="The labels may not match"):
+        im_score(WORDS[y], np.take(["Yes", "Nope"], x))
 
 
 def test_a_test_file_of_one_group_has_a_result_and_no_interval(bnc):
