@@ -1,8 +1,8 @@
 """The requests among which find_vectors.py looks for one that shows a mistake.
 
 A mistake of arithmetic shows only near a tie, which is rare by chance. So some requests are made to
-lie there: by a tiny pseudocount, or by bisection to a *turn*, where the answer jumps
- as a number of the request moves.
+lie there: by a tiny pseudocount, or by bisection to a *turn*, where the answer jumps as a number of
+the request moves.
 """
 
 import math
