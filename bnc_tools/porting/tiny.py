@@ -33,7 +33,7 @@ def request(op: Op, draw: Draw, most_rows: int = 16, most_features: int = 3) -> 
     settings = {
         "measure": draw.pick(*measures.NAMES),
         "alpha": _alpha(draw),
-        "alphas": None if draw.chance(0.3) else [_alpha(draw) for _ in range(1 + draw.below(3))],
+        "alphas": None if draw.chance(0.1) else [_alpha(draw) for _ in range(1 + draw.below(3))],
         "ordinal": draw.chance(0.6),
         "pseudocount": _pseudocount(draw),
         "ants": 1 + draw.below(3),
