@@ -20,6 +20,8 @@ from bnc_tools.classifier.encoding import Coded
 from bnc_tools.classifier.tuned import Grid, Reals, Smoothing
 from bnc_tools.tables.arrays import Floats, Ints
 
+MAX_CELLS = 2**17  # rows x classes to judge by
+
 _Answer = TypeVar("_Answer", bound=np.generic)
 
 
@@ -84,7 +86,7 @@ class HeldOut:
         self.coded = coded
         self.pseudocount = pseudocount
         self.folds = draw(coded.y, coded.groups, k, seed)
-        step = math.ceil(len(coded.y) * coded.cardinalities[-1] / 2**17)
+        step = math.ceil(len(coded.y) * coded.cardinalities[-1] / MAX_CELLS)
         self.rows = np.argsort(coded.y, kind="stable")[::step]
         self.y = coded.y[self.rows]
 

@@ -119,11 +119,14 @@ def warn_if_slow(fits: list[Settings], n_rows: int, n_columns: int, n_classes: i
     settings = fits[0]
     limit = n_columns if settings.max_candidates is None else settings.max_candidates
     parents = 0 if settings.max_parents == 0 else min(limit, n_columns)
+    cells = n_rows * n_classes
     climbs = 0
-    for fit in fits:  # each of the other two searches takes as long as about ten hill climbs
-        cost = 10 if fit.measure == "cll" or fit.search == "abc_miner" else 1
+    for fit in fits:
+        cost = 10 if fit.search == "abc_miner" else 1  # in hill climbs
+        if fit.measure == "cll":  # which judges a large table by a sample
+            cost = 30 if cells <= held_out.MAX_CELLS else 10
         climbs += cost * _n_searches(fit.starts, fit.grid(n_classes))
-    if n_rows * n_classes * n_columns * (parents + 2) * climbs < _SLOW:
+    if cells * n_columns * (parents + 2) * climbs < _SLOW:
         return
     options = {}  # the flag, and the estimator's argument
     if parents > 16:

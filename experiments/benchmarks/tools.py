@@ -123,8 +123,7 @@ def importances() -> None:
     for n_towns, m in ((10_000, 4), (12_000, 100)):
         X, y = workloads.towns(n_towns, m)
         model = estimator.fitted_model(by_the_paper(measure="im", start="naive_bayes").fit(X, y))
-        codes = model.codes(X)
-        rows = np.column_stack([codes, y])
+        rows = workloads.training_codes(model, X, y)
         search = seconds(partial(bnc_ref.learn, rows, measure="im", folds=10, pseudocount=0.5), 2)
         own = seconds(workloads.importances(model, X, y), 2)
         print(f"Importances / one search, {n_towns} towns and {m} classes: ", end="")

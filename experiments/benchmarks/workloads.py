@@ -4,6 +4,7 @@ import multiprocessing
 import re
 import time
 import timeit
+import warnings
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
@@ -78,9 +79,17 @@ def towns(n_towns: int, n_classes: int) -> tuple[dict[str, Ints | list[str]], In
     return X | {"town": [f"town {k}" for k in town]}, y
 
 
+def training_codes(model: Model, X: object, y: Ints) -> Ints:
+    """A rare value is unknown at prediction, but in the fit it had its column's last state."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", UserWarning)
+        codes = np.column_stack([model.codes(X), y])
+    return np.asfortranarray(np.where(codes < 0, np.add(model.network.cardinalities, -1), codes))
+
+
 def importances(model: Model, X: object, y: Ints) -> Callable[[], object]:
-    """That part of a fit, ready to be timed."""
-    data = np.asfortranarray(np.column_stack([model.codes(X), y]))
+    """Ready to be timed."""
+    data = training_codes(model, X, y)
     return partial(key_factors.importances, model.network, Coded(model, data, None, {}), seed=0)
 
 

@@ -90,7 +90,7 @@ def test_an_edit_reruns_just_the_trials_that_use_the_file(tmp_path):
     before = [keys.of_trial(trials.HILL_CLIMBING), keys.of_trial(toolkit.ESTIMATOR)]
     for edited, are_same in [
         ("experiments/papers/tables.py", [True, True]),
-        ("bnc_tools/classifier/bins.py", [True, False]),
+        ("bnc_tools/classifier/variables.py", [True, False]),
         ("search.py", [False, False]),
     ]:
         with (tmp_path / edited).open("a") as file:
