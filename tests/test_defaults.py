@@ -122,6 +122,29 @@ def test_a_gap_seen_once_is_no_evidence_but_a_value_of_six_rows_is(kind, params)
 
 
 @by_any_measure
+def test_a_number_seen_once_goes_by_its_neighbour_and_is_not_stored(params, tmp_path):
+    rng = np.random.default_rng(0)
+    ill = np.arange(1000) % 20 == 1
+    X = rng.integers(4, size=(1000, 6))
+    X[1] = -98765
+    arcs = [("class", f"x{i}") for i in range(6)]
+    model = BNClassifier(required=arcs, max_parents=0, **params).fit(X, ill)
+    odd, lowest = model.predict_proba([[-98765] * 6, [0] * 6])[:, 1]
+    assert (odd, odd < 0.3) == (lowest, True)
+    model.save(tmp_path / "m")
+    assert "98765" not in (tmp_path / "m").read_text()
+
+
+@pytest.mark.parametrize("groups", [None, np.tile(range(200), 3)], ids=["copies", "groups"])
+def test_the_rows_of_a_group_count_once_toward_rarity(groups):
+    notes = [*(f"secret {i}" for i in range(10)), *["late"] * 6, *["none"] * 184]
+    table = pd.concat([noise(200).assign(note=notes)] * 3, ignore_index=True)
+    model = BNClassifier(required=[("y", "note")])
+    text = model.fit(table.drop(columns="y"), table["y"], groups).export("xmlbif")
+    assert ("secret" in text, "late" in text) == (False, True)
+
+
+@by_any_measure
 @pytest.mark.parametrize(
     "decision", ["likeliest", "im", "balanced", {"none": {"low": 0, "high": 0}}]
 )
@@ -173,6 +196,13 @@ def test_copies_stay_in_one_fold_unless_they_are_separate_cases(bnc):
     assert (out.startswith("450 rows, 3-fold"), "better than largest" in out) == (True, True)
 
 
+def test_so_do_those_of_a_rare_class_that_was_oversampled(bnc):
+    table = noise(900).assign(y=np.arange(900) < 25)
+    write(pd.concat([table, *[table[:25]] * 3]))
+    out = bnc(*EVALUATE)[1]
+    assert ("groups of copies" in out, "better than" in out) == (True, False)
+
+
 @by_any_measure
 def test_copies_stay_in_one_of_a_fit_s_own_folds(params, monkeypatch):
     seen = []
@@ -203,6 +233,15 @@ def test_repeated_people_stop_an_evaluation_before_any_work(bnc, monkeypatch):
     status, out, _ = bnc(*EVALUATE, "--group", "patient_id")
     assert (status, "better than" in out) == (0, False)
     assert bnc(*EVALUATE, "--independent", "--max-parents", 0)[0] == 0
+
+
+@pytest.mark.parametrize(
+    ("name", "flag"), [("PATIENTID", "PATIENTID"), ("Case ID", "'Case ID'"), ("paid", None)]
+)
+def test_a_few_people_are_seen_by_their_column_s_name(name, flag, bnc):
+    write(noise(120).assign(**{name: np.arange(120) % 12}))
+    status, _, err = bnc(*EVALUATE, "--max-parents", 0)
+    assert (status, f"give --group {flag}." in err) == ((2, True) if flag else (0, False))
 
 
 def test_people_are_no_mere_copies_where_one_measurement_differs(bnc):
@@ -340,6 +379,16 @@ def test_shuffled_groups_are_refused_whatever_the_index_of_y():
     assert BNClassifier().fit(X, y, groups).score(X, y) == 1
     with pytest.raises(ValueError, match="indexes of X and groups"):
         BNClassifier().fit(X, y, groups[::-1])
+
+
+def test_indexes_out_of_step_are_refused_though_one_label_differs():
+    X = pd.DataFrame({"x": np.random.default_rng(0).integers(18, 90, 300)})
+    y = X["x"] > 50
+    with pytest.raises(ValueError, match="different orders"):
+        BNClassifier().fit(X.sort_values("x")[1:], y[1:])
+    for rows in (X.index.drop([3, 9]), X.sample(285, random_state=0).index):  # as a scaler resets
+        reset = X.loc[rows].reset_index(drop=True)
+        assert BNClassifier().fit(reset, y[rows]).score(X, y) == 1
 
 
 def test_a_misspelt_column_is_not_summed_out(bnc):
@@ -495,6 +544,11 @@ def test_one_odd_number_adds_no_class_but_a_rare_class_stays(odd, why, bnc):
     assert len(BNClassifier(class_order=sorted(set(y)) if why else None).fit(X, y).classes_) == 4
 
 
+def test_two_odd_numbers_do_not_hide_each_other():
+    with pytest.raises(ValueError, match="the class 33, which is far from"):
+        BNClassifier().fit({"x": [0, 1] * 31}, [1, 2, 3] * 20 + [22, 33])
+
+
 @pytest.mark.parametrize(
     ("more", "line"),
     [
@@ -527,8 +581,9 @@ def test_two_ways_to_write_a_number_are_refused(cells, is_clear, bnc):
         (["5%", "60%"], "0.6", False),
         (["0.05", "0.6"], "60%", False),
         (["$5", "$60"], "\u20ac60", False),
-        (["5%", "60%"], "60", True),
-        (["5", "60"], "60%", True),
+        (["5%", "60%"], "60", False),
+        (["0.05", "1.2"], "60%", False),
+        (["5%", "60%"], "60 %", True),
         (["$0.1", "$0.6"], "0.6", True),
     ],
 )

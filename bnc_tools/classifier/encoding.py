@@ -4,13 +4,13 @@ A column counts as row numbers if it has distinct whole numbers that fill half t
 up to 16 rows, all of it), or nearly distinct ones under a name like id or caseID. Exact copies of
 a row, as oversampling makes them, count once in the tests for IDs.
 
-A word or a gap that is *rare*, as `values.are_rare` has it, is no evidence, and may be personal. So
-all of a column's share one state without a name, and at prediction they are unknown.
+A value that is *rare*, as `values.are_rare` has it, is no evidence, and may be personal. A rare
+number goes by its neighbour. A column's rare words and gaps share one state without a name, and at
+prediction they are unknown. The rows of a group, such as copies, count once in that.
 """
 
 import math
 import re
-from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from typing import Any
@@ -23,12 +23,14 @@ from bnc_tools.classifier.parameters import Settings
 from bnc_tools.classifier.variables import Codebook, Variable, cut_points, finer_cuts
 from bnc_tools.tables import frames, labels, schema, values, warn
 from bnc_tools.tables.arrays import Floats, Ints, Mask, Values
+from bnc_tools.tables.columns import Column
 from bnc_tools.tables.labels import Label
 from bnc_tools.tables.schema import Schema
 
 MAX_COLUMNS = 499
 MAX_ROWS_TIMES_CLASSES = 2**25
 MAX_FAMILY_CELLS = 2**19  # half of what an export or summing out can hold
+_LEAST_COPIES = 5
 
 
 class UnusedClassWarning(UserWarning):
@@ -73,47 +75,32 @@ def encode(X: Any, y: Any, groups: Ints | None, settings: Settings) -> Coded:
     columns = list(map(frames.column, given, names))
     schemas = schema.infer(columns)
     found = schema.read(schemas, columns)
-    in_arcs = values.match([name for arc in settings.required for name in arc], names)
+    found = [_as_words(x) if own.is_text else x for own, x in zip(schemas, found, strict=True)]
 
-    @cache
-    def unrepeated() -> Ints:
-        """The rows that are no copy of an earlier one, as oversampling makes them."""
-        indexes = [column.index for column in columns if len(column.items) > 1]
-        if len(indexes) < 2:  # a single column cannot show that a row is a copy
-            return np.arange(len(y_codes))
-        return np.unique(number_rows([y_codes, *indexes]), return_index=True)[1]
+    left_out = _useless(columns, schemas, found, y_codes)
+    for i in values.match([name for arc in settings.required for name in arc], names):
+        left_out.pop(i, None)
+    if left_out:
+        warn("left out " + ", ".join(f"{names[i]!r} ({why})" for i, why in left_out.items()))
+    used = [i for i in range(len(columns)) if i not in left_out]
+    if groups is None:
+        groups = copies([columns[i].index for i in used], y_codes)
 
     variables: list[Variable] = []
     codes = []
     numbers = {}
-    left_out = {}
-    for i, (name, column, own) in enumerate(zip(names, columns, schemas, strict=True)):
-        items = _as_words(found[i]) if own.is_text else found[i]
-        rows = items[column.index]
-        reason = _why_useless(name, own, rows)
-        if not reason and _may_be_id(own, items) and np.median(np.bincount(column.index)) == 1:
-            reason = _why_useless(name, own, rows[unrepeated()])
-        is_rare = _are_rare(rows)
-        if not reason and (is_rare | values.are_gaps(rows)).all():
-            reason = "no value has over two rows"
-        if reason and i not in in_arcs:
-            left_out[name] = reason
-            continue
-        variable = _variable(name, own, rows[~is_rare], y_codes[~is_rare], settings.max_states)
-        variable = replace(variable, has_rare=bool(is_rare.any()))
+    for i in used:
+        rows = found[i][columns[i].index]
+        variable, is_other = _variable(names[i], schemas[i], rows, y_codes, groups, settings)
         if variable.is_binned:
             numbers[len(variables)] = rows.astype(float)
         variables.append(variable)
-        codes.append(variable.codes(items)[column.index])
-        codes[-1][is_rare] = len(variable.states) - 1
-    if left_out:
-        warn("left out " + ", ".join(f"{name!r} ({why})" for name, why in left_out.items()))
+        own = variable.codes(found[i])[columns[i].index]
+        codes.append(np.where(is_other, len(variable.states) - 1, own))
 
-    if groups is None:
-        features = [column.index for column in columns if column.name not in left_out]
-        groups = copies(features, y_codes)
     named = frames.are_named(keys)
-    book = Codebook(names, named, columns[0].dialect, variables, left_out, target, classes, ordinal)
+    reasons = {names[i]: why for i, why in left_out.items()}
+    book = Codebook(names, named, columns[0].dialect, variables, reasons, target, classes, ordinal)
     return Coded(book, np.array([*codes, y_codes]).T, groups, numbers)
 
 
@@ -161,22 +148,34 @@ def copies(features: list[Ints], y: Ints) -> Ints | None:
     """A number for each row, which its copies share; or None if rows just repeat by nature.
 
     A table of few states repeats by chance, as often as it would with each column shuffled within
-    each class. Copies must be twice as many as that, and a tenth of the rows more. And rows with
-    equal features must share their class 95% of the time, as several people's verdicts do not.
+    each class. Copies must be twice as many as that, and a tenth of the rows more; or within one
+    class, as oversampling leaves it, a third of its rows more. And rows with equal features must
+    share their class 95% of the time, as several people's verdicts do not.
     """
-    n = len(y)
     with_class = number_rows([y, *features])
-    n_copies = n - 1 - with_class.max()
-    if n_copies < max(n / 10, 5) or not features:
+    if len(y) - 1 - with_class.max() < _LEAST_COPIES or not features:
         return None
     bits = np.random.PCG64(0)
-    shuffled = [column[np.lexsort((bits.random_raw(n), y))] for column in features]
-    by_chance = n - 1 - number_rows([np.sort(y), *shuffled]).max()
+    shuffled = [column[np.lexsort((bits.random_raw(len(y)), y))] for column in features]
+    sizes = np.bincount(y)
+    n_copies = sizes - _n_distinct(y, with_class)
+    by_chance = sizes - _n_distinct(np.sort(y), number_rows(shuffled))
+
+    def are_many(n: Ints, by_chance: Ints, more: Floats) -> bool:
+        return bool(np.any((n >= 2 * by_chance) & (n >= by_chance + more) & (n >= _LEAST_COPIES)))
+
+    in_all = are_many(n_copies.sum(), by_chance.sum(), sizes.sum() / 10)
+    if not in_all and not are_many(n_copies, by_chance, sizes / 3):
+        return None
     group = number_rows(features)
     n_alike, n_agreeing = (np.bincount(own)[own] - 1 for own in (group, with_class))
     agreement = (n_agreeing[n_alike > 0] / n_alike[n_alike > 0]).mean()
-    are_copies = n_copies >= max(2 * by_chance, by_chance + n / 10) and agreement >= 0.95
-    return group if are_copies else None
+    return group if agreement >= 0.95 else None
+
+
+def _n_distinct(kinds: Ints, items: Ints) -> Ints:
+    """For each kind of row, how many different items its rows have."""
+    return np.bincount(kinds[np.unique(number_rows([kinds, items]), return_index=True)[1]])
 
 
 def number_rows(columns: list[Ints]) -> Ints:
@@ -237,23 +236,64 @@ def _as_words(items: Values) -> Values:
     return np.array([word and spelling[word] for word in words], dtype=object)
 
 
-def _are_rare(rows: Values) -> Mask:
-    """Numbers share their evidence with their neighbours, so they count as one value here."""
-    keys = rows.tolist() if rows.dtype == object else np.isnan(rows).tolist()
-    sizes = Counter(keys)
-    return np.asarray(values.are_rare(np.array([sizes[key] for key in keys]), len(rows)))
+def _are_rare(keys: Values | Mask, groups: Ints | None = None) -> Mask:
+    """For each row, whether few rows have its key, or few groups and under 5% of the rows."""
+    kinds = frames.column(keys, "", exact=True).index
+    sizes = np.bincount(kinds)
+    is_rare = values.are_rare(sizes, len(kinds))
+    if groups is not None:
+        in_few_groups = values.are_rare(_n_distinct(kinds, groups), len(np.unique(groups)))
+        is_rare |= in_few_groups & (20 * sizes < len(kinds))
+    return np.asarray(is_rare[kinds])
 
 
-def _variable(name: str, own: Schema, rows: Values, y: Ints, max_states: int) -> Variable:
-    """Numbers stay states if they are few, and repeat. Otherwise they are binned."""
-    gaps = values.are_gaps(rows)
-    known = rows[~gaps]
-    seen = tuple(sorted(set(known.tolist())))
-    variable = Variable(name, own, seen, has_gaps=bool(gaps.any()), nearest=True)
-    if own.is_text or len(seen) <= max(2, min(max_states, len(known) / 2)):
-        return variable
-    cuts = cut_points(known.astype(float), y[~gaps], max_states)
-    return replace(variable, values=cuts, is_binned=True)
+def _are_other(own: Schema, rows: Values, groups: Ints | None = None) -> Mask:
+    """The rows of rare words and gaps. Numbers have neighbours, so they count as one value here."""
+    return _are_rare(rows if own.is_text else np.isnan(rows), groups)
+
+
+def _variable(
+    name: str, own: Schema, rows: Values, y: Ints, groups: Ints | None, settings: Settings
+) -> tuple[Variable, Mask]:
+    """And the rows of its state (other). Numbers stay states if they are few, and repeat."""
+    is_other = _are_other(own, rows, groups)
+    is_gap = values.are_gaps(rows)
+    is_known = ~is_gap & ~is_other
+    has_gaps = bool((is_gap & ~is_other).any())
+    variable = Variable(name, own, (), False, has_gaps, bool(is_other.any()), nearest=True)
+    n_values = len(set(rows[is_known].tolist()))
+    if own.is_text or n_values <= max(2, min(settings.max_states, is_known.sum() / 2)):
+        is_kept = is_known if own.is_text else is_known & ~_are_rare(rows, groups)
+        if is_kept.any() or n_values < 2:
+            return replace(variable, values=tuple(sorted(set(rows[is_kept].tolist())))), is_other
+    cuts = cut_points(rows[is_known].astype(float), y[is_known], settings.max_states)
+    return replace(variable, values=cuts, is_binned=True), is_other
+
+
+def _useless(
+    columns: list[Column], schemas: list[Schema], found: list[Values], y: Ints
+) -> dict[int, str]:
+    """The places of the columns to leave out, each with the reason."""
+
+    @cache
+    def unrepeated() -> Ints:
+        """The rows that are no copy of an earlier one, as oversampling makes them."""
+        indexes = [column.index for column in columns if len(column.items) > 1]
+        if len(indexes) < 2:  # a single column cannot show that a row is a copy
+            return np.arange(len(y))
+        return np.unique(number_rows([y, *indexes]), return_index=True)[1]
+
+    reasons = {}
+    for i, (column, own, items) in enumerate(zip(columns, schemas, found, strict=True)):
+        rows = items[column.index]
+        reason = _why_useless(column.name, own, rows)
+        if not reason and _may_be_id(own, items) and np.median(np.bincount(column.index)) == 1:
+            reason = _why_useless(column.name, own, rows[unrepeated()])
+        if not reason and (_are_other(own, rows) | values.are_gaps(rows)).all():
+            reason = "no value has over two rows"
+        if reason:
+            reasons[i] = reason
+    return reasons
 
 
 def _may_be_id(own: Schema, found: Values) -> bool:

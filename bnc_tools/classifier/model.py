@@ -22,7 +22,8 @@ from bnc_tools.tables.values import UNKNOWN
 class SummedOutWarning(UserWarning):
     """A column has values for which the model has no state."""
 
-    counts: dict[str, int]  # of such rows, under the column's name
+    column: str
+    n_rows: int
 
 
 @dataclass
@@ -185,7 +186,8 @@ def _warn_of_lost(
             known = variable.states[0]
             message += f". None is known: it holds {new!r:.60}, where training had {known!r:.60}"
         warning = SummedOutWarning(message)
-        warning.counts = {variable.name: count}
+        warning.column = variable.name
+        warning.n_rows = count
         warn(warning)
 
 

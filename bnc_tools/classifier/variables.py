@@ -30,14 +30,14 @@ _FAR_WITHOUT_LOGS = 100  # where they are not
 
 @dataclass(frozen=True)
 class Variable:
-    """Its first states are the `values`, or the bins between them. Two more may follow."""
+    """Its first states are the `values`, or if those are cuts, the bins. Two more may follow."""
 
     name: str
     schema: Schema
     values: tuple[str, ...] | tuple[float, ...]
     is_binned: bool = False  # a cut then belongs to the bin below it
     has_gaps: bool = False  # a state for a gap
-    has_rare: bool = False  # a state for training's values that are not kept
+    has_rare: bool = False  # a state for values that are not kept: rare ones, or all if no arc
     nearest: bool = False  # a new number goes by its neighbour, and new capitals by their match
 
     @property

@@ -1,4 +1,12 @@
-"""The `bnc` command, with one line for each mistake. Imports all the other folders."""
+"""The `bnc` command, with one line for each mistake. Imports all the other folders.
+
+arguments.py   each command's options, and the function that runs it:
+commands.py    fit, predict, show, score and demo; evaluate.py and ports.py have the others
+inputs.py      from options and files to the estimator's arguments, with the checks of doubts.py
+report.py, sheets.py, plot.py   words and JSON, CSV, and the picture
+
+terminal.py has notes and progress, and jobs.py runs folds in processes.
+"""
 
 import errno
 import io

@@ -1,6 +1,7 @@
 """Signs that a table's rows are not what they would be taken for: data, and independent."""
 
 import re
+import shlex
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 
@@ -25,7 +26,7 @@ def of_subject(subject: leaks.Subject, where: str, harm: str) -> str:
         )
     return (
         f"column {subject.column!r}{where} {sign}. If rows with the same value belong together, "
-        f"{harm}: give --group {subject.column}. If they do not, give --independent"
+        f"{harm}: give --group {shlex.quote(subject.column)}. If they do not, give --independent"
     )
 
 

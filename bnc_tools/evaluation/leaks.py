@@ -1,6 +1,7 @@
 """Signs that a table's rows are not independent, as cross-validation takes them to be."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
@@ -114,5 +115,5 @@ def shared_rows(train: Sequence[Values], test: Sequence[Values]) -> int:
 
 def _names_a_subject(name: str) -> bool:
     plain = name.lower()
-    is_word = plain in ("patient", "subject", "participant") or plain.startswith(("id_", "id "))
-    return is_word or encoding.is_named_like_an_id(name)
+    is_word = re.fullmatch(r"(patient|subject|participant)(id)?|(person|user|customer)id", plain)
+    return bool(is_word) or plain.startswith(("id_", "id ")) or encoding.is_named_like_an_id(name)

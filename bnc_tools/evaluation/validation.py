@@ -164,7 +164,7 @@ def answer(task: Task) -> Answers:
         )
     for warning in caught:
         if isinstance(warning.message, SummedOutWarning):
-            found.summed_out |= Counter(warning.message.counts)
+            found.summed_out[warning.message.column] = warning.message.n_rows
         else:
             found.notes.append(warning.message)
     return found

@@ -5,6 +5,7 @@ columns.py            a column: its cells as they were given, and where they com
 schema.py             how a column's cells become text, numbers or gaps
 values.py             when two values are the same
 labels.py             class labels, and their order
+writing.py            the one way to write a file
 """
 
 import logging

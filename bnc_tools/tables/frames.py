@@ -78,13 +78,22 @@ def check_order(**given: Any) -> None:
         if not hasattr(rows, "iloc") or any(map(rows.index.equals, indexes.values())):
             continue
         for other, index in indexes.items():
-            if Counter(index) == Counter(rows.index):
+            if _are_out_of_step(list(index), list(rows.index)):
                 raise ValueError(
                     f"the indexes of {other} and {name} hold the same labels in different orders. "
                     "To pair the rows by label, sort both by the index; to pair them by position, "
                     "reset both"
                 )
         indexes[name] = rows.index
+
+
+def _are_out_of_step(a: list[Any], b: list[Any]) -> bool:
+    """With the same labels, or nine in ten of them, in another order. An index that was reset
+    shares many labels with any other by chance, so it must share all."""
+    shared = set(a) & set(b)
+    is_reset = list(range(len(a))) in (a, b)
+    are_alike = Counter(a) == Counter(b) or (not is_reset and len(shared) >= 0.9 * len(a))
+    return are_alike and [k for k in a if k in shared] != [k for k in b if k in shared]
 
 
 def _has_names(row: object) -> bool:

@@ -1,5 +1,6 @@
 """Class labels, their order, and the confusion matrix of two lists of them."""
 
+import itertools
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
@@ -144,7 +145,7 @@ def _check_apart(labels: list[Label], known: Collection[Label]) -> None:
         if other != label and not (label in known and other in known):
             raise ValueError(
                 f"the labels {other!r:.50} and {label!r:.50} are nearly the same. Spell both "
-                "alike, or if they are two classes, list both in the order"
+                "alike. If they are two classes, list both in the order, or rename one"
             )
 
 
@@ -166,10 +167,10 @@ def odd_class(sizes: Mapping[Label, int]) -> tuple[Label, str] | None:
         ([label for label in sizes if not values.is_numeral(label)], "a word among numbers")
     ]
     suspects.append(([x for x in numbers if float(x) % 1], "a fraction among whole numbers"))
-    for end, nearest, *others in (numbers, numbers[::-1]):
-        span = abs(float(others[-1]) - float(nearest)) if others else np.inf
-        if abs(float(end) - float(nearest)) > _FAR * span:
-            suspects.append(([end], "far from all the others"))
+    for inward, n in itertools.product((numbers, numbers[::-1]), (1, 2)):
+        x = list(map(float, inward))
+        if len(x) >= n + 2 and abs(x[n - 1] - x[n]) > _FAR * abs(x[n] - x[-1]):
+            suspects.append((inward[:n], "far from all the others"))
     for odd, why in suspects:
         if odd and values.are_rare(sum(sizes[label] for label in odd), sum(sizes.values())):
             return odd[0], why

@@ -1,10 +1,11 @@
 """What a column's cells mean. A fit infers one schema for each column, the model stores it, and
 every later cell is read by it, whether it comes from a file or from Python.
 
-A column is numbers if all its cells are numbers or gaps. It is durations if all are durations,
-which text must plainly be, as 2 days 03:00:00 and PT3H are. A few odd cells among many of either
-are refused. Any other column is text. So are codes such as 007, whole numbers that are too long for
-floats to keep apart, and Python's strings, unless those are fractions that mostly differ.
+A column is numbers if all its cells are numbers or gaps. A file's numerals count as numbers, and
+Python's strings only if they are fractions that mostly differ. It is durations if all are
+durations, which text must plainly be, as 2 days 03:00:00 and PT3H are. A few odd cells among many
+of either are refused. Any other column is text. So are codes such as 007, and whole numbers that
+are too long for floats to keep apart.
 
 The decimal mark is the one that the user gave; else the one that the cells plainly have; else that
 of training; else that of the other columns. Like 1,234, the number 1.234 is ambiguous in a file of
@@ -28,7 +29,6 @@ MISSING = frozenset(
     ["?", "NA", "N/A", "n/a", "na", "n.a.", "N.A.", "NaN", "nan", "NAN", "NULL", "null", "Null",
      "<NA>", "#N/A", "#NULL!", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "\\N", arff.EMPTY]
 )  # fmt: skip
-_SHARE = "share"  # the unit of bare numbers from -1 to 1, which may be a hundredth of a percentage
 _CODE = re.compile(r"0\d")  # such as 007, whose zeros a number would lose
 _GAP_SIGN = re.compile(r"[-.\u2013\u2014]+")
 _GAP_AMONG_NUMBERS = re.compile(f"{_GAP_SIGN.pattern}|none|missing|unknown|nil", re.IGNORECASE)
@@ -69,10 +69,10 @@ class Schema:
         if np.isinf(x).any():
             raise ValueError(f"{column.where(int(np.isinf(x).argmax()))}; a number must be finite")
         unit = _unit(column, x)
-        if self.unit and unit and _clash(self.unit, unit):
+        if self.unit is not None and unit is not None and _clash({self.unit, unit}):
             raise ValueError(
                 f"{column.where(int(np.argmax(abs(x) > 0)))}, but training had that column "
-                f"{'without a unit' if self.unit == _SHARE else 'in ' + self.unit}; write it so too"
+                f"{'with ' + self.unit if self.unit else 'without a unit'}; write it so too"
             )
         return x
 
@@ -278,9 +278,10 @@ def _infer(column: Column, in_use: set[str]) -> Schema:
     if are_rare or len(numbers) > max(16, 9 * len(odd + codes)):
         if not (odd := odd + [i for i in codes if not column.items[i].isdigit()]):
             return as_numbers
-        remedy = "list it in --missing, or --ignore the column"
+        remedy = "list it in --missing with all other gaps, or --ignore the column"
         if not column.source:
-            remedy = "make it None in a column of numbers, or make the column a categorical"
+            to_gap = "use pandas.to_numeric(errors='coerce')" if is_text else "make it None"
+            remedy = f"{to_gap}, or make the column a categorical"
         raise ValueError(f"{column.where(odd[0])}, among numbers; correct it, {remedy}")
     if len(numbers) > len(odd):
         _note(column, f"{column.where([*odd, *codes][0])}, so that whole column is read as text")
@@ -299,23 +300,21 @@ def _are_durations(items: list[Any], declared: str) -> bool:
 
 
 def _unit(column: Column, x: Floats) -> str | None:
-    """The % or the currency that the numbers are written with, or else _SHARE if it could be that.
-    5% beside 0.05, or $5 beside another currency, would be numbers on two scales."""
+    """The % or the currency that the numbers are written with, or "". Zeros do not tell."""
     cells = column.items
-    places = np.flatnonzero(abs(x) > 0)
-    units = {}
-    if re.search(f"[{values.UNITS}]", "".join(c for c in cells if isinstance(c, str))):
-        units = {re.sub(f"[^{values.UNITS}]", "", str(cells[i])): i for i in places.tolist()}
-    if len(units) > 1 and ("%" in units or len(units.keys() - {""}) > 1):
+    places = np.flatnonzero(abs(x) > 0).tolist()
+    if not re.search(f"[{values.UNITS}]", "".join(c for c in cells if isinstance(c, str))):
+        return "" if places else None
+    units = {re.sub(f"[^{values.UNITS}]", "", str(cells[i])): i for i in places}
+    if _clash(set(units)):
         first, second = (units[unit] for unit in sorted(units)[-2:])
         raise ValueError(f"{column.where(first)}, beside {cells[second]!r}; write all in one unit")
-    return max(units, default=None) or (_SHARE if 0 < abs(x[places]).max(initial=0) <= 1 else None)
+    return max(units, default=None)
 
 
-def _clash(unit: str, other: str) -> bool:
-    """Bare numbers go with any currency."""
-    both = {unit, other}
-    return len(both) == 2 and (_SHARE not in both or "%" in both)
+def _clash(units: set[str]) -> bool:
+    """5% beside 0.05, or $5 beside another currency, would be numbers on two scales."""
+    return len(units) > 1 and ("%" in units or len(units - {""}) > 1)
 
 
 # The decimal mark

@@ -136,7 +136,7 @@ def test_no_table_grows_too_large_to_export():
     a = rng.choice(600, 6000)
     y = rng.choice(2, 6000)
     towns = {"a": a.astype(str).astype(object), "b": (a + y).astype(str).astype(object)}
-    model = BNClassifier("cll", start="tan").fit(towns, y)
+    model = BNClassifier("cll", start="tan").fit(towns, y, groups=range(6000))  # no copies
     assert between_features(model) == set()
     assert "<TABLE>" in model.export("xmlbif")
 

@@ -100,7 +100,7 @@ def test_a_gap_as_the_training_file_spelled_it_is_a_gap_in_python_too(bnc):
 
 @pytest.mark.filterwarnings("ignore:column")
 @pytest.mark.parametrize("trained_on_a_file", [True, False])
-@pytest.mark.parametrize("cell", ["35,5", "35.5", " 35,5 %", "1.035,5", "NA", "-", "-999", "TRUE"])
+@pytest.mark.parametrize("cell", ["35,5", "35.5", " 35,5 $", "1.035,5", "NA", "-", "-999", "TRUE"])
 def test_a_cell_means_the_same_to_the_command_and_to_the_loaded_model(cell, trained_on_a_file, bnc):
     x = [1, 35.5, 1035.5, None] * 6
     table = pd.DataFrame({"x": x, "y": [0, 1, 2, 3] * 6})
