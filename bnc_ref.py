@@ -386,7 +386,7 @@ def learn(
     measure: str = "im_alpha",
     loss: _Loss | None = None,
     alpha: float | Iterable[float] | None = None,
-    start: str | GraphLike | Sequence[str | GraphLike] = "naive_bayes",
+    start: str | Sequence[Sequence[int] | str | GraphLike] = "naive_bayes",
     folds: ArrayLike = 4,
     cardinalities: Sizes = None,
     pseudocount: float = 0.0,

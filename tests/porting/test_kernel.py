@@ -41,7 +41,7 @@ def test_the_example_has_no_code_to_refuse_a_request():
 
 def test_no_stage_sends_an_invalid_request_and_the_report_says_so(monkeypatch):
     monkeypatch.setattr(ladders, "LADDERS", [])
-    options = {"ops": ["confusion_matrix", "auc"], "random": 10}
+    options = {"ops": ["confusion_matrix", "stratified_folds"], "random": 10}
     usual, spared = Strict(), Strict()
     whole = check_port(usual, **options)
     report = check_port(spared, **options, valid_only=True)

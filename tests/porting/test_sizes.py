@@ -112,7 +112,7 @@ SLOW = """
 import json, sys, time
 from bnc_tools.porting import oracle
 for line in sys.stdin:
-    time.sleep(600 * (len(json.loads(line).get("data", ())) > 1000))
+    time.sleep(600 * (line.count("[") > 1000))  # rows
     print(json.dumps(oracle.draft(json.loads(line))), flush=True)
 """
 
@@ -196,13 +196,13 @@ def test_the_user_s_table_gets_every_operation_with_varied_settings():
 
 def test_the_command_reads_the_user_s_table_as_fit_does(bnc, tmp_path, need):
     need("node")
-    lines = [f"{i};{i % 7},5;{'abc'[i % 3]};{['no', 'yes'][i % 7 > 2]}" for i in range(333)]
+    lines = [f"{i};{i % 7},5;{'abc'[i % 3]};{['no', 'yes'][i % 7 > 2]}" for i in range(433)]
     Path("t.csv").write_text("\n".join(["id;dose;town;ill", *lines]))
     words = ["check", "--random", 0, "--sizes", "small", "--data", "t.csv"]
     words += ["--op", "family_counts,posterior,cv_confusion,hill_climb,algorithm_1,tan"]
     status, out, err = bnc(*words, "--target", "ill", "--", *fast_port(tmp_path))
     assert (status, "left out 'id'" in err) == (0, True)
-    assert re.search(r"^rows( +333){6}$", out, re.M)
+    assert re.search(r"^rows( +433){6}$", out, re.M)
     assert "go together" in bnc(*words, "--", "port")[2]
 
 

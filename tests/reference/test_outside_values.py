@@ -97,7 +97,7 @@ def test_hash_order_decides_no_tie():
     code = (
         "import bnc_ref, bnc_tools; rows = [[k, k, k] for k in (0, 1)] * 8; ab = ['a', 'b'] * 8;"
         "print(bnc_ref.learn(rows, start='empty').graph,"
-        "bnc_tools.BNClassifier(start='empty').fit({'u': ab, 'v': ab}, ab).arcs_)"
+        "bnc_tools.BNClassifier('im_alpha', start='empty').fit({'u': ab, 'v': ab}, ab).arcs_)"
     )
     for seed in "12":
         env = os.environ | {"PYTHONHASHSEED": seed}
