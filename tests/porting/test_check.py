@@ -192,9 +192,10 @@ def alive(pid):
 )
 @pytest.mark.parametrize("holds_pipes", [False, True])
 def test_a_broken_port_gets_a_verdict_and_leaves_no_process(
-    script, verdict, holds_pipes, bnc, need
+    script, verdict, holds_pipes, bnc, need, monkeypatch
 ):
     need("ps")
+    monkeypatch.setattr("bnc_tools.porting.confirm.SECONDS_TO_REPEAT", 0)  # so two tries each
     helper = f"sleep 600 {'' if holds_pipes else '>/dev/null 2>&1'} & echo $$ $! >> pids; "
     timeout = 0.2 if verdict.startswith("hung") else 1  # the others need time to say something
     status, out, _ = bnc("check", "--timeout", timeout, "--", "sh", "-c", helper + script)
