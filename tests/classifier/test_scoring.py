@@ -66,6 +66,8 @@ def test_im_score_in_make_scorer_is_im_scorer():
 
 @pytest.mark.parametrize("routing", [False, True])
 def test_a_search_passes_its_weights_to_the_scorer(routing):
+    if not routing:
+        pytest.importorskip("sklearn", "1.7")  # before, a search gave its weights to no scorer
     tree, scorer = DecisionTreeClassifier(random_state=0), im_scorer()
     train, test = np.arange(60), np.arange(60, 90)
     with sklearn.config_context(enable_metadata_routing=routing):
