@@ -86,8 +86,7 @@ def test_a_copy_works_and_tests_itself(package, tmp_path):
     assert " passed" in run(sys.executable, "-m", "pytest", folder, "-k", chosen, cwd=tmp_path)
 
 
-@pytest.mark.parametrize("host_has_a_search", [False, True])
-def test_a_copy_in_a_subpackage_passes_the_host_s_strict_mypy(host_has_a_search, tmp_path):
+def test_a_copy_in_a_subpackage_passes_the_host_s_strict_mypy(tmp_path):
     copy([*FOUR, "test_properties.py", "test_lemmas.py"], tmp_path / "host" / "bnc")
     (tmp_path / "host" / "bnc" / "__init__.py").touch()
     (tmp_path / "host" / "__init__.py").write_text(
@@ -105,9 +104,12 @@ def test_a_copy_in_a_subpackage_passes_the_host_s_strict_mypy(host_has_a_search,
         "search.arcs(graph), search.neighbors(graph), search.candidates(graph)\n"
         "search.hill_climb(graph, lambda graphs: [0], neighborhood=search.candidates)\n"
     )
-    if host_has_a_search:
-        (tmp_path / "search.py").write_text("def moves() -> None: ...\n")
-    assert "Success" in run(sys.executable, "-m", "mypy", "--strict", ".", cwd=tmp_path)
+    mypy = (sys.executable, "-m", "mypy", "--strict", ".")
+    assert "Success" in run(*mypy, cwd=tmp_path)
+    (tmp_path / "search.py").write_text("def moves() -> None: ...\n")  # the host's own module
+    for module in (tmp_path / "host").rglob("*.py"):  # so that only the libraries are cached
+        module.write_text(module.read_text("utf-8") + "# edited\n", "utf-8")
+    assert "Success" in run(*mypy, cwd=tmp_path)
 
 
 @pytest.fixture
