@@ -89,7 +89,11 @@ def check_order(**given: Any) -> None:
 
 def _are_out_of_step(a: list[Any], b: list[Any]) -> bool:
     """With the same labels, or nine in ten of them, in another order. An index that was reset
-    shares many labels with any other by chance, so it must share all."""
+    shares many labels with any other by chance, so it must share all. If both were shuffled
+    together after that, their row numbers still rise and fall together."""
+    are_numbered = all(isinstance(label, int) for label in a + b)
+    if are_numbered and np.array_equal(np.argsort(a), np.argsort(b)):
+        return False
     shared = set(a) & set(b)
     is_reset = list(range(len(a))) in (a, b)
     are_alike = Counter(a) == Counter(b) or (not is_reset and len(shared) >= 0.9 * len(a))

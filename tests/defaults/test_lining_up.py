@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pytest
+from sklearn.model_selection import train_test_split
 
 from bnc_tools import BNClassifier, im_score, load
 from test_properties import close
@@ -46,6 +47,13 @@ def test_indexes_out_of_step_are_refused_though_one_label_differs():
     for rows in (X.index.drop([3, 9]), X.sample(285, random_state=0).index):  # as a scaler resets
         reset = X.loc[rows].reset_index(drop=True)
         assert BNClassifier().fit(reset, y[rows]).score(X, y) == 1
+
+
+def test_rows_that_were_shuffled_together_are_in_step_though_one_index_had_holes():
+    table = pd.DataFrame({"x": np.random.default_rng(0).integers(18, 90, 300)}).drop([3, 9])
+    X, y = table.reset_index(drop=True), table["x"] > 50  # as after dropna and a scaler
+    X, _, y, _ = train_test_split(X, y, test_size=0.05, random_state=0)
+    assert BNClassifier().fit(X, y).score(X, y) > 0.95
 
 
 def test_a_misspelt_column_is_not_summed_out(bnc):
