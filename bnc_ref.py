@@ -10,9 +10,9 @@ As in the paper, i is a node, c is a class, and k is a fold.
 >>> learn(data).network.predict([[0, 1], [1, 1]]).tolist()
 [1, 0]
 
-The file reads downward as Sect. 2 does: parameters, Eq. 1 and the prediction, Eq. 2 to 4, and the
-search, `learn`. You can stop there: every rule that decides a prediction stands above it. After
-that come the other learners, the input checks, and the same results made fast.
+The file reads downward as Sect. 2 does: counts and parameters, Eq. 1 and the prediction, Eq. 2 to
+4, and the search, `learn`. All that `fit` and a prediction run, but for the input checks, stands
+above `learn`. Below it come the other learners, those checks, and Eq. 4 made fast.
 To write a search of your own, use `Scorer` and `search.candidates`, as `learn` does.
 
 Part of bnc-ref. Copyright (c) 2026 the bnc-ref contributors. MIT licence.
@@ -35,7 +35,7 @@ if __spec__ and __spec__.parent:  # installed, or copied into a package
 else:  # loose in one folder
     import datasets, measures, search  # type: ignore[import-not-found, no-redef, unused-ignore]  # noqa
 
-__version__ = "2.0.0"
+__version__ = "2.1.0"
 __all__ = [
     "CLASS_TOLERANCE",
     "Learned",
@@ -69,18 +69,82 @@ CLASS_TOLERANCE = 1e-9  # classes whose log probabilities are this close are tie
 _FORMAT = 1  # of `Network.to_dict`
 
 
-# Parameters (Sect. 2)
+# Counts and parameters (Sect. 2)
+
+
+def _keys(rows: Ints, r: Sequence[int]) -> Ints:
+    """Each row as one number, whose digit i is the row's code i, in base r[i]. Equal rows have
+    equal keys, and keys sort as their rows do.
+
+    >>> _keys(np.array([[1, 0], [0, 2], [1, 0]]), r=[2, 10]).tolist()
+    [10, 2, 10]
+    """
+    if math.prod(r) >= 2**63:  # join the two halves as Python's integers, which have no limit
+        half = len(r) // 2
+        high: Ints = _keys(rows[:, :half], r[:half]).astype(object)
+        return high * math.prod(r[half:]) + _keys(rows[:, half:], r[half:])
+    keys = np.zeros(len(rows), dtype=np.int64)
+    for i, r_i in enumerate(r):
+        keys *= r_i
+        keys += rows[:, i]
+    return keys
+
+
+def _group(keys: Ints) -> tuple[Ints, Ints]:
+    """Number the states of N rows: equal keys get the same number, which is below N and rises
+    with the key. Also give a row of each number as an example, or row 0 if it has none.
+
+    >>> state, examples = _group(np.array([10, 2, 10]))
+    >>> state.tolist(), examples.tolist()
+    ([1, 0, 1], [1, 2])
+    """
+    if len(keys) < 2:
+        return np.arange(len(keys)), np.arange(len(keys))
+    if (n_states := keys.max() + 1) <= len(keys):  # they are such numbers, which spares a sort
+        state = keys.astype(np.int64, copy=False)
+    else:
+        seen, state = np.unique(keys, return_inverse=True)
+        n_states = len(seen)
+    examples = np.zeros(n_states, dtype=np.int64)
+    examples[state] = np.arange(len(keys))
+    return state, examples
+
+
+class _Tally:
+    """Training rows, counted once by their keys. Row j counts `times[j]` times, or else once.
+    `examples` has one row of each state that occurs, in sorted order, and `counts` has its N.
+
+    >>> tally = _Tally(np.array([10, 2, 10]))
+    >>> tally.examples.tolist(), tally.counts.tolist(), tally.count(np.array([10, 7])).tolist()
+    ([1, 2], [1.0, 2.0], [2.0, 0.0])
+    """
+
+    def __init__(self, keys: Ints, times: Floats | Ints | None = None) -> None:
+        state, examples = _group(keys)
+        n = np.bincount(state, weights=times)
+        self.examples = examples[n > 0]
+        self.counts = n[n > 0].astype(np.float64)
+        self._keys = keys[self.examples]
+
+    def count(self, keys: Ints) -> Floats:
+        """N(v) for the key of each v, by bisection. A state that no row has counts 0."""
+        if len(self._keys) == 0:
+            return np.zeros(keys.shape)
+        place = self._keys[:-1].searchsorted(keys)  # the only place where each key can be
+        return np.where(self._keys[place] == keys, self.counts[place], 0.0)
 
 
 def count(rows: ArrayLike, training: ArrayLike, times: ArrayLike | None = None) -> Floats:
     """N(v) for each v of `rows`: how many training rows equal it. Row j may count `times[j]` times.
+    This is the counting of `fit` and `Network.theta`, for rows of your own.
 
     >>> count([[0, 1], [1, 1]], training=[[0, 1], [1, 0], [0, 1]]).tolist()
     [2.0, 0.0]
     """
     seen = _check_codes(training, "training")
     asked = _check_codes(rows, "rows", [_MAX_STATES] * seen.shape[1])
-    return _Tally(seen, _check_times(times, len(seen))).count(asked)
+    r = (np.vstack([seen, asked]).max(axis=0, initial=0) + 1).tolist()
+    return _Tally(_keys(seen, r), _check_times(times, len(seen))).count(_keys(asked, r))
 
 
 def theta(n_family: Floats | Ints, n_parents: Floats | Ints, r: int, pseudocount: float) -> Floats:
@@ -114,6 +178,7 @@ class Network:
 
     def joint(self, data: ArrayLike) -> Floats:
         """Eq. 1, for each whole row: P(X_1, ..., X_n) = product over i of P(X_i | PA(X_i)).
+        This is the definition. `predict_proba` is a faster way, and is tested against it.
 
         >>> fit(((1,), ()), [[0, 0], [0, 0], [1, 0], [1, 1]]).joint([[0, 0], [0, 1]]).tolist()
         [0.5, 0.0]
@@ -121,24 +186,21 @@ class Network:
         rows = _check_codes(data, "data", self.cardinalities)
         product = np.ones(len(rows))
         for i, parents in enumerate(self.graph):
-            product *= self.theta(i, rows[:, [*parents, i]])
+            product *= self._theta(i, rows[:, [*parents, i]])
         return product
 
     def theta(self, node: int, states: ArrayLike) -> Floats:
         """The factor P(X_i | PA(X_i)), for each row (parents..., node) of `states`."""
-        r = [self.cardinalities[i] for i in (*self.graph[node], node)]
-        rows = _check_codes(states, "states", r)
-        family, parents = self._tallies[node]
-        return theta(family.count(rows), parents.count(rows[:, :-1]), r[-1], self.pseudocount)
+        return self._theta(node, _check_codes(states, "states", self._shape(node)))
 
     def table(self, node: int) -> Floats:
         """All of P(X_i | PA(X_i)), with an axis for each parent, and the node's own last."""
-        shape = [self.cardinalities[i] for i in (*self.graph[node], node)]
+        shape = self._shape(node)
         cells = math.prod(shape)
         if cells > 10**6:
             raise ValueError(f"node {node}'s table has {cells} cells, and the limit is a million")
         every_state = np.indices(shape).reshape(-1, cells).T
-        return self.theta(node, every_state).reshape(shape)
+        return self._theta(node, every_state).reshape(shape)
 
     def predict_proba(self, X: ArrayLike) -> Floats:
         """P(C = c | v'), in shape (N, M): `joint` with each class c, divided by their sum.
@@ -172,19 +234,33 @@ class Network:
 
     @staticmethod
     def from_dict(stored: Mapping[str, Any]) -> "Network":
-        """The network that `to_dict` gave this for, or a ValueError if the dict is damaged."""
+        """The network that `to_dict` gave this for. A ValueError names a wrong key, type or range,
+        or families that disagree on the number of rows, or on how often a parent had a state.
+        Other damage, such as two swapped counts, can load."""
         try:
             return _check_stored(stored)
         except ValueError as error:
             raise ValueError(f"this dict is not from Network.to_dict: {error}") from None
 
+    def _shape(self, node: int) -> list[int]:
+        """The cardinalities of a node's family."""
+        return [self.cardinalities[i] for i in (*self.graph[node], node)]
+
+    def _theta(self, node: int, states: Ints) -> Floats:
+        """`theta` of states that are known to be in range."""
+        r = self._shape(node)
+        keys = _keys(states, r)
+        family, parents = self._tallies[node]
+        return theta(family.count(keys), parents.count(keys // r[-1]), r[-1], self.pseudocount)
+
     @cached_property
-    def _tallies(self) -> "list[tuple[_Tally, _Tally]]":
-        """For each node, the `count` of its family and of its parents, ready to be looked up."""
-        return [
-            (_Tally(states, counts), _Tally(states[:, :-1], counts))
-            for states, counts in zip(self.states, self.counts, strict=True)
-        ]
+    def _tallies(self) -> list[tuple[_Tally, _Tally]]:
+        """For each node, N(x_i, pa_i) and N(pa_i). A key without its last digit is the parents'."""
+        tallies = []
+        for node, counts in enumerate(self.counts):
+            keys = _keys(self.states[node], self._shape(node))
+            tallies.append((_Tally(keys, counts), _Tally(keys // self.cardinalities[node], counts)))
+        return tallies
 
     @cached_property
     def _has_rows(self) -> NDArray[np.bool_]:
@@ -196,15 +272,16 @@ def fit(
     graph: GraphLike, data: ArrayLike, *, cardinalities: Sizes = None, pseudocount: float = 0.0
 ) -> Network:
     """Learn a graph's parameters (Sect. 2): count the states of each node's family."""
-    rows, r = _check_data(data, cardinalities)
+    rows, r = _check_data(data, cardinalities, pseudocount)
     graph = _check_graph(graph, len(r))
     states = []
     counts = []
     for node, parents in enumerate(graph):
-        seen, times = _distinct(rows[:, [*parents, node]])
-        states.append(seen)
-        counts.append(times.astype(np.int64))
-    return Network(graph, r, _check_pseudocount(pseudocount), tuple(states), tuple(counts))
+        family = [*parents, node]
+        tally = _Tally(_keys(rows[:, family], [r[i] for i in family]))
+        states.append(rows[tally.examples[:, None], family].astype(np.int64))
+        counts.append(tally.counts.astype(np.int64))
+    return Network(graph, r, float(pseudocount), tuple(states), tuple(counts))
 
 
 # From Eq. 1 to a prediction. The paper is silent on zeros and ties, so these rules are ours.
@@ -236,7 +313,6 @@ def _log_joint(network: Network, X: ArrayLike) -> Floats:
     zeros = np.zeros(shape, dtype=np.int32)  # how many factors are 0
     log_product = np.zeros(shape)  # of the others
     for node in class_factors:
-        # `network.theta` of row j with its class set to c is factor[c, state[j]].
         factor, state = _factor(network, node, rows)
         is_zero = ~(factor > 0)
         if is_zero.any():
@@ -247,6 +323,22 @@ def _log_joint(network: Network, X: ArrayLike) -> Floats:
         zeros[~network._has_rows] = len(class_factors) + 1  # more than any class with rows has
     remains = zeros == zeros.min(axis=0)
     return np.where(remains, log_product, -np.inf)
+
+
+def _factor(network: Network, node: int, rows: Ints) -> tuple[Floats, Ints]:
+    """A node's theta for row j with its class set to c, as factor[c, state[j]]. Many rows agree on
+    the features of the node's family, so theta is found for one example of each such state."""
+    r = network.cardinalities
+    class_node = len(r) - 1
+    family = (*network.graph[node], node)
+    features = [i for i in family if i != class_node]
+    state, examples = _group(_keys(rows[:, features], [r[i] for i in features]))
+
+    states = np.empty((len(family), r[class_node], len(examples)), dtype=np.int64)
+    for place, i in enumerate(family):
+        states[place] = np.arange(r[i])[:, None] if i == class_node else rows[:, i][examples]
+    factor = network._theta(node, states.reshape(len(family), -1).T)
+    return factor.reshape(r[class_node], -1), state
 
 
 def _normalized(log_joint: Floats) -> Floats:
@@ -287,8 +379,9 @@ def cv_confusion(
     """The confusion matrix behind Eq. 4: for each fold D_k, fit on D less D_k and predict D_k.
 
     `folds` is K, for stratified folds drawn from `seed`, or one fold number for each row.
+    This is the definition. `Scorer.confusions` is a faster way, and is tested against it.
     """
-    rows, r = _check_data(data, cardinalities)
+    rows, r = _check_data(data, cardinalities, pseudocount)
     fold = _check_folds(folds, rows, seed)
     predicted = np.empty(len(rows))
     for k in np.unique(fold):
@@ -307,8 +400,9 @@ def cv_posterior(
     seed: int = 0,
 ) -> Floats:
     """P(C = c | v', D less D_k, G) of Eq. 4, in shape (N, M): each row's posterior, from the
-    rows of the other folds. The arguments are those of `cv_confusion`."""
-    rows, r = _check_data(data, cardinalities)
+    rows of the other folds. The arguments are those of `cv_confusion`.
+    This is the definition. `Scorer.posterior` is a faster way, and is tested against it."""
+    rows, r = _check_data(data, cardinalities, pseudocount)
     fold = _check_folds(folds, rows, seed)
     posterior = np.empty((len(rows), r[-1]))
     for k in np.unique(fold):
@@ -326,7 +420,8 @@ def rmcv(
     pseudocount: float = 0.0,
     seed: int = 0,
 ) -> float:
-    """RMCV (Eq. 4): the mean of the 0/1 loss (Eq. 3) over all N held-out predictions."""
+    """RMCV (Eq. 4): the mean of the 0/1 loss (Eq. 3) over all N held-out predictions.
+    This is the definition. `learn(measure="acc")` has a faster way, and is tested against it."""
     confusion = cv_confusion(
         graph, data, folds, cardinalities=cardinalities, pseudocount=pseudocount, seed=seed
     )
@@ -334,21 +429,19 @@ def rmcv(
     return float((loss * confusion).sum() / confusion.sum())
 
 
-class _LiteralScorer:
-    """What a search asks about graphs, answered by `cv_confusion`.
-    `Scorer`, at the end of this file, gives the same answers fast."""
+class _Problem(NamedTuple):
+    """The data and the folds of a search, checked. It answers what a search asks about graphs by
+    `cv_confusion` itself. `Scorer`, at the end of this file, gives the same answers fast."""
 
-    def __init__(self, data: Ints, folds: Ints, *, cardinalities: Sizes, pseudocount: float):
-        self._cv_confusion = partial(
-            cv_confusion,
-            data=data,
-            folds=folds,
-            cardinalities=cardinalities,
-            pseudocount=pseudocount,
-        )
+    rows: Ints
+    folds: Ints  # one number for each row
+    cardinalities: tuple[int, ...]
+    pseudocount: float
 
     def confusions(self, graphs: Iterable[Graph]) -> Ints:
-        return np.array([self._cv_confusion(graph) for graph in graphs])
+        rows, folds, r, a = self
+        matrices = [cv_confusion(g, rows, folds, cardinalities=r, pseudocount=a) for g in graphs]
+        return np.array(matrices)
 
     def after(self, graph: Graph, moves: Iterable[search.Move]) -> Ints:
         return self.confusions(search.apply(graph, move) for move in moves)
@@ -417,15 +510,15 @@ def learn(
     watch         called at each step with alpha (1 for other measures) and the trace so far
     """
     problem = _check_problem(data, folds, cardinalities, pseudocount, seed)
+    n, m = len(problem.cardinalities), problem.cardinalities[-1]
     max_parents = _check_max_parents(max_parents)
-    starts = _check_starts(start, len(problem.cardinalities), max_parents)
-    measures.check_measure(measure, ordinal=ordinal)
-    alphas = _check_alphas(measure, loss, alpha, problem.n_classes, default="im_alpha")
+    starts = _check_starts(start, n, max_parents)
+    alphas = _check_measure(measure, loss, alpha, ordinal, m, default="im_alpha")
     scorer = _scorer(problem, literal)
     candidates: Callable[[Graph], list[search.Move]]
     candidates = partial(search.candidates, max_parents=max_parents, neighborhood=neighborhood)
     if neighborhood is None:  # Algorithm 1's climbs meet the same graphs, each with n^2 moves
-        candidates = lru_cache(_MOVES_KEPT // len(problem.cardinalities) ** 2)(candidates)
+        candidates = lru_cache(_MOVES_KEPT // n**2)(candidates)
 
     def climb(alpha: float) -> search.Search:
         """Hill climbing from each start. The best climb wins."""
@@ -440,7 +533,7 @@ def learn(
             return losses(scorer.confusions(graphs))
 
         def score_moves(graph: Graph, moves: list[search.Move]) -> ArrayLike:
-            parts = _split(moves, problem.n_classes**2)  # as many matrices as fit in memory
+            parts = _split(moves, m**2)  # as many matrices as fit in memory
             return np.concatenate([losses(scorer.after(graph, part)) for part in parts])
 
         climbs = [
@@ -459,21 +552,16 @@ def learn(
     return _search_and_fit(climb, alphas, scorer, problem, ordinal)
 
 
-def _scorer(problem: "_Problem", literal: bool) -> "_LiteralScorer | Scorer":
-    kind = _LiteralScorer if literal else Scorer
-    return kind(
-        problem.rows,
-        problem.folds,
-        cardinalities=problem.cardinalities,
-        pseudocount=problem.pseudocount,
-    )
+def _scorer(problem: _Problem, literal: bool) -> "_Problem | Scorer":
+    rows, folds, r, a = problem
+    return problem if literal else Scorer(rows, folds, cardinalities=r, pseudocount=a)
 
 
 def _search_and_fit(
     search_by: Callable[[float], search.Search],
     alphas: list[float] | None,
-    scorer: "_LiteralScorer | Scorer",
-    problem: "_Problem",
+    scorer: "_Problem | Scorer",
+    problem: _Problem,
     ordinal: bool,
 ) -> Learned:
     """Search once, or for IM_alpha let Algorithm 1 search once for each of the `alphas`.
@@ -492,14 +580,10 @@ def _search_and_fit(
     else:
         alpha, found = search.algorithm_1(alphas, search_by, plain_im)
 
-    network = fit(
-        found.graph,
-        problem.rows,
-        cardinalities=problem.cardinalities,
-        pseudocount=problem.pseudocount,
-    )
+    rows, folds, r, a = problem
+    network = fit(found.graph, rows, cardinalities=r, pseudocount=a)
     confusion = scorer.confusions([found.graph])[0]
-    return Learned(network, alpha, confusion, problem.folds, found.trace, tuple(tried))
+    return Learned(network, alpha, confusion, folds, found.trace, tuple(tried))
 
 
 # The other learners: TAN (Sect. 6.3) and ABC-Miner
@@ -514,7 +598,7 @@ def conditional_mi(data: ArrayLike, *, cardinalities: Sizes = None) -> Floats:
     features = range(class_node)
 
     def h(*nodes: int) -> float:  # joint entropy, Eq. 5
-        state, _ = _group(rows[:, nodes])
+        state, _ = _group(_keys(rows[:, nodes], [r[i] for i in nodes]))
         return measures.entropy(np.bincount(state))
 
     h_c = h(class_node)
@@ -556,10 +640,8 @@ def learn_abc_miner(
     The quality Q is the measure, mapped to [0, 1] by Eq. 19; or 1 - loss, for a loss in [0, 1].
     """
     problem = _check_problem(data, folds, cardinalities, pseudocount, seed)
-    measures.check_measure(measure, ordinal=ordinal)
-    alphas = _check_alphas(
-        measure, loss, alpha, problem.n_classes, default="sensitivity_specificity"
-    )
+    m = problem.cardinalities[-1]
+    alphas = _check_measure(measure, loss, alpha, ordinal, m, default="sensitivity_specificity")
     scorer = _scorer(problem, literal)
     heuristic = conditional_mi(problem.rows, cardinalities=problem.cardinalities)
 
@@ -595,27 +677,14 @@ _FOLDS = (
 )
 
 
-class _Problem(NamedTuple):
-    """The data and the folds of a search, checked."""
-
-    rows: Ints
-    folds: Ints  # one number for each row
-    cardinalities: tuple[int, ...]
-    pseudocount: float
-
-    @property
-    def n_classes(self) -> int:
-        return self.cardinalities[-1]
-
-
 def _check_problem(
     data: ArrayLike, folds: ArrayLike, cardinalities: Sizes, pseudocount: float, seed: int
 ) -> _Problem:
-    rows, r = _check_data(data, cardinalities)
+    rows, r = _check_data(data, cardinalities, pseudocount)
     _check_width(len(r))
     if len(rows) * r[-1] > 2**25:  # a search holds several (M, N) arrays
         raise ValueError(f"a search takes rows x classes up to 2^25, not {len(rows)} x {r[-1]}")
-    return _Problem(rows, _check_folds(folds, rows, seed), r, _check_pseudocount(pseudocount))
+    return _Problem(rows, _check_folds(folds, rows, seed), r, float(pseudocount))
 
 
 def _check_codes(rows: ArrayLike, what: str, cardinalities: Sizes = None) -> Ints:
@@ -626,14 +695,13 @@ def _check_codes(rows: ArrayLike, what: str, cardinalities: Sizes = None) -> Int
     except ValueError:
         raise ValueError(f"the rows of {what} differ in length") from None
     if array.ndim != 2:
-        raise ValueError(f"{what} must have shape (rows, columns), not {array.shape}")
-    n_columns = array.shape[1]
-    r = [_MAX_STATES] * n_columns if cardinalities is None else cardinalities
-    if len(r) != n_columns:
-        hint = "; the class belongs last" if what == "data" and n_columns == len(r) - 1 else ""
-        raise ValueError(
-            f"{what} has {n_columns} columns, but there are {len(r)} cardinalities{hint}"
-        )
+        found = array.shape or f"a {type(rows).__name__}"  # such as a sparse matrix
+        raise ValueError(f"{what} must be a dense array of shape (rows, columns), not {found}")
+    n = array.shape[1]
+    r = [_MAX_STATES] * n if cardinalities is None else cardinalities
+    if len(r) != n:
+        hint = "; the class belongs last" if what == "data" and n == len(r) - 1 else ""
+        raise ValueError(f"{what} has {n} columns, but there are {len(r)} cardinalities{hint}")
     if array.dtype.kind in "biuf":
         good = (array >= 0) & (array < r)
         if array.dtype.kind == "f":
@@ -665,23 +733,32 @@ def _is_code(value: Any, states: int) -> bool:
     return is_number and 0 <= value < states and value % 1 == 0
 
 
-def _check_cardinalities(r: Sequence[int]) -> list[int]:
+def _check_cardinalities(r: Sequence[int]) -> tuple[int, ...]:
     if not np.iterable(r) or not all(_is_code(r_i, _MAX_STATES + 1) and r_i > 0 for r_i in r):
         raise ValueError(f"cardinalities must be whole numbers, 1 to {_MAX_STATES}, not {r}")
-    return [int(r_i) for r_i in r]
+    checked = tuple(map(int, r))
+    if checked and not 2 <= checked[-1] <= measures.MAX_CLASSES:
+        raise ValueError(
+            f"the last column must have 2 to {measures.MAX_CLASSES} classes, not {checked[-1]} "
+            "(its highest code plus 1, unless cardinalities are given)"
+        )
+    return checked
 
 
-def _check_data(data: ArrayLike, cardinalities: Sizes) -> tuple[Ints, tuple[int, ...]]:
+def _check_data(
+    data: ArrayLike, cardinalities: Sizes, pseudocount: float = 0.0
+) -> tuple[Ints, tuple[int, ...]]:
     """The rows, and their cardinalities r."""
     given = None if cardinalities is None else _check_cardinalities(cardinalities)
     rows = _check_codes(data, "data", given)
     if rows.size == 0:
         raise ValueError(f"data is empty: its shape is {rows.shape}")
-    r = tuple(given or (rows.max(axis=0) + 1).tolist())
-    if not 2 <= r[-1] <= measures.MAX_CLASSES:
+    r = given or _check_cardinalities((rows.max(axis=0) + 1).tolist())
+    sizes = np.bincount(rows[:, -1])
+    if _check_pseudocount(pseudocount) > 0 and given is None and not sizes.all():
         raise ValueError(
-            f"the last column must have 2 to {measures.MAX_CLASSES} classes, not {r[-1]} "
-            "(its highest code plus 1, unless cardinalities are given)"
+            f"no row has class {sizes.argmin()}, and a pseudocount would let it win; code the "
+            "classes from 0 without holes, or give cardinalities to declare that it exists"
         )
     return rows, r
 
@@ -777,15 +854,13 @@ def _check_stored(stored: Mapping[str, Any]) -> Network:
         raise ValueError("graph, cardinalities and families must have one item for each node")
     if stored["graph"] != [list(parents) for parents in graph]:
         raise ValueError("graph must hold a list of parents for each node, in rising order")
-    if not 2 <= r[-1] <= measures.MAX_CLASSES:
-        raise ValueError(f"there must be 2 to {measures.MAX_CLASSES} classes, not {r[-1]}")
     states, counts = zip(
         *(_check_family(families[i], i, [r[j] for j in (*graph[i], i)]) for i in range(len(r))),
         strict=True,
     )
     _check_same_rows(graph, states, counts)
     pseudocount = _check_pseudocount(_stored_value(stored, "pseudocount"))
-    return Network(graph, tuple(r), pseudocount, states, counts)
+    return Network(graph, r, pseudocount, states, counts)
 
 
 def _stored_value(stored: object, key: str) -> Any:
@@ -802,7 +877,7 @@ def _check_family(family: object, node: int, r: list[int]) -> tuple[Ints, Ints]:
     counts = _stored_value(family, "counts")
     if not isinstance(counts, list) or not all(_is_code(n, 2**53) and n > 0 for n in counts):
         raise ValueError(f"node {node}'s counts must be a list of whole numbers from 1")
-    if len(counts) != len(states) or not np.array_equal(_distinct(states)[0], states):
+    if len(counts) != len(states) or (np.diff(_keys(states, r)) <= 0).any():
         raise ValueError(f"node {node}'s states must be distinct and sorted, with a count for each")
     return states.astype(np.int64), np.array(counts, dtype=np.int64)
 
@@ -814,16 +889,17 @@ def _check_same_rows(graph: Graph, states: Sequence[Ints], counts: Sequence[Ints
         if counts[node].sum() != counts[0].sum():
             raise ValueError(f"the counts of nodes 0 and {node} have different totals")
         for column, parent in enumerate(parents):
-            as_parent = _distinct(states[node][:, [column]], counts[node])
-            as_itself = _distinct(states[parent][:, [-1]], counts[parent])
-            if not all(map(np.array_equal, as_parent, as_itself)):
+            codes = states[parent][:, [-1]]
+            as_parent = count(codes, states[node][:, [column]], counts[node])
+            if (as_parent != count(codes, codes, counts[parent])).any():
                 raise ValueError(f"the counts of node {node} and its parent {parent} disagree")
 
 
-def _check_alphas(
-    measure: str, loss: _Loss | None, alpha: Any, n_classes: int, default: str
+def _check_measure(
+    measure: str, loss: _Loss | None, alpha: Any, ordinal: bool, n_classes: int, default: str
 ) -> list[float] | None:
     """Algorithm 1's alphas in rising order, or None if the search is not by IM_alpha."""
+    measures.check_measure(measure, ordinal=ordinal)
     if loss is not None and (not callable(loss) or measure != default):
         raise ValueError("loss must be a function, and is given instead of a measure")
     by_im_alpha = measure == "im_alpha" and loss is None
@@ -835,75 +911,6 @@ def _check_alphas(
     for value in alphas:
         measures.check_measure(measure, alpha=value)
     return sorted(set(alphas)) if by_im_alpha else None
-
-
-# Counting, fast
-
-
-def _group(rows: Ints) -> tuple[Ints, Ints]:
-    """Number the rows' states: equal rows get the same number, which is below N and rises in the
-    rows' sorted order. Also give a row of each number as an example, or row 0 if it has none.
-
-    >>> state, examples = _group(np.array([[1], [0], [1]]))
-    >>> state.tolist(), examples.tolist()
-    ([1, 0, 1], [1, 2])
-    """
-    state = np.zeros(len(rows), dtype=np.int64)
-    if len(rows) < 2:
-        return state, state
-    n_states = 1
-    for column in rows.T:
-        r = int(column.max(initial=0)) + 1
-        state *= r
-        state += column
-        n_states *= r
-        if n_states > len(rows):  # more states than rows: keep those that occur
-            seen, state = np.unique(state, return_inverse=True)
-            n_states = len(seen)
-    examples = np.zeros(n_states, dtype=np.int64)
-    examples[state] = np.arange(len(rows))
-    return state, examples
-
-
-def _distinct(rows: Ints, times: Floats | Ints | None = None) -> tuple[Ints, Floats]:
-    """The different rows, in sorted order, and how many times each occurs."""
-    state, examples = _group(rows)
-    n = np.bincount(state, weights=times, minlength=len(examples)).astype(np.float64)
-    return rows[examples[n > 0]].astype(np.int64), n[n > 0]
-
-
-class _Tally:
-    """Training rows, counted once and sorted. A row's `count` is then found by bisection."""
-
-    def __init__(self, training: Ints, times: Floats | Ints | None) -> None:
-        states, n = _distinct(training, times)
-        self._keys = np.concatenate([_as_keys(states), [b"\xff"]])  # the last is above any row
-        self._n = np.concatenate([n, [0.0]])
-
-    def count(self, rows: Ints) -> Floats:
-        keys = _as_keys(rows)
-        place = self._keys.searchsorted(keys)
-        return np.where(self._keys[place] == keys, self._n[place], 0.0)
-
-
-def _as_keys(rows: Ints) -> NDArray[np.bytes_]:
-    """Each row as one string of bytes. Those sort as the rows do, however wide the rows are."""
-    codes = np.zeros((len(rows), rows.shape[1] or 1), dtype=">u4")  # the highest byte first
-    codes[:, : rows.shape[1]] = rows
-    return codes.view(f"S{4 * codes.shape[1]}")[:, 0]
-
-
-def _factor(network: Network, node: int, rows: Ints) -> tuple[Floats, Ints]:
-    """`network.theta` of a node for each class and each state of its family's features, and each
-    row's state. Many rows share a state, so this is far less work than `theta` of every row."""
-    family = (*network.graph[node], node)
-    class_node = len(network.graph) - 1
-    m = network.cardinalities[class_node]
-    state, examples = _group(rows[:, [i for i in family if i != class_node]])
-    states = np.empty((len(family), m, len(examples)), dtype=np.int64)  # each with each class
-    for place, i in enumerate(family):
-        states[place] = np.arange(m)[:, None] if i == class_node else rows[examples, i]
-    return network.theta(node, states.reshape(len(family), -1).T).reshape(m, -1), state
 
 
 # Eq. 4, fast. experiments/benchmarks/benchmark.md has the gain of each trick.
@@ -937,13 +944,6 @@ class _Cells(NamedTuple):
 # One factor in place of another: (node, parents, toggled). Of the toggled nodes, the node loses
 # those that are among its parents, and gains the others. A step makes n^2 of these plain tuples.
 _Swap: TypeAlias = tuple[int, tuple[int, ...], tuple[int, ...]]
-
-
-class _Base(NamedTuple):
-    """A graph, and what it says of each held-out row."""
-
-    graph: Graph
-    log_joint: Ints  # (M, N)
 
 
 class Scorer:
@@ -983,7 +983,7 @@ class Scorer:
         self._tolerance = int(tolerance * _UNIT)
         self._n = len(self._problem.cardinalities)
         self._class_node = self._n - 1
-        self._m = self._problem.n_classes
+        self._m = self._problem.cardinalities[-1]
         self._y = self._problem.rows[:, -1].astype(np.int64)
         self._counts = _Cache[_Cells](_MEBIBYTES["counts"])
         self._factors = _Cache[_Cells](_MEBIBYTES["factors"])
@@ -993,7 +993,7 @@ class Scorer:
         prior = self._log_factor(self._class_node, ()).of_every_row()
         if self._problem.pseudocount == 0:  # no swap takes this out again
             prior[self._count(frozenset()).of_every_row() == 0] += int(_LOG_OF_NO_ROWS * _UNIT)
-        self._base = _Base(search.empty_graph(self._n), prior)
+        self._base = search.empty_graph(self._n), prior  # a graph, and its `_log_joint`
 
     def confusions(self, graphs: Iterable[GraphLike]) -> Ints:
         """The `cv_confusion` of each graph, in shape (len(graphs), M, M)."""
@@ -1031,11 +1031,10 @@ class Scorer:
 
     def _log_joint(self, graph: Graph) -> Ints:
         """Eq. 1 in logs for each class and held-out row. The graph becomes the base."""
-        base = self._base  # read once, since another thread may replace it
-        log_joint = base.log_joint
-        for swap in _swaps_to_graph(base.graph, graph):
+        base, log_joint = self._base  # read once, since another thread may replace it
+        for swap in _swaps_to_graph(base, graph):
             log_joint = log_joint + self._changes.fetch(self._change, swap).of_every_row()
-        self._base = _Base(graph, log_joint)
+        self._base = graph, log_joint
         return log_joint
 
     def _near(self, graph: Graph, others: Sequence[tuple[_Swap, ...]]) -> Ints:
@@ -1108,9 +1107,10 @@ class Scorer:
 
     def _count(self, nodes: frozenset[int]) -> _Cells:
         """How many rows of each class, in the other folds, agree with a row on these nodes."""
-        features = self._problem.rows[:, sorted(nodes - {self._class_node})]
-        state, of_states = _group(features)
-        cell, examples = _group(np.array([state, self._problem.folds]).T)
+        rows, folds, r, _ = self._problem
+        features = sorted(nodes - {self._class_node})
+        state, of_states = _group(_keys(rows[:, features], [r[i] for i in features]))
+        cell, examples = _group(state * (folds.max() + 1) + folds)
         by_state = _cross_count(self._y, self._m, state, len(of_states))
         by_cell = _cross_count(self._y, self._m, cell, len(examples))
         all_folds = by_state.take(state.take(examples), axis=1)

@@ -15,7 +15,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-__version__ = "2.0.0"
+__version__ = "2.1.0"
 __all__ = [
     "FIG_7",
     "TABLE_14",
@@ -77,7 +77,8 @@ _ARCS = (
     (8, 20), (9, 10), (9, 20), (11, 12), (11, 20), (16, 20), (17, 19), (18, 19), (20, 12),
     (20, 13), (20, 19),
 )  # fmt: skip
-# Each node's parents. The figure counts nodes from 1 and we from 0, so the class is node 19.
+# Each node's parents, as the authors' data files store them, since our copy of the paper has no
+# figures. The figure counts nodes from 1 and we from 0, so the class is node 19.
 FIG_7 = tuple(tuple(p - 1 for p, c in _ARCS if c == child) for child in range(1, 21))
 
 # Database: (samples, relative class sizes). The paper does not print the sizes of Databases 15-23;

@@ -13,6 +13,7 @@ Part of bnc-ref. Copyright (c) 2026 the bnc-ref contributors. MIT licence.
 
 import math
 import numbers
+import re
 from collections.abc import Callable
 from itertools import permutations
 from typing import Any, NamedTuple, TypeAlias
@@ -20,7 +21,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-__version__ = "2.0.0"
+__version__ = "2.1.0"
 __all__ = [
     "HIGHER_IS_BETTER",
     "MAX_CLASSES",
@@ -329,7 +330,7 @@ def normalize_sweep(values: ArrayLike) -> Floats:
 
 def _counts(confusion: ArrayLike) -> Floats:
     """C(x, y), checked. Its scale may change, which no measure sees."""
-    _check_lined_up(confusion)
+    _check_labels(confusion)
     c = _finite(confusion, "the confusion matrix")
     if c.ndim < 2 or c.shape[-2] != c.shape[-1]:
         raise ValueError(f"the confusion matrix must be square, not of shape {c.shape}")
@@ -414,26 +415,59 @@ def _check_unmasked(values: object, what: str) -> None:
             _check_unmasked(item, what)
 
 
-def _check_lined_up(confusion: object) -> None:
-    """numpy's conversions drop the labels of a frame, such as those of `pandas.crosstab`."""
+def _check_labels(confusion: Any) -> None:
+    """numpy's conversions drop the labels of a frame, such as those of `pandas.crosstab`, which
+    can show that it is not laid out as Table 1 is."""
     if isinstance(confusion, list | tuple):  # it may be a batch of frames
         for item in confusion:
             if hasattr(item, "columns"):
-                _check_lined_up(item)
-    elif hasattr(confusion, "index") and hasattr(confusion, "columns"):
-        rows, columns = list(confusion.index), list(confusion.columns)
-        if rows != columns and set(rows) & set(columns):
-            raise ValueError(
-                f"the confusion matrix has the rows {rows!r:.200}, but the columns "
-                f"{columns!r:.200}; give both the same classes in the same order, as with "
-                ".reindex(index=classes, columns=classes, fill_value=0)"
-            )
+                _check_labels(item)
+    if not (hasattr(confusion, "index") and hasattr(confusion, "columns")):
+        return
+    rows, columns = list(confusion.index), list(confusion.columns)
+    if _has_totals(confusion):
+        raise ValueError(
+            f"the confusion matrix has totals in its row {rows[-1]!r} and its last column; leave "
+            "them out, as with margins=False, or if that is a class, give .to_numpy()"
+        )
+    if _side(confusion.index.name) == "true" or _side(confusion.columns.name) == "predicted":
+        raise ValueError(
+            f"the confusion matrix calls its rows {confusion.index.name!r} and its columns "
+            f"{confusion.columns.name!r}, but rows are the predicted classes; transpose it with .T"
+        )
+    if rows != columns and set(rows) & set(columns):
+        raise ValueError(
+            f"the confusion matrix has the rows {rows!r:.200}, but the columns "
+            f"{columns!r:.200}; give both the same classes in the same order, as with "
+            ".reindex(index=classes, columns=classes, fill_value=0)"
+        )
+
+
+def _has_totals(frame: Any) -> bool:
+    """Whether the last row and column have a word as their label, and add up the others. Any two
+    classes with four equal cells add up, so there the word must say that it is a total."""
+    c = _finite(frame, "the confusion matrix")
+    if not c.any() or not isinstance(frame.index[-1], str):
+        return False
+    if c.shape == (2, 2) and frame.index[-1].lower() not in ("all", "total", "sum"):
+        return False
+    return all(np.allclose(side[:-1].sum(axis=0), side[-1], atol=0) for side in (c, c.T))
+
+
+def _side(name: object) -> str | None:
+    """Which classes an axis of this name says that it holds, if it says so."""
+    words = " ".join(re.findall("[A-Z]?[a-z]+|[A-Z]+", str(name))).lower()
+    if re.search(r"\by?(pred|predicted|predictions?|preds)\b", words):
+        return "predicted"
+    return "true" if re.search(r"\by?(true|truth|actuals?|observed|y test)\b", words) else None
 
 
 def _finite(values: ArrayLike, what: str) -> Floats:
     _check_unmasked(values, what)
     try:
         given = np.asarray(values)
+        if given.dtype.kind == "O" and given.ndim == 0:  # such as a sparse matrix
+            raise TypeError(f"it is a {type(values).__name__}")
         if given.dtype.kind not in "biufO":
             raise TypeError(f"it holds {given.dtype}")
         array = given.astype(np.float64)

@@ -18,7 +18,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-__version__ = "2.0.0"
+__version__ = "2.1.0"
 __all__ = [
     "TOLERANCE",
     "Graph",
@@ -144,7 +144,11 @@ def apply(graph: GraphLike, move: Move) -> Graph:
 
 
 def neighbors(graph: GraphLike) -> list[tuple[Move, Graph]]:
-    """Sect. 2: every graph one move away, with its move."""
+    """Sect. 2: every graph one move away, with its move.
+
+    This is the definition. A search takes a faster way, which is tested against it: it scores
+    just the `candidates`, and builds no graph for them if it has `score_moves`.
+    """
     graph = check_graph(graph)
     return [(move, apply(graph, move)) for move in moves(graph)]
 

@@ -234,6 +234,18 @@ def test_lemma_7_reversed_errors_keep_mi_when_row_sums_are_symmetric(c, data):
     assert mi(reversed_errors) == close(mi(c))
 
 
+def test_lemma_7_tables_40_and_41_have_their_printed_mi_in_bits():
+    table_40 = [[0, 1, 1], [1, 0, 1], [1, 1, 0]], [[1, 1, 0], [1, 0, 1], [0, 1, 1]]
+    table_41 = (
+        [[80, 50, 30, 100], [70, 150, 200, 50], [60, 10, 90, 0], [20, 10, 10, 100]],
+        [[80, 50, 30, 0], [70, 150, 200, 50], [60, 10, 90, 100], [20, 10, 10, 100]],
+    )
+    for (a, b), printed in [(table_40, 0.585), (table_41, 0.316)]:
+        assert mi(a, base=2) == close(printed, 5e-4)
+        assert mi(b) == close(mi(a))
+        assert es(b) < es(a)
+
+
 def test_lemma_7_needs_the_row_sums():
     assert mi([[3, 0, 2], [0, 1, 0], [0, 0, 1]]) != close(
         mi([[3, 0, 0], [0, 1, 2], [0, 0, 1]]), 0.1
@@ -289,6 +301,12 @@ def test_after_eq_14_the_error_passes_the_log_mcc_term_from_t_11():
     assert (error[t == 3], log_mcc[t == 3]) == (close([0.034], 5e-4), close([-0.916], 5e-4))
 
 
+def test_eq_19_makes_a_constant_sweep_0_where_fig_2_shows_a_perfect_score():
+    sweep = datasets.imbalance_matrices()
+    assert measures.normalize_sweep(acc(sweep)).tolist() == [0] * 101
+    assert measures.normalize_range("acc", sweep).tolist() == [1] * 101
+
+
 def test_eq_20_s_middle_line_loses_the_sign_and_the_diagonal_of_mi():
     p = np.array([[4, 1], [1, 4]]) / 10
     terms = p * np.log(p / 0.25)  # of MI
@@ -318,6 +336,16 @@ def test_sect_6_algorithm_1_must_minimise_im_where_the_prose_says_maximise():
     learned = learn(datasets.artificial(9, seed=30)[:60, [7, 8, 10, 11, 12, 19]], alpha=[1, 64])
     tried = [plain_im for _, _, plain_im in learned.searches]
     assert im(learned.confusion) == min(tried) < max(tried)
+
+
+def test_under_leave_one_out_algorithm_1_can_return_a_graph_that_is_always_wrong():
+    """Without its own row, each of two equal classes is the smaller, and so is never predicted."""
+    rows = [[0, 0], [1, 1]] * 3 + [[1, 0], [0, 1]]  # the feature is right on all but two rows
+    leave_one_out = {"folds": range(len(rows)), "start": "empty"}
+    learned = learn(rows, ordinal=False, **leave_one_out)
+    assert learned.graph == ((), ())
+    assert (acc(learned.confusion), mi(learned.confusion)) == (0, close(math.log(2)))
+    assert acc(learn(rows, **leave_one_out).confusion) == 6 / 8
 
 
 def test_sect_6_1_the_grid_has_m_plus_3_alphas_not_about_six():

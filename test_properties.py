@@ -22,7 +22,7 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-from hypothesis import HealthCheck, Phase, given, settings
+from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 if __spec__ and __spec__.parent:
@@ -45,8 +45,7 @@ def for_all(*strategies):
         max_examples=2000 if deep else 50,
         derandomize=not deep,
         deadline=None,
-        phases=[Phase.generate] if "MUTANT_UNDER_TEST" in os.environ else Phase,  # under mutmut
-        suppress_health_check=[HealthCheck.too_slow, HealthCheck.differing_executors],
+        suppress_health_check=[HealthCheck.too_slow],
     )
     return lambda test: profile(given(*strategies)(test))
 
@@ -407,6 +406,14 @@ def test_a_class_that_does_not_occur_changes_no_mean_over_classes(c, name):
     assert value(name, measures.confusion_matrix([1, 2, 1, 2], [1, 2, 1, 2], 3)) == 1
 
 
+@pytest.mark.parametrize("wrong", [{"name": "accuracy"}, {"alpha": 0.99}, {"ordinal": "nominal"}])
+def test_the_check_of_a_measure_names_the_setting_that_is_wrong(wrong):
+    right = {"name": "im_alpha", "alpha": 1, "ordinal": False}
+    measures.check_measure(**right)
+    with pytest.raises(ValueError, match=next(iter(wrong))):
+        measures.check_measure(**right | wrong)
+
+
 def test_the_table_of_directions_says_where_a_higher_value_is_better():
     assert {name: name in HIGHER_IS_BETTER for name in measures.NAMES} == measures.HIGHER_IS_BETTER
 
@@ -647,6 +654,25 @@ def problems(draw):
     return graph, rows, folds, {"cardinalities": r, "pseudocount": pseudocount}
 
 
+codes = st.sampled_from([0, 1, 32, 255, 256, 2**16, 2**24, 10**9 - 1])  # rows of them pass 64 bits
+
+
+@for_all(st.integers(0, 4).flatmap(lambda n: st.lists(lists(codes, n), min_size=1)), st.data())
+def test_counts_and_parameters_count_is_the_weight_of_the_equal_training_rows(rows, data):
+    training = rows[: data.draw(st.integers(0, len(rows)))]
+    times = data.draw(lists(st.sampled_from([0, 1, 3, 0.5]), len(training)))
+    as_array = np.array(rows)[: len(training)]
+    weights = [sum(n for v, n in zip(training, times, strict=True) if v == row) for row in rows]
+    assert bnc_ref.count(rows, as_array, times).tolist() == weights
+    assert bnc_ref.count(rows, as_array).tolist() == [training.count(row) for row in rows]
+
+
+@for_all(st.integers(0, 9), st.integers(0, 9), st.integers(1, 5), st.sampled_from([0, 0.5, 1]))
+def test_counts_and_parameters_theta_is_a_share_of_the_parents_rows(n, others, r, a):
+    expected = (n + a) / (n + others + r * a) if n + others else 1 / r
+    assert bnc_ref.theta(np.array([n]), np.array([n + others]), r, a) == close([expected])
+
+
 @for_all(problems())
 def test_counts_and_parameters_equal_the_oracle(problem):
     graph, rows, _, options = problem
@@ -734,6 +760,28 @@ def test_a_class_without_rows_never_remains():
     network = bnc_ref.learn([[0, 0, 0, 0, 1]] * 6 + [[1, 1, 1, 1, 2]] * 6).network
     assert network.predict_proba([[0, 0, 1, 1]]).tolist() == [[0, 0.5, 0.5]]
     assert network.predict([[0, 0, 1, 1]]).tolist() == [1]
+
+
+FITTERS = {
+    "fit": functools.partial(bnc_ref.fit, ((1,), ())),
+    "cv_confusion": functools.partial(bnc_ref.cv_confusion, ((1,), ()), folds=2),
+    "cv_posterior": functools.partial(bnc_ref.cv_posterior, ((1,), ()), folds=2),
+    "rmcv": functools.partial(bnc_ref.rmcv, ((1,), ()), folds=2),
+    "Scorer": functools.partial(bnc_ref.Scorer, folds=2),
+    "learn": bnc_ref.learn,
+    "learn_tan": bnc_ref.learn_tan,
+    "learn_abc_miner": bnc_ref.learn_abc_miner,
+}
+
+
+@pytest.mark.parametrize("name", FITTERS)
+@pytest.mark.parametrize(("classes", "absent"), [((1, 2), 0), ((0, 2), 1)])
+def test_a_class_without_rows_gets_a_pseudocount_only_if_it_is_declared(name, classes, absent):
+    rows = list(enumerate(classes)) * 4
+    with pytest.raises(ValueError, match=f"class {absent}.* from 0.* cardinalities"):
+        FITTERS[name](rows, pseudocount=1e-9)
+    FITTERS[name](rows, pseudocount=1, cardinalities=[2, 3])
+    FITTERS[name](rows)
 
 
 @for_all(problems(), st.sampled_from(["learn", "learn_abc_miner"]))
@@ -860,6 +908,25 @@ def test_a_graph_as_lists_in_any_order_has_the_same_moves(graph):
     as_lists = [list(reversed(parents)) for parents in graph]
     moves = search.moves(as_lists)
     assert [(move, search.apply(as_lists, move)) for move in moves] == plain_neighbors(graph)
+
+
+@for_all(st.integers(1, 4).flatmap(lambda n: lists(st.sets(st.integers(0, n - 1)), n)))
+def test_the_check_of_a_graph_passes_just_those_without_a_cycle(graph):
+    if is_acyclic(graph):
+        assert search.check_graph(graph) == tuple(tuple(sorted(parents)) for parents in graph)
+    else:
+        with pytest.raises(ValueError, match="cycle"):
+            search.check_graph(graph)
+
+
+@for_all(graphs())
+def test_the_check_of_moves_passes_just_those_that_lead_to_a_neighbour(graph):
+    legal = [move for move, _ in plain_neighbors(graph)]
+    assert search.check_moves(graph, legal) == legal
+    nodes = range(len(graph))
+    for move in set(itertools.product(["delete", "reverse", "add"], nodes, nodes)) - set(legal):
+        with pytest.raises(ValueError, match=move[0]):
+            search.check_moves(graph, [move])
 
 
 @for_all(graphs(), st.none() | st.integers(0, 3))
@@ -1325,11 +1392,11 @@ def class_factors(graph):
     return {(i, parents) for i, parents in enumerate(graph) if len(graph) - 1 in (i, *parents)}
 
 
-def plain_climb(graph, loss, keep=lambda move, graph: True):
+def plain_climb(graph, loss):
     """The graphs on the way, over the full, unpruned neighbourhood."""
     way = [graph]
     while True:
-        options = [(loss(g), g) for move, g in plain_neighbors(way[-1]) if keep(move, g)]
+        options = [(loss(g), g) for _, g in plain_neighbors(way[-1])]
         best = min((score for score, _ in options), default=math.inf)
         if loss(way[-1]) - best <= 1e-12:
             return way

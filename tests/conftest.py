@@ -4,11 +4,16 @@ import shutil
 from pathlib import Path
 
 import pytest
+from hypothesis import Phase, settings
 
 from bnc_tools import cli
 from experiments.papers import data
 
 ROOT = Path(__file__).parents[1]
+
+if "MUTANT_UNDER_TEST" in os.environ:  # mutmut only asks whether a test fails, so do not shrink
+    settings.register_profile("mutation", phases=[Phase.generate])
+    settings.load_profile("mutation")
 
 
 def pytest_collection_finish():

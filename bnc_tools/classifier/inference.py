@@ -27,7 +27,7 @@ class TooLargeError(ValueError):
 def posterior(network: Network, codes: Ints, names: Sequence[str]) -> Floats:
     """P(class | the known codes) for each row. The pseudocount must be above 0."""
     result = np.empty((len(codes), network.cardinalities[-1]))
-    complete = (codes != UNKNOWN).all(axis=1)
+    complete = (codes != UNKNOWN).all(axis=1) & (not isinstance(network, TunedNetwork))
     result[complete] = network.predict_proba(codes[complete])
     if len(rows := np.flatnonzero(~complete)):
         result[rows] = _normalized(_log_joint(_Tables(network), codes, rows, names))

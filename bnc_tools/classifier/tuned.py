@@ -157,6 +157,10 @@ class TunedNetwork(Network):
             self._dense[node] = powered / sum_along(-1, powered)
         return self._dense[node].take(grid.cells(np.transpose(states)))
 
+    def table(self, node: int) -> Floats:
+        shape = [self.cardinalities[i] for i in (*self.graph[node], node)]
+        return self.theta(node, np.indices(shape).reshape(len(shape), -1).T).reshape(shape)
+
     @cached_property
     def _dense(self) -> dict[int, Floats]:
         return {}

@@ -4,11 +4,11 @@ import math
 import tracemalloc
 
 import numpy as np
-from hypothesis import strategies as st
+import pytest
 
 import bnc_ref
 from bnc_ref import search
-from test_properties import close, for_all, lists
+from test_properties import close
 
 
 def test_a_class_exactly_at_the_tolerance_is_tied():
@@ -38,17 +38,6 @@ def test_tan_never_predicts_a_class_without_rows():
     network = bnc_ref.learn_tan([[0, 0, 0, 0, 1]] * 6 + [[1, 1, 1, 1, 2]] * 6)
     every_row = np.indices([2] * 4).reshape(4, -1).T
     assert not network.predict_proba(every_row)[:, 0].any()
-
-
-CODES = st.sampled_from([0, 1, 32, 255, 256, 2**16, 2**24, 10**9 - 1])  # each byte, and a space
-
-
-@for_all(st.integers(0, 3).flatmap(lambda n: st.lists(lists(CODES, n), min_size=1)), st.data())
-def test_count_is_the_weight_of_the_equal_training_rows(rows, data):
-    n_training = data.draw(st.integers(0, len(rows)))
-    times = data.draw(lists(st.sampled_from([0, 1, 3, 0.5]), n_training))
-    expected = [sum(n for v, n in zip(rows, times, strict=False) if v == row) for row in rows]
-    assert bnc_ref.count(rows, np.array(rows)[:n_training], times).tolist() == expected
 
 
 def test_a_second_prediction_does_not_go_through_the_stored_states_again(monkeypatch):
@@ -81,6 +70,14 @@ def test_memory_does_not_grow_with_the_product_of_cardinalities():
     assert (predicted == rows[:, -1]).all()
     assert (learned.confusion == bnc_ref.cv_confusion(learned.graph, rows, 30)).all()
     assert peak < 20 * 2**20
+
+
+@pytest.mark.parametrize("r", [2**21 - 1, 2**21, 2**21 + 1, 2_642_245, 2_642_246, 10**9])
+def test_families_are_counted_and_sorted_on_both_sides_of_63_and_64_bits(r):
+    rows = [[r - 1, r - 1, r - 1, 1], [0, 0, 1, 0], [r - 1, r - 1, r - 2, 1], [r - 1] * 3 + [0]]
+    network = bnc_ref.fit(((), (), (0, 1), ()), rows)
+    assert network.states[2].tolist() == [[0, 0, 1], [r - 1, r - 1, r - 2], [r - 1] * 3]
+    assert network.theta(2, [row[:3] for row in rows]) == close([2 / 3, 1, 1 / 3, 2 / 3])
 
 
 def test_a_thousand_classes_work():

@@ -34,7 +34,7 @@ REFUSALS = {
     "states holds 2 in column 1": lambda: bnc_ref.fit(BAYES, ROWS).theta(0, [[0, 2]]),
     "holds '1' in column 1": lambda: predict([[0, "1"]]),
     "X has 3 columns, but there are 2": lambda: predict(ROWS),
-    r"X must have shape \(rows, columns\), not \(2,\)": lambda: predict([0, 1]),
+    r"X must be a dense array of shape \(rows, columns\), not \(2,\)": lambda: predict([0, 1]),
     "rows of X differ in length": lambda: predict([[0, 1], [0]]),
     "data holds 1000000000000 in column 0": lambda: bnc_ref.learn([[10**12, 0], [0, 1]]),
     "holds 1(0{30}) in column 0": lambda: bnc_ref.learn([[10**30, 0], [0, 1]]),

@@ -91,3 +91,9 @@ def test_junk_or_a_gap_at_any_place_is_refused(junk):
 def test_damage_is_named(place, value, cause):
     with pytest.raises(ValueError, match=cause):
         Network.from_dict(damaged(place, value))
+
+
+def test_swapped_counts_load_where_no_other_family_disagrees():
+    """The docs say so, since a reader must not take `from_dict` for a checksum."""
+    swapped = damaged(["families", 1, "counts"], [2, 1, 1, 1])
+    assert Network.from_dict(swapped).to_dict() == swapped
