@@ -198,6 +198,7 @@ def test_show_gives_the_probabilities_for_each_state_of_a_key_factor(bnc):
     shown = [line.split() for line in bnc("show", "m")[1].splitlines() if "cause = " in line]
     counts = pd.crosstab(table["cause"], table["y"])
     assert [(line[2], int(line[3])) for line in shown] == list(counts.sum(axis=1).items())
+    counts += 2 * counts.sum() / len(table)  # each word's two prior rows
     expected = counts.div(counts.sum(axis=1), axis=0).to_numpy()
     assert np.array(shown)[:, 4:].astype(float) == pytest.approx(expected, abs=0.003)
 

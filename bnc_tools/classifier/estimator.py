@@ -33,12 +33,16 @@ class BNClassifier:
     required, forbidden   arcs, as (parent, child) column names; the class goes by y's name,
                   or "class"
     max_states    numbers with more distinct values than this are binned
-    alpha, max_parents   as in `bnc_ref.learn`
+    alpha         as in `bnc_ref.learn`
+    max_parents   the most parents of a node, not counting the class. None is 3 for "cll" and for
+                  ABC-Miner, and no limit for the paper's hill climbing
     folds         of the search. None is 10, or for "cll" 5
     pseudocount   above 0. Tuning may add less to a table's counts, down to a 25th of it
     max_candidates   K lets a feature take parents only from the class and the K features that
-                  tell most about it, which makes a wide table far faster
-    tune          True fits smoothed tables on finer bins, and False keeps plain counts
+                  tell most about it, which makes a wide table far faster. None is 8 for "cll",
+                  and all features for the papers' searches
+    tune          True fits smoothed tables on finer bins, and under "cll" links each column to one
+                  that repeats it. False keeps plain counts
     decision      how `predict` chooses: "likeliest", "im", "balanced", or costs by label as
                   {predicted: {true: cost}}. It can be changed after `fit`
     random_state  seeds the folds and the ants; None is a fresh seed for each fit
@@ -92,8 +96,7 @@ class BNClassifier:
         frames.check_order(X=X, y=y, groups=groups)
         y = _flat(y)
         coded = encoding.encode(X, y, _groups(groups, len(y)), settings)
-        graph, alpha = searches.find_graph(coded, settings)
-        self._fitted = fitting.fit_tables(coded, graph, alpha, settings)
+        self._fitted = fitting.fit_tables(coded, searches.find(coded, settings), settings)
         return self
 
     def predict_proba(self, X: Any, *, what_if: bool = False) -> NDArray[np.float64]:
@@ -167,10 +170,9 @@ class BNClassifier:
     @property
     def feature_importances_(self) -> NDArray[np.float64]:
         """For each column, how much the log loss of held-out rows rises if it is unknown, in nats.
-        It is 0 unless the rise is clear."""
+        It is 0 unless the rise is clear. Of columns that say the same, one has their joint rise."""
         model = fitted_model(self)
-        lost = dict(zip(model.nodes, model.importances, strict=False))
-        return np.array([lost.get(name, 0.0) for name in model.columns])
+        return np.array([model.key_factors.importances.get(name, 0.0) for name in model.columns])
 
     @property
     def arcs_(self) -> list[tuple[str, str]]:

@@ -13,16 +13,16 @@ import math
 from collections.abc import Callable, Sequence
 from html import escape
 
+import numpy as np
+
 from bnc_ref import search
 from bnc_tools.classifier import inference, key_factors
 from bnc_tools.classifier.model import Model
-from bnc_tools.classifier.tuned import TunedNetwork
 from bnc_tools.classifier.variables import distinct
 from bnc_tools.tables import labels, values
 from bnc_tools.tables.arrays import Floats
 
-MAX_CELLS = 10**6  # in one node's dense table
-HIDING = "Columns that say the same can hide each other."
+MAX_EXPORTED_CELLS = 10**6  # in one node's dense table
 _MOST_STATES = 6  # of one column, in the text
 _MAX_DOT_STRING = 3000  # Graphviz reads 16,384 bytes, and an escaped character takes up to five
 
@@ -31,26 +31,45 @@ def text(model: Model) -> str:
     names, states = _names(model)
     c = len(names) - 1
     alpha = f" (alpha = {model.alpha})" * (model.alpha is not None)
-    tuned = ", with tuned tables" if isinstance(model.network, TunedNetwork) else ""
+    tuned = ", with tuned tables" if any(model.network.recipes) else ""
+    n_rows = model.network.state_counts(c).sum()
     lines = [
         f"{names[c]}: {(' < ' if model.ordinal else ', ').join(states[c])}",
         *[labels.NOMINAL] * (not model.ordinal),
-        f"Learned by {model.measure}{alpha} from {model.network.counts[c].sum()} rows{tuned}.",
+        f"Learned by {model.measure}{alpha} from {n_rows} rows{tuned}.",
         "\nKey factors, by the information about the class (nats) that goes if one is unknown:",
     ]
-    ranked = sorted(range(c), key=lambda i: -model.importances[i])
-    rows = [[names[i], f"{model.importances[i]:.4f}", _some(states[i])] for i in ranked]
-    key = [row for row, i in zip(rows, ranked, strict=True) if model.importances[i] > 0]
-    lines.append(columns(key, "<><", "  ") if key else "  none has a clear effect")
-    if idle := [names[i] for i in ranked[len(key) :]]:
-        lines.append(f"No clear effect beside the other columns: {', '.join(idle)}")
-        lines += [HIDING] * (len(idle) > 1)
+    importances, repeats = model.key_factors
+    ranked = sorted(range(c), key=lambda i: -importances.get(model.nodes[i], 0))
+    key = [i for i in ranked if importances.get(model.nodes[i], 0) > 0]
+    rows = [[names[i], f"{importances[model.nodes[i]]:.4f}", _some(states[i])] for i in key]
+    lines.append(columns(rows, "<><", "  ") if key else "  none has a clear effect")
+    lines += repeated(repeats)
+    if idle := [names[i] for i in ranked[len(key) :] if model.nodes[i] not in model.left_out]:
+        lines.append(f"No clear effect beside the key factors: {', '.join(idle)}")
     for name, reason in model.left_out.items():
         lines.append(f"Left out: {distinct([name])[0]} ({reason})")
     if key:
         lines.append("\nThe model's probability of each class, when just one value is known:")
-        lines.append(_directions(model, ranked[: len(key)]))
-    return "\n".join([*lines, "\nGraph:", outline(model.network.graph, names), ""])
+        lines.append(_directions(model, key))
+    links = model.network.links
+    found = [arc for arc in search.arcs(model.network.graph) if arc not in links]
+    lines += ["\nGraph:", outline(found, names)]
+    if links:
+        lines.append(
+            "\nLinks, through which a column speaks when the one that it repeats is unknown:"
+        )
+        lines.append(outline(sorted(links), names))
+    return "\n".join([*lines, ""])
+
+
+def repeated(repeats: dict[str, str]) -> list[str]:
+    """A line for each key factor that other columns repeat."""
+    lines = []
+    for factor in dict.fromkeys(repeats.values()):
+        first, *others = distinct([factor, *(k for k in repeats if repeats[k] == factor)])
+        lines.append(f"  What {first} tells is repeated by: {', '.join(others)}")
+    return lines
 
 
 def _directions(model: Model, factors: list[int]) -> str:
@@ -71,9 +90,9 @@ def _directions(model: Model, factors: list[int]) -> str:
             )
             continue
         if len(table) == 1:
-            n_rows = int(network.counts[-1].sum())
+            n_rows = int(network.state_counts(-1).sum())
             add("nothing known", n_rows, key_factors.without_evidence(network, model.nodes))
-        sizes = inference.state_counts(network, i)
+        sizes = network.state_counts(i)
         for state, posterior in pointers.items():
             add(f"{names[i]} = {states[i][state]}", int(sizes[state]), posterior)
         if len(pointers) < len(states[i]):
@@ -82,17 +101,17 @@ def _directions(model: Model, factors: list[int]) -> str:
     return "\n".join([columns(table, "<", "  "), *remarks] if len(table) > 1 else remarks)
 
 
-def outline(graph: search.Graph, names: Sequence[str]) -> str:
+def outline(arcs: list[tuple[int, int]], names: Sequence[str]) -> str:
     """Each node's children, the class first."""
     lines = []
-    for node in (len(graph) - 1, *range(len(graph) - 1)):
-        children = [names[child] for child, parents in enumerate(graph) if node in parents]
+    for node in (len(names) - 1, *range(len(names) - 1)):
+        children = [names[child] for parent, child in arcs if parent == node]
         lines += [f"  {names[node]} -> {', '.join(children)}"] * bool(children)
     return "\n".join(lines) or "  no arcs"
 
 
 def dot(model: Model) -> str:
-    """Key factors are shaded by importance, and a node's tooltip lists its states."""
+    """Key factors are shaded by importance, and links are dashed. A tooltip lists the states."""
 
     def quoted(label: str) -> str:
         if len(label) > _MAX_DOT_STRING:
@@ -100,13 +119,16 @@ def dot(model: Model) -> str:
         return '"' + label.replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;") + '"'
 
     names, states = _names(model)
-    most = max(model.importances, default=0) or 1
-    fills = [*(f"0.58 {0.6 * lost / most:.2f} 1" for lost in model.importances), "0.12 0.6 1"]
+    importances = [model.key_factors.importances.get(name, 0) for name in model.nodes[:-1]]
+    most = max(importances, default=0) or 1
+    fills = [*(f"0.58 {0.6 * lost / most:.2f} 1" for lost in importances), "0.12 0.6 1"]
     lines = ["digraph bnc {", '  node [shape=box, style="rounded,filled", fontname=Helvetica];']
     for i, name in enumerate(names):
         tip = quoted(_some(states[i], 50).replace("\\", "\\\\"))  # a tooltip is unescaped twice
         lines.append(f'  n{i} [label={quoted(name)}, tooltip={tip}, fillcolor="{fills[i]}"];')
-    lines += [f"  n{parent} -> n{child};" for parent, child in search.arcs(model.network.graph)]
+    styles = dict.fromkeys(model.network.links, " [style=dashed]")
+    for parent, child in search.arcs(model.network.graph):
+        lines.append(f"  n{parent} -> n{child}{styles.get((parent, child), '')};")
     return "\n".join([*lines, "}\n"])
 
 
@@ -115,10 +137,10 @@ def xmlbif(model: Model) -> str:
     (names, states) = _names(model)
     shapes = [[len(states[i]) for i in (*parents, n)] for n, parents in enumerate(network.graph)]
     for name, shape in zip(names, shapes, strict=True):
-        if math.prod(shape) > MAX_CELLS:
+        if math.prod(shape) > MAX_EXPORTED_CELLS:
             raise ValueError(
                 f"the dense table of {name!r} would have {math.prod(shape)} cells, and the limit "
-                f"is {MAX_CELLS}; fit with a lower max_parents"
+                f"is {MAX_EXPORTED_CELLS}; fit with a lower max_parents"
             )
 
     def tags(tag: str, contents: Sequence[str]) -> str:
@@ -129,8 +151,8 @@ def xmlbif(model: Model) -> str:
     for name, outcomes in zip(names, states, strict=True):
         content = tags("NAME", [name]) + tags("OUTCOME", outcomes)
         parts.append(f'<VARIABLE TYPE="nature">\n{content}</VARIABLE>\n')
-    for node in range(len(names)):
-        table = network.table(node).ravel()
+    for node, shape in enumerate(shapes):
+        table = np.exp(network.logs(node, list(np.indices(shape).reshape(len(shape), -1))))
         content = tags("FOR", [names[node]]) + tags(
             "GIVEN", [names[p] for p in network.graph[node]]
         )

@@ -11,40 +11,46 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from bnc_ref import Network, search, theta
-from bnc_tools.classifier.tuned import TunedNetwork
+from bnc_ref import search
+from bnc_tools.classifier.network import TunedNetwork
 from bnc_tools.tables.arrays import Floats, Ints, Mask
 from bnc_tools.tables.values import UNKNOWN
 
 Factor = tuple[list[int], Floats]  # its open nodes, and its logs: rows, then an axis for each
-MAX_CELLS = 2**20  # in one table, for one row
+MAX_SUMMED_CELLS = 2**20  # in one table, for one row
 
 
 class TooLargeError(ValueError):
-    """Summing out would need a table of over MAX_CELLS."""
+    """Summing out would need a table of over MAX_SUMMED_CELLS."""
 
 
-def posterior(network: Network, codes: Ints, names: Sequence[str]) -> Floats:
+def posterior(network: TunedNetwork, codes: Ints, names: Sequence[str]) -> Floats:
     """P(class | the known codes) for each row. The pseudocount must be above 0."""
     result = np.empty((len(codes), network.cardinalities[-1]))
-    complete = (codes != UNKNOWN).all(axis=1) & (not isinstance(network, TunedNetwork))
-    result[complete] = network.predict_proba(codes[complete])
+    complete = (codes != UNKNOWN).all(axis=1)
+    if complete.any():
+        result[complete] = normalized(_of_complete_rows(network, codes[complete]).T)
     if len(rows := np.flatnonzero(~complete)):
-        result[rows] = _normalized(_log_joint(_Tables(network), codes, rows, names))
+        result[rows] = normalized(_log_joint(_Tables(network), codes, rows, names))
     return result
 
 
-def state_counts(network: Network, node: int) -> Ints:
-    """The training rows in each of the node's states."""
-    states = network.states[node][:, -1]
-    return np.bincount(states, network.counts[node], network.cardinalities[node]).astype(np.int64)
+def _of_complete_rows(network: TunedNetwork, codes: Ints) -> Floats:
+    """The logs of Eq. 1 at [class, row], over the factors that hold the class."""
+    classes = np.arange(network.cardinalities[-1])[:, None]
+    columns = [*np.ascontiguousarray(codes.T), classes]
+    logs = np.zeros((len(classes), len(codes)))
+    for node, parents in enumerate(network.graph):
+        if codes.shape[1] in (*parents, node):
+            logs += network.logs(node, [columns[i] for i in (*parents, node)])
+    return logs
 
 
 def without_each(
-    network: Network, codes: Ints, names: Sequence[str]
+    network: TunedNetwork, codes: Ints, names: Sequence[str]
 ) -> Iterator[tuple[int, Floats]]:
     """For each feature that can matter, the posterior if it too were unknown. That is NaN in a
-    row where it cannot be summed out within MAX_CELLS.
+    row where it cannot be summed out within MAX_SUMMED_CELLS.
 
     Hiding a value touches only the factors around it: its own, its children's, and those that
     are joined to these by unknown values. Their sum is swapped, and the rest of Eq. 1 stays.
@@ -77,7 +83,7 @@ def without_each(
             except TooLargeError:
                 logs[rows] = np.nan
         if logs is not None:
-            yield i, _normalized(logs)
+            yield i, normalized(logs)
 
 
 def _factors_around(
@@ -169,13 +175,14 @@ def _distinct(rows: NDArray[np.generic]) -> tuple[Ints, Ints]:
 
 
 class _Tables:
-    """A network's log factors. A small table is built whole, once. Of a large one, such as that of
-    a column of towns, rows that agree on the known nodes share a slice."""
+    """A network's log factors. Of a large table, such as that of a column of towns,
+    rows that agree on the known nodes share a slice."""
 
-    def __init__(self, network: Network) -> None:
+    def __init__(self, network: TunedNetwork) -> None:
         self.network = network
-        self.most_cells = max(MAX_CELLS, max(network.cardinalities) * network.cardinalities[-1])
-        self.dense: dict[int, Floats] = {}
+        self.most_cells = max(
+            MAX_SUMMED_CELLS, max(network.cardinalities) * network.cardinalities[-1]
+        )
         self.slices: dict[tuple[int, ...], Floats] = {}
         self.sliced_cells = 0
 
@@ -184,25 +191,11 @@ class _Tables:
         r = self.network.cardinalities
         scope = _axes(open_nodes.intersection(family), r)
         given = {i: codes[rows, i] for i in family if i not in scope}
-        cells = math.prod(r[i] for i in family)
-        asked = len(rows) * math.prod(r[i] for i in scope)
-        if node not in self.dense and cells <= min(max(asked, 2**13), 10**6) and len(family) < 32:
-            self.dense[node] = np.log(self._whole(node))
         if math.prod(r[i] for i in scope) < 2**12:
             return scope, self._logs(node, given, len(rows), scope)
         slices = [self._slice(node, given, row, scope) for row in range(len(rows))]
         same = all(one is slices[0] for one in slices)
         return scope, slices[0] if same else np.concatenate(slices)
-
-    def _whole(self, node: int) -> Floats:
-        """`Network.table`, without its search for each cell among the states that were seen."""
-        network = self.network
-        if isinstance(network, TunedNetwork) and network.tables[node]:
-            return network.table(node)
-        counts = np.zeros([network.cardinalities[i] for i in (*network.graph[node], node)])
-        counts[tuple(network.states[node].T)] = network.counts[node]
-        of_parents = counts.sum(axis=-1, keepdims=True)
-        return theta(counts, of_parents, counts.shape[-1], network.pseudocount)
 
     def _slice(self, node: int, given: dict[int, Ints], row: int, scope: list[int]) -> Floats:
         family = (*self.network.graph[node], node)
@@ -220,12 +213,8 @@ class _Tables:
         family = (*self.network.graph[node], node)
         r = self.network.cardinalities
         row, *states = np.indices((n_rows, *(r[i] for i in scope)), sparse=True)
-        at = tuple(states[scope.index(i)] if i in scope else given[i][row] for i in family)
-        if node in self.dense:
-            return np.asarray(self.dense[node][at])
-        columns = np.broadcast_arrays(*at)
-        theta = self.network.theta(node, np.reshape(columns, (len(family), -1)).T)
-        return np.log(theta).reshape(columns[0].shape)
+        at = [states[scope.index(i)] if i in scope else given[i][row] for i in family]
+        return self.network.logs(node, at)
 
 
 def _sum_out(
@@ -248,7 +237,7 @@ def _sum_out(
     if cells > tables.most_cells:
         raise TooLargeError(
             f"summing out the unknown {', '.join(repr(names[i]) for i in hidden)} in row {rows[0]} "
-            f"(from 0) needs a table of {cells} cells, and the limit is {MAX_CELLS}; "
+            f"(from 0) needs a table of {cells} cells, and the limit is {MAX_SUMMED_CELLS}; "
             "give some of these values, or fit with a lower max_parents"
         )
     kind = np.arange(len(rows))
@@ -297,7 +286,7 @@ def _axes(nodes: set[int], r: Sequence[int]) -> list[int]:
     return sorted(nodes, key=lambda i: (r[i] > 100, i))
 
 
-def _normalized(log_joint: Floats) -> Floats:
+def normalized(log_joint: Floats) -> Floats:
     return np.asarray(np.exp(log_joint - _log_sum(log_joint, 1)[:, None]))
 
 

@@ -10,8 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from bnc_ref import Network
 from bnc_tools.classifier import decisions, inference
+from bnc_tools.classifier.key_factors import KeyFactors
+from bnc_tools.classifier.network import TunedNetwork
 from bnc_tools.classifier.variables import Codebook, Variable
 from bnc_tools.tables import frames, schema, values, warn
 from bnc_tools.tables.arrays import Floats, Ints, Values
@@ -28,23 +29,23 @@ class SummedOutWarning(UserWarning):
 
 @dataclass
 class Model(Codebook):
-    network: Network
+    network: TunedNetwork
     measure: str
     alpha: float | None
     im_costs: list[list[float]] | None  # of the decision that minimises IM
-    pending_importances: list[float] | Callable[[], list[float]]
+    pending_key_factors: KeyFactors | Callable[[], KeyFactors]
     most_without_rows: float = 1  # the highest probability of a class that training lacked
 
     @property
-    def importances(self) -> list[float]:
-        """Of each variable. They are found when first wanted, and then training's codes can go."""
-        if callable(self.pending_importances):
-            self.pending_importances = self.pending_importances()
-        return self.pending_importances
+    def key_factors(self) -> KeyFactors:
+        """They are found when first wanted, and then training's codes can go."""
+        if callable(self.pending_key_factors):
+            self.pending_key_factors = self.pending_key_factors()
+        return self.pending_key_factors
 
     def __getstate__(self) -> dict[str, object]:
         """A pickle holds no training rows."""
-        return vars(self) | {"pending_importances": self.importances}
+        return vars(self) | {"pending_key_factors": self.key_factors}
 
     def codes(self, X: Any, what_if: bool = False) -> Ints:
         """For each row and variable. It is UNKNOWN where the value is to be summed out."""
@@ -69,7 +70,7 @@ class Model(Codebook):
             _warn_of_lost(variable, found, own, column.index, what_if)
             if variable.n_ordered and len(variable.values) > 1:
                 x = np.where(own == UNKNOWN, np.nan, found)[column.index]
-                _warn_of_far(variable, x, inference.state_counts(self.network, i))
+                _warn_of_far(variable, x, self.network.state_counts(i))
         return codes
 
     def read(self, variables: list[Variable], columns: list[Column]) -> list[Values]:
@@ -94,7 +95,7 @@ class Model(Codebook):
 
     @property
     def _class_sizes(self) -> Ints:
-        return inference.state_counts(self.network, len(self.variables))
+        return self.network.state_counts(len(self.variables))
 
     def decide(self, posterior: Floats, decision: Any) -> Ints:
         """Each row's class, as a code. It is never one without rows."""
@@ -115,7 +116,7 @@ class Model(Codebook):
             warn(
                 f"in {lost.any(axis=1).sum()} row(s), the effect of {names} is not known: summing "
                 "it out beside the row's unknown values needs a table of over "
-                f"{inference.MAX_CELLS} cells"
+                f"{inference.MAX_SUMMED_CELLS} cells"
             )
         return np.where(abs(found) <= 1e-12, 0.0, found)  # less is rounding
 

@@ -13,6 +13,7 @@ from bnc_tools.tables import frames, values
 MEASURES = (*measures.NAMES, "cll")
 SEARCHES = ("hill_climb", "abc_miner")
 STARTS = ("empty", "naive_bayes", "tan", "bic")
+USUAL_CANDIDATES = 8  # for the climb by Eq. 2; more give the same figures, in more time
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,9 @@ def check(given: Mapping[str, Any]) -> Settings:
         raise ValueError(f"pseudocount must be above 0, from 1e-99 to 1e6, not {pseudocount!r}")
     if not isinstance(given["tune"], bool | np.bool_):
         raise ValueError(f"tune must be True or False, not {given['tune']!r}")
+    candidates = _limit(given["max_candidates"], "max_candidates")
+    if candidates is None and measure == "cll":
+        candidates = USUAL_CANDIDATES
     usual_folds = 5 if measure == "cll" else 10
     return Settings(
         measure=measure,
@@ -68,7 +72,7 @@ def check(given: Mapping[str, Any]) -> Settings:
         folds=usual_folds if given["folds"] is None else _at_least_2(given["folds"], "folds"),
         pseudocount=float(pseudocount),
         max_parents=_limit(given["max_parents"], "max_parents"),
-        max_candidates=_limit(given["max_candidates"], "max_candidates"),
+        max_candidates=candidates,
         tune=bool(given["tune"]),
         seed=_seed(given["random_state"]),
         class_order=given["class_order"],

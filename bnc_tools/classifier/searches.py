@@ -1,7 +1,7 @@
 """Step 2 of a fit: from codes to a graph.
 
 There are three searches: the reference's hill climbing and ABC-Miner, by any of its measures, and
-likelihood.py's climb by Eq. 2. To add one, call it in `find_graph`, and name it in parameters.py.
+cll_search.py's climb by Eq. 2. To add one, call it in `find`, and name it in parameters.py.
 
 Any of them can leave arcs to a column of noise with many values, such as random streets. Each value
 has few rows, so its counts are mostly luck, and they spoil every probability. Such a column loses
@@ -10,39 +10,67 @@ than its arcs could have gained by luck.
 """
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import bnc_ref
 from bnc_ref import search
-from bnc_tools.classifier import held_out, key_factors, likelihood, structure
+from bnc_tools.classifier import (
+    cll_search,
+    dependence,
+    encoding,
+    factors,
+    held_out,
+    key_factors,
+    links,
+    structure,
+)
 from bnc_tools.classifier.encoding import Coded
-from bnc_tools.classifier.held_out import HeldOut
 from bnc_tools.classifier.parameters import Settings
 from bnc_tools.classifier.structure import Rules
 from bnc_tools.tables import LOGGER, warn
 
 MANY_STATES = 16  # a text column with more than this may lose its arcs
-_SLOW = 4 * 10**9  # rows x classes x the moves of a step x climbs
+_SLOW = 4 * 10**9  # of `_work`, which takes a minute or two
 
 
 class SlowFitWarning(UserWarning):
     """A fit is large enough to take minutes."""
 
 
-def find_graph(coded: Coded, settings: Settings) -> tuple[search.Graph, float | None]:
-    """The graph, and the alpha that Algorithm 1 chose, if it ran."""
+class Structure(NamedTuple):
+    """What a search found."""
+
+    graph: search.Graph
+    alpha: float | None  # Algorithm 1's choice, if it ran
+    links: dict[int, int]  # the graph's arcs that are links: for each child, its parent
+
+
+def find(coded: Coded, settings: Settings) -> Structure:
     rules = structure.rules(coded.codebook, settings)
     n_rows, n_nodes = coded.data.shape
     warn_if_slow([settings], n_rows, n_nodes - 1, coded.cardinalities[-1])
-    starts, rules = structure.starts(coded, rules, settings)
-    if settings.measure == "cll":
-        graph = likelihood.learn(coded, rules, starts, settings)
-        alpha = None
-    else:
+    by_eq_2 = settings.measure == "cll"
+    searched = coded
+    if by_eq_2 and settings.tune:
+        naive_bayes = rules.conform(search.naive_bayes(n_nodes))
+        searched = encoding.with_finer_bins(coded, naive_bayes, settings.max_states)
+    pairs = None
+    if settings.max_candidates is not None and settings.max_parents != 0:
+        LOGGER.debug("comparing each pair of columns")
+        rows = factors.judged_rows(coded.y, settings.seed)
+        pairs = dependence.measure(searched.data[rows], searched.ordered)
+        rules = rules.narrowed(pairs.given_class, settings.max_candidates)
+
+    starts = structure.starts(coded, rules, settings.starts)
+    if not by_eq_2:
         learned = _by_reference(coded, rules, starts, settings)
-        graph = learned.graph
-        alpha = learned.alpha
-    return _without_noise(graph, coded, rules, settings), alpha
+        return Structure(_without_noise(learned.graph, coded, rules, settings), learned.alpha, {})
+    graph = cll_search.learn(searched, rules, starts, settings)
+    graph = _without_noise(graph, coded, rules, settings)
+    if pairs is None or not settings.tune:
+        return Structure(graph, None, {})
+    graph, linked = links.add(graph, searched, rules, pairs)
+    return Structure(graph, None, linked)
 
 
 def _by_reference(
@@ -93,7 +121,7 @@ def _without_noise(
     graph: search.Graph, coded: Coded, rules: Rules, settings: Settings
 ) -> search.Graph:
     """Judged by plain counts, on other folds than the search's."""
-    judge = HeldOut(coded, settings.pseudocount, settings.seed + 1)
+    judge = factors.Judge(coded, settings.pseudocount, settings.seed + 1)
     c = len(graph) - 1
 
     def eq_2(graph: search.Graph) -> float:
@@ -117,19 +145,10 @@ def _without_noise(
 def warn_if_slow(fits: list[Settings], n_rows: int, n_columns: int, n_classes: int) -> None:
     """One warning for all these fits of a table, with the options that would shorten them."""
     settings = fits[0]
-    limit = n_columns if settings.max_candidates is None else settings.max_candidates
-    parents = 0 if settings.max_parents == 0 else min(limit, n_columns)
-    cells = n_rows * n_classes
-    climbs = 0
-    for fit in fits:
-        cost = 10 if fit.search == "abc_miner" else 1  # in hill climbs
-        if fit.measure == "cll":  # which judges a large table by a sample
-            cost = 30 if cells <= held_out.MAX_CELLS else 10
-        climbs += cost * _n_searches(fit.starts, fit.grid(n_classes))
-    if cells * n_columns * (parents + 2) * climbs < _SLOW:
+    if sum(_work(fit, n_rows, n_columns, n_classes) for fit in fits) < _SLOW:
         return
     options = {}  # the flag, and the estimator's argument
-    if parents > 16:
+    if max(_n_candidates(fit, n_columns) for fit in fits) > 16:
         options["--max-candidates 8"] = "max_candidates=8"
     if any(len(fit.grid(n_classes)) > 1 for fit in fits):
         options[f"--alpha {n_classes}"] = f"alpha={n_classes}"
@@ -147,6 +166,23 @@ def warn_if_slow(fits: list[Settings], n_rows: int, n_columns: int, n_classes: i
         f"may take minutes or hours. {advice}",
         SlowFitWarning,
     )
+
+
+def _work(settings: Settings, n_rows: int, n_columns: int, n_classes: int) -> int:
+    """About how many numbers a fit goes through. The weights are from timed fits."""
+    n_candidates = _n_candidates(settings, n_columns)
+    cells = n_rows * n_classes
+    if settings.measure == "cll":  # it judges a sample, and a move has a fixed cost too
+        of_a_move = min(cells, factors.MAX_JUDGED_CELLS) + n_rows // 3 + 4000 * n_classes
+        return 4 * of_a_move * n_columns * (n_candidates + 8) * len(settings.starts)
+    climbs = _n_searches(settings.starts, settings.grid(n_classes))
+    in_hill_climbs = 10 if settings.search == "abc_miner" else 1
+    return cells * n_columns * (n_candidates + 2) * climbs * in_hill_climbs
+
+
+def _n_candidates(settings: Settings, n_columns: int) -> int:
+    limit = n_columns if settings.max_candidates is None else settings.max_candidates
+    return 0 if settings.max_parents == 0 else min(limit, n_columns)
 
 
 def _n_searches(starts: Sequence[str], alphas: Sequence[float]) -> int:

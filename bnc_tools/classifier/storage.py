@@ -1,4 +1,4 @@
-"""Models as JSON. Format 6 is written, and `_migrated` turns each older one into it.
+"""Models as JSON. Format 7 is written, and `_migrated` turns each older one into it.
 
 The top level has `format`, `version`, `sha256` and `model`. The checksum is of Python's
 `json.dumps(model, sort_keys=True)`, after every whole float has become an integer. So indenting
@@ -16,9 +16,10 @@ target         the last node's name; `classes` are its labels, in order and with
 float_classes  whether numeric labels are floats, which JSON does not tell
 network        as `bnc_ref.Network.to_dict` gives it
 tuning         null for plain counts. Else `ordered`, how many of each node's first states have an
-               order, and `tables`: for each node null, or its groups, smoothing and power
+               order, and `tables`: for each node null, or the fields of `smoothing.Recipe`
 measure        what it was learned by, with `alpha`
 importances    of each variable. Releases before 1.1.0 found them on training rows
+repeats        for each column that repeats a key factor, that factor's name
 im_costs       the costs of decision="im", with predicted classes in rows; null for a model that
                was first saved in format 1 or 2
 most_without_rows   the highest probability of a class that training lacked; 1 if it is absent
@@ -38,15 +39,18 @@ from typing import Any
 import numpy as np
 
 from bnc_ref import Network
-from bnc_tools.classifier import decisions, tuned
+from bnc_tools.classifier import decisions
+from bnc_tools.classifier.key_factors import KeyFactors
 from bnc_tools.classifier.model import Model
+from bnc_tools.classifier.network import TunedNetwork
+from bnc_tools.classifier.smoothing import Recipe, Smoothing
 from bnc_tools.classifier.variables import Variable
 from bnc_tools.tables import labels, values, writing
 from bnc_tools.tables.columns import Dialect
 from bnc_tools.tables.schema import Schema
 
 FORMAT = "bnc-ref model"
-VERSION = 6
+VERSION = 7
 START = json.dumps({"format": FORMAT})[:-1].encode()  # of every model file
 
 
@@ -62,20 +66,20 @@ def write(path: str | os.PathLike[str], model: Model, parameters: dict[str, Any]
             raise ValueError(f"cannot save the parameter {name}={value!r:.80}") from None
 
     network = model.network
-    tuning = None
-    if isinstance(network, tuned.TunedNetwork):
-        tuning = {"ordered": network.ordered, "tables": network.tables}
+    importances, repeats = model.key_factors
+    tuning = {"ordered": network.ordered, "tables": network.recipes}
     body = {
         "parameters": parameters,
         **vars(model),
         "dialect": model.dialect._asdict(),
         "variables": list(map(asdict, model.variables)),
         "float_classes": any(isinstance(label, float) for label in model.classes),
-        "network": network.to_dict(),
-        "tuning": tuning,
-        "importances": model.importances,
+        "network": network.plain.to_dict(),
+        "tuning": tuning if any(network.recipes) else None,
+        "importances": [importances.get(variable.name, 0.0) for variable in model.variables],
+        "repeats": repeats,
     }
-    del body["pending_importances"]
+    del body["pending_key_factors"]
     body = json.loads(json.dumps(body, default=_plain))
     document = {
         "format": FORMAT,
@@ -103,7 +107,7 @@ def read(path: str | os.PathLike[str]) -> tuple[Model, dict[str, Any]]:
     try:
         for body in _as_saved(document["model"], version):
             if document["sha256"] == _digest(body if version == 1 else _whole(body)):
-                return _model(**(body if version == VERSION else _migrated(body)))
+                return _model(**_migrated(body, document["version"]))
     except (
         TypeError,
         ValueError,
@@ -135,8 +139,20 @@ def _as_saved(body: dict[str, Any], version: Any) -> Iterator[dict[str, Any]]:
         yield body
 
 
-def _migrated(body: dict[str, Any]) -> dict[str, Any]:
-    """A model of an older format, which then predicts as it always did.
+def _migrated(body: dict[str, Any], version: int) -> dict[str, Any]:
+    """A model in today's format, which predicts as it always did. Format 6 lacks `repeats`. Its
+    tables have no link and no prior rows, and are weakened toward the uniform table."""
+    if version < 6:
+        body = _as_format_6(body)
+    if version < 7:
+        body["repeats"] = {}
+        for table in filter(None, body["tuning"]["tables"] if body["tuning"] else ()):
+            table += [None, True]
+    return body
+
+
+def _as_format_6(body: dict[str, Any]) -> dict[str, Any]:
+    """The older formats differ from format 6 as follows.
 
     5  has `reading` in place of the dialect and the schemas: the options, and in `marks` each
        column's decimal mark. A variable has a `kind` (text, numbers or bins), and a `unit` ("s" for
@@ -183,12 +199,14 @@ def _model(
     network: dict[str, Any],
     tuning: dict[str, Any] | None,
     importances: list[float],
+    repeats: dict[str, str],
     **rest: Any,
 ) -> tuple[Model, dict[str, Any]]:
-    fitted = Network.from_dict(network)
-    if tuning:
-        tables = [t and tuned.Recipe(t[0], tuned.Smoothing(*t[1]), t[2]) for t in tuning["tables"]]
-        fitted = tuned.TunedNetwork(**vars(fitted), ordered=tuning["ordered"], tables=tuple(tables))
+    n = len(variables) + 1
+    tuning = tuning or {"ordered": [0] * n, "tables": [None] * n}
+    recipes = [t and Recipe(t[0], Smoothing(*t[1]), *t[2:]) for t in tuning["tables"]]
+    fitted = TunedNetwork(Network.from_dict(network), tuning["ordered"], recipes)
+    by_name = {v["name"]: x for v, x in zip(variables, importances, strict=True) if x}
     for variable in variables:
         variable.update(schema=Schema(**variable["schema"]), values=tuple(variable["values"]))
     model = Model(
@@ -196,7 +214,7 @@ def _model(
         variables=[Variable(**variable) for variable in variables],
         classes=_floats(classes) if float_classes else classes,
         network=fitted,
-        pending_importances=importances,
+        pending_key_factors=KeyFactors(by_name, repeats),
         **rest,
     )
     r = (*(len(variable.states) for variable in model.variables), len(model.classes))

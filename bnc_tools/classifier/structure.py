@@ -31,7 +31,7 @@ class Rules:
         class, and its required parents. Of equally informative ones, the first wins."""
         c = len(information)
         candidates = []
-        for child, own in enumerate(information.round(12)):
+        for child, own in enumerate(information):
             ranked = [i for i in np.argsort(-own, kind="stable").tolist() if i != child]
             required = [parent for parent, of in self.required if of == child]
             candidates.append(sorted({*ranked[:k], c, *required}))
@@ -59,7 +59,7 @@ class Rules:
         graph = search.empty_graph(len(self.names))
         for parent, child in dict.fromkeys([*self.required, *search.arcs(wanted)]):
             move = search.Move("add", parent, child)
-            if fault := self._fault(graph, move):
+            if fault := self.fault(graph, move):
                 if (parent, child) in self.required:
                     arc = f"{self.names[parent]!r} -> {self.names[child]!r}"
                     raise ValueError(f"the required arc {arc} {fault}")
@@ -67,7 +67,7 @@ class Rules:
                 graph = search.apply(graph, move)
         return graph
 
-    def _fault(self, graph: search.Graph, move: search.Move) -> str | None:
+    def fault(self, graph: search.Graph, move: search.Move) -> str | None:
         if (move.parent, move.child) in self.forbidden:
             return "is also forbidden"
         if _is_ancestor(graph, move.child, of=move.parent):
@@ -111,19 +111,16 @@ def rules(book: Codebook, settings: Settings) -> Rules:
     )
 
 
-def starts(coded: Coded, rules: Rules, settings: Settings) -> tuple[list[search.Graph], Rules]:
-    """The graphs to climb from, and the rules with `max_candidates` in them."""
+def starts(coded: Coded, rules: Rules, names: Sequence[str]) -> list[search.Graph]:
+    """The graphs to climb from."""
     r = coded.cardinalities
     graphs = {"empty": search.empty_graph(len(r)), "naive_bayes": search.naive_bayes(len(r))}
-    if settings.max_candidates is not None or "tan" in settings.starts:
-        LOGGER.debug("comparing each pair of columns")
-        information = bnc_ref.conditional_mi(coded.data, cardinalities=r)
-        graphs["tan"] = search.tan(information)
-        if settings.max_candidates is not None:
-            rules = rules.narrowed(information, settings.max_candidates)
-    if "bic" in settings.starts:
+    if "tan" in names:
+        LOGGER.debug("making the start tan")
+        graphs["tan"] = search.tan(bnc_ref.conditional_mi(coded.data, cardinalities=r))
+    if "bic" in names:
         graphs["bic"] = by_bic(rules.conform(graphs["empty"]), coded.data, r, rules)
-    return [rules.conform(graphs[name]) for name in settings.starts], rules
+    return [rules.conform(graphs[name]) for name in names]
 
 
 def by_bic(graph: search.Graph, data: Ints, r: Sequence[int], rules: Rules) -> search.Graph:

@@ -91,6 +91,8 @@ def parser() -> argparse.ArgumentParser:
 
 
 _DECISIONS = "likeliest, im, balanced, or a CSV file of costs"
+_MAX_PARENTS = "of a node, not counting the class (3, but no limit for the paper's hill climbing)"
+_MAX_CANDIDATES = "a column's possible parents: its K best (8 for cll, and all for other measures)"
 _MEASURES = ", ".join(parameters.MEASURES)
 
 
@@ -110,8 +112,8 @@ def _learning(add: _Add) -> None:
     arc = {"nargs": 2, "action": "append", "default": [], "metavar": ("PARENT", "CHILD")}
     add("--require", **arc, help="an arc that the graph must have; may be repeated")
     add("--forbid", **arc, help="an arc that it must not have; may be repeated")
-    add("--max-parents", type=int, metavar="K", help="of a node, not counting the class")
-    add("--max-candidates", type=int, metavar="K", help="a column's possible parents: its K best")
+    add("--max-parents", type=int, metavar="K", help=_MAX_PARENTS)
+    add("--max-candidates", type=int, metavar="K", help=_MAX_CANDIDATES)
     add("--alpha", metavar="A,B", help="for im_alpha, instead of Algorithm 1's grid")
     add("--start", metavar="A,B", help="where to climb from: empty, naive_bayes, tan, bic")
     add("--seed", type=int, default=0, help="of the folds and the ants (0)")

@@ -4,7 +4,7 @@ import sys
 from argparse import Namespace
 
 import bnc_ref
-from bnc_ref import datasets, measures
+from bnc_ref import datasets, measures, search
 from bnc_tools.classifier import estimator, export, storage
 from bnc_tools.classifier.model import Model
 from bnc_tools.cli import doubts, inputs, report, sheets
@@ -159,7 +159,8 @@ def demo(_: Namespace) -> None:
         confusion = measures.confusion_matrix(test[:, -1], learned.network.predict(test[:, :-1]), 4)
         summaries[f"by {measure}"] = results.summary(confusion, ordinal=True, alpha=4)
         chosen = f" (Algorithm 1 chose alpha = {learned.alpha})" if learned.alpha else ""
-        print(f"The graph learned by {measure}{chosen}\n{export.outline(learned.graph, names)}\n")
+        outline = export.outline(search.arcs(learned.graph), names)
+        print(f"The graph learned by {measure}{chosen}\n{outline}\n")
     for title, summary in summaries.items():
         print(f"{title}\n{report.matrix(summary, range(4))}\n")
     print(report.all_measures(summaries, ordinal=True, alpha=4))

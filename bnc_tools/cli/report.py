@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass
 from typing import TypeAlias
 
 from bnc_ref import measures
-from bnc_tools.classifier.export import HIDING, columns
+from bnc_tools.classifier.export import columns, repeated
 from bnc_tools.classifier.variables import distinct
 from bnc_tools.cli.terminal import note
 from bnc_tools.evaluation.intervals import Interval
@@ -290,7 +290,9 @@ def where_it_mattered(n_folds: int | None) -> str:
 def _key_factors(factors: list[KeyFactor], n_folds: int | None) -> str:
     rows = [[_name(f.column), f"{f.importance:.4f}", mattered(f, n_folds)] for f in factors]
     header = ["key factor", "nats", where_it_mattered(n_folds)]
-    return columns([header, *rows], "<", "  ") if rows else f"  {NO_KEY_FACTOR} {HIDING}"
+    repeats = {other: f.column for f in factors for other in f.repeated_by}
+    table = columns([header, *rows], "<", "  ") if rows else f"  {NO_KEY_FACTOR}"
+    return "\n".join([table, *repeated(repeats)])
 
 
 def _name(text: str) -> str:

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bnc_ref import measures
+from bnc_ref import measures, search
 from bnc_tools.classifier import held_out, key_factors
 from bnc_tools.evaluation import intervals, validation
 from bnc_tools.evaluation.intervals import Interval
-from bnc_tools.evaluation.validation import BASELINES, Evidence, Pooled
+from bnc_tools.evaluation.validation import BASELINES, Pooled
 from bnc_tools.tables.arrays import Floats, Ints
 from bnc_tools.tables.labels import Label, Paired, right_by_chance
 
@@ -106,6 +106,7 @@ class KeyFactor:
     importance: float
     folds_used: int
     folds_mattered: int
+    repeated_by: list[str]  # other columns, which tell much the same
 
 
 @dataclass(frozen=True)
@@ -211,23 +212,20 @@ def _auc(posterior: Floats, true: Ints, fold: Ints) -> float | None:
     return float(np.mean(aucs)) if aucs else None
 
 
-def _key_factors(of_folds: list[Evidence]) -> list[KeyFactor]:
+def _key_factors(folds: list[key_factors.Evidence]) -> list[KeyFactor]:
     """The columns with a clear importance on all the held-out rows together, the greatest first."""
-    columns = list(dict.fromkeys(column for own in of_folds for column in own.columns))
-    if not columns:
+    if not (folds := [own for own in folds if len(own.held_out)]):
         return []
-    by_fold = []
-    for own in of_folds:  # hiding a column that a fold did not use is hiding nothing
-        place = {column: i for i, column in enumerate(own.columns)}
-        by_fold.append(own.losses[:, [*(place.get(column, -1) for column in columns), -1]])
-    rises = key_factors.rises(np.concatenate(by_fold))
-    groups = [own.groups for own in of_folds if own.groups is not None]
-    means = key_factors.clear_means(rises, np.concatenate(groups) if groups else None)
-
-    fold = np.repeat(range(len(of_folds)), [len(own.losses) for own in of_folds])
+    rises = key_factors.clear_rises(folds)
+    repeats = key_factors.repeats(folds[0], rises)
+    fold = np.repeat(range(len(folds)), [len(own.held_out) for own in folds])
+    with_arcs = [
+        {own.names[i] for arc in search.arcs(own.network.graph) for i in arc} for own in folds
+    ]
     found = []
-    for i in np.flatnonzero(means):
-        using = [k for k, own in enumerate(of_folds) if columns[i] in own.columns]
-        n_mattered = sum(bool(rises[fold == k, i].sum() > 0) for k in using)
-        found.append(KeyFactor(columns[i], float(means[i]), len(using), n_mattered))
+    for column, of_rows in rises.items():
+        using = [k for k, names in enumerate(with_arcs) if column in names]
+        n_mattered = sum(bool(of_rows[fold == k].sum() > 0) for k in using)
+        others = [name for name, factor in repeats.items() if factor == column]
+        found.append(KeyFactor(column, float(of_rows.mean()), len(using), n_mattered, others))
     return sorted(found, key=lambda factor: -factor.importance)

@@ -14,8 +14,9 @@ from typing import NamedTuple
 import numpy as np
 
 from bnc_ref import datasets
-from bnc_tools.classifier import held_out, key_factors, parameters, searches
+from bnc_tools.classifier import held_out, parameters, searches
 from bnc_tools.classifier.estimator import BNClassifier, fitted_model
+from bnc_tools.classifier.key_factors import MAX_ROWS, Evidence
 from bnc_tools.classifier.model import SummedOutWarning
 from bnc_tools.tables import labels, values, warn
 from bnc_tools.tables.arrays import Floats, Ints
@@ -47,14 +48,6 @@ class Task(NamedTuple):
     test: Rows
     classes: list[Label]  # by which the answers are coded
     fold: int
-
-
-class Evidence(NamedTuple):
-    """What one model's columns did for a sample of its held-out rows."""
-
-    columns: list[str]  # those that changed any probability
-    losses: Floats  # as `key_factors.losses`, of just those
-    groups: Ints | None  # of those rows
 
 
 @dataclass
@@ -160,7 +153,7 @@ def answer(task: Task) -> Answers:
         found = Answers(
             classifier.predict_proba(test.X) @ widen,
             labels.encode(classifier.predict(test.X).tolist(), classes),
-            [] if task.name in BASELINES else [_evidence(classifier, test)],
+            [] if task.name in BASELINES else [_evidence(classifier, train, test)],
         )
     for warning in caught:
         if isinstance(warning.message, SummedOutWarning):
@@ -187,13 +180,15 @@ def _always(constant: int, train: Rows, test: Rows, classes: list[Label]) -> Ans
     return Answers(np.tile(sizes / sizes.sum(), (len(test.y), 1)), np.full(len(test.y), constant))
 
 
-def _evidence(classifier: BNClassifier, test: Rows) -> Evidence:
-    """A row of a class that the model lacks has no log loss to compare."""
+def _evidence(classifier: BNClassifier, train: Rows, test: Rows) -> Evidence:
     model = fitted_model(classifier)
-    known = np.flatnonzero([label in model.classes for label in test.y])
-    rows = known[held_out.random_sample(len(known), key_factors.MAX_ROWS, seed=0)]
-    y = labels.encode([test.y[i] for i in rows], model.classes)
-    losses = key_factors.losses(model.network, model.codes(test.X)[rows], y, model.nodes)
-    used = np.flatnonzero((abs(losses - losses[:, -1:]) > 1e-12).any(axis=(0, 2)))
-    groups = None if test.groups is None else test.groups[rows]
-    return Evidence([model.nodes[i] for i in used], losses[:, [*used, -1]], groups)
+
+    def sample(table: Rows) -> tuple[Ints, Ints | None]:
+        """Codes and groups. A row of a class that the model lacks has no log loss to compare."""
+        known = np.flatnonzero([label in model.classes for label in table.y])
+        _, y, groups = rows = table.take(known[held_out.random_sample(len(known), MAX_ROWS, 0)])
+        return np.column_stack([model.codes(rows.X), labels.encode(y, model.classes)]), groups
+
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", UserWarning)  # the predictions have given them
+        return Evidence(model.network, model.nodes, sample(train)[0], *sample(test))

@@ -7,11 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
-import bnc_ref
 from bnc_ref import search
 from bnc_tools import BNClassifier
-from bnc_tools.classifier import encoding, estimator, fitting, parameters
-from bnc_tools.classifier.held_out import HeldOut
+from bnc_tools.classifier import encoding, estimator, factors, parameters, tuning
 from experiments.benchmarks import workloads
 from experiments.benchmarks.workloads import seconds
 
@@ -52,11 +50,11 @@ def tuning_memory() -> None:
         r = [16] * n + [10]
         data = np.random.default_rng(0).integers(r, size=(13_000, n + 1))
         graph = search.check_graph([*([*range(max(i - 2, 0), i), n] for i in range(n)), []])
-        network = bnc_ref.fit(graph, data, pseudocount=0.5)
         settings = parameters.check(BNClassifier().get_params())
         coded = encoding.encode(data[:, :-1], data[:, -1], None, settings)
         tracemalloc.start()
-        fitting.tune(network, HeldOut(coded, 0.5, seed=0))
+        judge = factors.Judge(coded, 0.5, seed=0)
+        tuning.tune(judge, factors.of_graph(judge, graph, tune=True, links={}))
         peaks.append(tracemalloc.get_traced_memory()[1] / 1e6)
         tracemalloc.stop()
     print(f"Tuning, for a further column: {(peaks[1] - peaks[0]) / 20:.1f} MB ", end="")

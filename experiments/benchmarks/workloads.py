@@ -90,7 +90,7 @@ def training_codes(model: Model, X: object, y: Ints) -> Ints:
 def importances(model: Model, X: object, y: Ints) -> Callable[[], object]:
     """Ready to be timed."""
     data = training_codes(model, X, y)
-    return partial(key_factors.importances, model.network, Coded(model, data, None, {}), seed=0)
+    return partial(key_factors.of_fit, model.network, Coded(model, data, None, {}), seed=0)
 
 
 def seconds(work: Callable[[], object], repeats: int = 5) -> float:

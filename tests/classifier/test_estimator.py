@@ -22,6 +22,7 @@ from bnc_ref import datasets, measures, search
 from bnc_tools import BNClassifier, im_scorer
 from bnc_tools.classifier import inference, parameters, structure
 from bnc_tools.classifier.encoding import Coded
+from bnc_tools.classifier.network import TunedNetwork
 from bnc_tools.classifier.variables import Codebook, Variable, cut_points
 from bnc_tools.tables.columns import Dialect
 from bnc_tools.tables.schema import Schema
@@ -49,6 +50,11 @@ def patients(n=240, seed=0):
 def fitted(X=None, y=None, **params):
     X, y = (X, y) if X is not None else patients()
     return BNClassifier(**{"class_order": ORDER} | params).fit(X, y)
+
+
+def untuned(network):
+    """A network of the reference, as a model holds it."""
+    return TunedNetwork(network, [0] * len(network.graph), [None] * len(network.graph))
 
 
 def as_coded(data, r):
@@ -213,7 +219,7 @@ def test_summing_out_equals_the_sum_over_the_full_joint(problem, data):
     queries = np.array((rows * 2)[:4])[:, :-1]
     hidden = np.array(data.draw(lists(st.booleans(), queries.size)), bool)
     queries[hidden.reshape(queries.shape)] = -1
-    ours = inference.posterior(bnc_ref.fit(graph, rows, **options), queries, [""] * n)
+    ours = inference.posterior(untuned(bnc_ref.fit(graph, rows, **options)), queries, [""] * n)
     for query, posterior in zip(queries.tolist(), ours, strict=True):
         joint = [0] * r[-1]
         for v in itertools.product(
@@ -230,7 +236,9 @@ def test_a_column_of_many_states_is_summed_out_exactly(n_towns):
     graph = ((1, 3), (3,), (0, 1, 3), ())
     network = bnc_ref.fit(graph, rows, cardinalities=r, pseudocount=0.01)
     queries = np.array([[0, -1, 0], [1, -1, 0], [0, -1, 2], [0, -1, 0], [-1, -1, 1]])
-    for query, ours in zip(queries, inference.posterior(network, queries, "abcd"), strict=True):
+    for query, ours in zip(
+        queries, inference.posterior(untuned(network), queries, "abcd"), strict=True
+    ):
         joint = np.zeros(3)
         for a, c in itertools.product([query[0]] if query[0] >= 0 else [0, 1], range(3)):
             v = np.tile([a, 0, query[2], c], (31, 1))

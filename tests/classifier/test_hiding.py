@@ -13,6 +13,7 @@ from bnc_tools.tables import schema
 from bnc_tools.tables.values import UNKNOWN
 from experiments.benchmarks import workloads
 from test_properties import close, for_all, graphs, seeds
+from tests.classifier.test_estimator import untuned
 
 
 @for_all(st.integers(2, 8).flatmap(graphs), st.sampled_from([0, 0.2, 0.6]), seeds)
@@ -24,11 +25,11 @@ def test_it_equals_the_posterior_with_that_column_unknown(graph, share_unknown, 
     codes = rng.integers(r[:-1], size=(25, n - 1))
     codes[rng.random(codes.shape) < share_unknown] = UNKNOWN
     names = "abcdefgh"
-    found = dict(inference.without_each(network, codes, names))
-    with_all = inference.posterior(network, codes, names)
+    found = dict(inference.without_each(untuned(network), codes, names))
+    with_all = inference.posterior(untuned(network), codes, names)
     for i in range(n - 1):
         hidden = np.where(np.arange(n - 1) == i, UNKNOWN, codes)
-        assert found.get(i, with_all) == close(inference.posterior(network, hidden, names))
+        assert found.get(i, with_all) == close(inference.posterior(untuned(network), hidden, names))
 
 
 @pytest.mark.parametrize("share_unknown", [0, 0.1])
@@ -43,7 +44,7 @@ def test_the_factors_that_it_looks_up_grow_linearly_with_the_columns(share_unkno
         network = bnc_ref.fit(chain, np.column_stack([X, y]), pseudocount=1)
         codes = np.where(np.random.default_rng(0).random(X.shape) < share_unknown, UNKNOWN, X)
         looked_up.clear()
-        assert len(list(inference.without_each(network, codes, [""] * n))) == n
+        assert len(list(inference.without_each(untuned(network), codes, [""] * n))) == n
         return len(looked_up)
 
     assert count(150) < 13 * count(15)
@@ -55,7 +56,7 @@ def test_a_root_of_many_states_is_summed_out_once_for_all_rows(monkeypatch):
     sums = []
     own = inference._log_sum
     monkeypatch.setattr(inference, "_log_sum", lambda *a: sums.append(a[0].size) or own(*a))
-    ((_, without),) = inference.without_each(network, town[:200, None], "ty")
+    ((_, without),) = inference.without_each(untuned(network), town[:200, None], "ty")
     assert without == close(np.full((200, 50), 1 / 50))
     assert sum(sums) < 2 * 4000 * 50
 

@@ -62,7 +62,7 @@ def test_enough_candidates_change_nothing_and_a_required_arc_needs_no_place_amon
 
 
 def test_of_equally_informative_candidates_the_first_wins():
-    information = np.array([[0, 1, 1 + 1e-15], [0, 0, 0], [0, 0, 0]])
+    information = np.array([[0, 1, 1], [0, 0, 0], [0, 0, 0]])
     rules = structure.Rules("abcy", [], [], None).narrowed(information, 1)
     assert list(map(list, rules.candidates)) == [[1, 3], [0, 3], [0, 3], [0, 1, 2]]
 

@@ -47,7 +47,7 @@ def test_a_model_of_each_format_gives_the_answers_that_its_release_gave(name, bn
     asked = ANSWERS["asked"] | {"stay": hours.astype("m8[ns]")}
     assert json.loads((STORED / f"{name}.json").read_text())["version"] == int(name[7])
     load(STORED / f"{name}.json").save("again.json")
-    assert json.loads(Path("again.json").read_text())["version"] == 6
+    assert json.loads(Path("again.json").read_text())["version"] == 7
     for path in (STORED / f"{name}.json", "again.json"):
         model = load(path)
         assert repr(model.classes_.tolist()) == repr(then["classes"])
@@ -76,8 +76,8 @@ def test_an_older_model_keeps_the_parameters_that_fit_it_in_the_same_way(name, e
 
 def test_importances_are_found_only_when_wanted_and_no_pickle_holds_training_rows(monkeypatch):
     calls = []
-    own = key_factors.importances
-    monkeypatch.setattr(key_factors, "importances", lambda *a: calls.append(1) or own(*a))
+    own = key_factors.of_fit
+    monkeypatch.setattr(key_factors, "of_fit", lambda *a: calls.append(1) or own(*a))
     X, y = patients(3000)
     model = fitted(X, y, measure="acc", start="naive_bayes", tune=False)
     model.predict(X)
@@ -167,7 +167,7 @@ def save_as_version_1(path):
 
 
 @pytest.mark.parametrize("labels", [[1, 2], [1.0, 2.0], [1.0, 2.5], ["1.0", "2"], [False, True]])
-@pytest.mark.parametrize("version", [1, 6])
+@pytest.mark.parametrize("version", [1, 7])
 def test_a_file_that_passed_through_jq_opens_as_it_was(version, labels, tmp_path, need):
     need("jq")
     X = {"dose": [-0.0, 2.0, 1e17, 2.0] * 5, "ppm": np.arange(20.0) ** 2}

@@ -115,7 +115,7 @@ def test_fit_through_each_reader_and_predict_through_any_other(table_and_y, aske
     """In naive Bayes every column counts. Importances play no part, so none are found."""
     table, y = table_and_y
     expected = BNClassifier(max_parents=0, tune=False).fit(table, y).predict_proba(table)
-    with TemporaryDirectory() as folder, patch.object(key_factors, "importances", lambda *_: []):
+    with TemporaryDirectory() as folder, patch.object(key_factors, "of_fit", lambda *_: ({}, {})):
         model, file = Path(folder) / "m.json", Path(folder) / "t.csv"
         for trained, asked in zip(ROUTES, askers, strict=True):
             if isinstance(X := ROUTES[trained](table | {"y": y.tolist()}), str):

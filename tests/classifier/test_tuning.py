@@ -1,6 +1,5 @@
 """Tuned tables, decision rules, and explanations."""
 
-import itertools
 import json
 import math
 import pickle
@@ -13,11 +12,9 @@ import pytest
 from sklearn.base import clone
 from sklearn.metrics import log_loss, recall_score
 
-import bnc_ref
 from bnc_ref import datasets
 from bnc_tools import BNClassifier, im_score, load
-from bnc_tools.classifier.held_out import HeldOut
-from bnc_tools.classifier.tuned import SMOOTHINGS, Recipe, TunedNetwork
+from bnc_tools.classifier.factors import Judge
 from test_properties import close, exact_posterior, for_all, problems
 from tests.classifier.test_estimator import ORDER, PAPER, as_coded, fitted, patients, wide_model
 from tests.classifier.test_models import VERSION_1, in_pyagrum, peer_posterior
@@ -45,30 +42,24 @@ def test_tuning_keeps_the_graph_and_gives_better_probabilities_on_new_rows(tuned
     assert log_loss(y, tuned.predict_proba(X)) < log_loss(y, plain.predict_proba(X)) - 0.02
 
 
-@pytest.mark.parametrize("smoothing", SMOOTHINGS)
-def test_a_tuned_table_is_its_formula_row_by_row(smoothing):
-    """The child has 4 ordered states and a gap. Its parents are text, numbers and the class."""
-    r, ordered, groups = [2, 6, 5, 3], [0, 6, 4, 3], [0, 3, 3, 4]
-    rows = np.random.default_rng(0).integers(0, r, (40, 4))
-    table = Recipe(groups, smoothing, 0.6)
-    network = bnc_ref.fit(((), (), (0, 1, 3), ()), rows, cardinalities=r, pseudocount=1)
-    network = TunedNetwork(**vars(network), ordered=ordered, tables=(None, None, table, None))
-    width, anywhere, classes, pseudocount, prior_rows = smoothing
+@pytest.mark.parametrize("seed", range(12))
+def test_three_gaps_in_training_are_little_evidence(seed):
+    rng = np.random.default_rng(seed)
+    ill = (rng.random(500) < 0.3) * 1
+    lab = 3 * ill + rng.normal(size=500)
+    lab[np.flatnonzero(ill == seed % 2)[:3]] = np.nan  # all three of one class, as luck may have it
+    model = BNClassifier().fit({"lab": lab}, ill)
+    assert 0.05 < model.predict_proba({"lab": [np.nan]})[0, 1] < 0.9
 
-    def near(a, b, n):
-        return a == b if max(a, b) >= n or not width else math.exp(-abs(a - b) / n / width)
 
-    for word, number, c in itertools.product(range(2), range(6), range(3)):
-        counts, spread = np.zeros(5), np.full(5, float(pseudocount))
-        for w, x, child, y in rows.tolist():
-            weight = (1 - anywhere) * (w == word) + anywhere
-            weight *= (1 - anywhere) * near(x // 2, number // 2, 3) + anywhere
-            shares = np.array([near(child, state, 4) for state in range(5)], dtype=float)
-            spread += weight * classes ** abs(y - c) * shares / shares.sum()
-            counts[child] += (w, x // 2, y) == (word, number // 2, c)
-        p = spread / spread.sum()
-        p = (counts + prior_rows * p if prior_rows else p) ** 0.6
-        assert network.table(2)[word, number, c] == close(p / p.sum())
+def test_on_noise_the_probabilities_are_about_as_good_as_the_base_rates():
+    rng = np.random.default_rng(0)
+    excess = []
+    for _ in range(6):
+        X, y = rng.normal(size=(2120, 25)), rng.integers(2, size=2120)
+        found = BNClassifier().fit(X[:120], y[:120]).predict_proba(X[120:])
+        excess.append(log_loss(y[120:], found) - math.log(2))
+    assert np.mean(excess) < 0.04
 
 
 @for_all(problems())
@@ -77,13 +68,13 @@ def test_held_out_posteriors_are_those_of_the_other_folds(problem):
     options["pseudocount"] += 0.25
     data = np.array(rows)
     r = options["cardinalities"]
-    held_out = HeldOut(as_coded(data, r), options["pseudocount"], seed=1)
+    held_out = Judge(as_coded(data, r), options["pseudocount"], seed=1)
     posterior, y = np.exp(held_out.plain_logs(graph).T), held_out.y
     folds = datasets.stratified_folds(data[:, -1], min(5, len(rows)), seed=1)
-    for row, found, label in zip(np.argsort(data[:, -1], kind="stable"), posterior, y, strict=True):
+    for row, found, label in zip(range(len(rows)), posterior, y, strict=True):
         others = data[folds != folds[row]].tolist()
         exact = exact_posterior(graph, others, rows[row][:-1], **options)
-        assert found == close([*map(float, exact)], 1e-11)  # `Scorer` rounds its logs to 2^-39
+        assert found == close([*map(float, exact)], 1e-6)  # the logs have 32 bits
         assert label == rows[row][-1]
 
 

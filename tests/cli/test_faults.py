@@ -70,7 +70,10 @@ def test_whatever_labels_and_gaps_fit_reads_survive_predict_and_score(labels, fo
         assert printed, err
         found = json.loads(printed)
         fitted = load(model)._fitted
-        assert (found["measures"]["acc"], found["rows"]) == (1, fitted.network.counts[-1].sum())
+        assert (found["measures"]["acc"], found["rows"]) == (
+            1,
+            fitted.network.state_counts(-1).sum(),
+        )
         assert len(found["classes"]) == len(fitted.classes)
 
 

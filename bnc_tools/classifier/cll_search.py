@@ -3,53 +3,39 @@ model will have: plain counts, or tuned ones with one smoothing and one power fo
 
 The class stays a parent of every feature that may have it, and the moves are between features.
 Scoring them all is the dear part, so one round of scores serves several steps: the best moves are
-tried in the order of their gain, and each is scored again before it is taken.
+tried in the order of their gain, and each is scored again before it is taken. A move must pay for
+having been picked: the best of n moves gains about log n nats on noise.
 
 The paper's search uses plain counts on coarse bins. On continuous measurements it gives one node
 many parents, which tuning cannot use. Here, with tuning, the bins are fine from the start, and
-the smoothing and the power are chosen again as the climb goes on. The graph found is then tuned
-on other folds.
+the smoothing and the power are chosen again after each round.
 
-A start gives the first arcs between features. A large table is judged by an even sample of
-2^17 / M rows. No table grows past MAX_FAMILY_CELLS, so that the model exports.
+A start gives the first arcs between features. No table grows past MAX_FAMILY_CELLS, so that the
+model exports.
 """
 
 import math
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
-
-import numpy as np
+from collections.abc import Callable
 
 from bnc_ref import search
-from bnc_tools.classifier import encoding, tuned
+from bnc_tools.classifier import factors, tuning
 from bnc_tools.classifier.encoding import MAX_FAMILY_CELLS, Coded
-from bnc_tools.classifier.held_out import FoldCounts, HeldOut
+from bnc_tools.classifier.factors import Factor, Judge
 from bnc_tools.classifier.parameters import Settings
+from bnc_tools.classifier.smoothing import Reals
 from bnc_tools.classifier.structure import Rules
-from bnc_tools.classifier.tuned import Reals, Smoothing, grid_for
 from bnc_tools.tables import LOGGER
 
-Logs = Reals  # of 32 bits, which is ample for gains of whole nats, and twice as fast
-
 MAX_PARENTS = 3  # of a feature, not counting the class, unless the user gives a limit
-LEAST_GAIN = 2  # in nats; less is likely to be luck
 _SHARE_OF_BEST_GAIN = 0.25  # a move that gains less waits for the next round
-
-
-class _Setting(NamedTuple):
-    smoothing: Smoothing
-    power: float
 
 
 def learn(
     coded: Coded, rules: Rules, starts: list[search.Graph], settings: Settings
 ) -> search.Graph:
     """The best of the climbs from each start."""
-    if settings.tune:
-        naive_bayes = rules.conform(search.naive_bayes(len(rules.names)))
-        coded = encoding.with_finer_bins(coded, naive_bayes, settings.max_states)
-    held_out = HeldOut(coded, settings.pseudocount, settings.seed, settings.folds)
-    climbs = [Climb(held_out, rules, settings.tune, start) for start in starts]
+    judge = Judge(coded, settings.pseudocount, settings.seed, settings.folds)
+    climbs = [Climb(judge, rules, settings.tune, start) for start in starts]
     for name, climb in zip(settings.starts, climbs, strict=True):
         while climb.take_a_round():
             LOGGER.debug("start %s, step %d, Eq. 2 %.1f", name, climb.steps, climb.score)
@@ -59,14 +45,13 @@ def learn(
 class Climb:
     """A graph, each of its factors' held-out logs, and their Eq. 2 as the `score`."""
 
-    log_joint: Logs
+    log_joint: Reals
 
-    def __init__(self, held_out: HeldOut, rules: Rules, tune: bool, start: search.Graph) -> None:
-        self.held_out = held_out
+    def __init__(self, judge: Judge, rules: Rules, tune: bool, start: search.Graph) -> None:
+        self.judge = judge
         self.rules = rules
         self.tune = tune
         self.c = len(start) - 1
-        self.prior = self._plain_logs(self.c, ())
 
         wanted = [(*(p for p in parents if p != self.c), self.c) for parents in start[:-1]]
         fitting = [own if self._fits(i, own) else (self.c,) for i, own in enumerate(wanted)]
@@ -77,7 +62,8 @@ class Climb:
     def take_a_round(self) -> bool:
         """Whether any move was taken."""
         gains = {move: self.gain(move) for move in self._candidates(self.rules.moves)}
-        bar = max(LEAST_GAIN, _SHARE_OF_BEST_GAIN * max(gains.values(), default=0))
+        price = math.log(len(gains) + 1)
+        bar = max(price, _SHARE_OF_BEST_GAIN * max(gains.values(), default=0))
         steps_before = self.steps
         for move in sorted(gains, key=gains.__getitem__, reverse=True):
             if gains[move] >= bar and self._is_still_open(move) and self.gain(move) >= bar:
@@ -90,32 +76,31 @@ class Climb:
     def gain(self, move: search.Move) -> float:
         log_joint = self.log_joint
         for node, parents in self._changed_families(move).items():
-            log_joint = log_joint + (self._logs(node, parents) - self.factors[node])
-        return self.held_out.cll(log_joint) - self.score
+            log_joint = log_joint + (self._logs(node, parents) - self.logs.get(node, 0))
+        return self.judge.cll(log_joint) - self.score
 
     def _take(self, move: search.Move) -> None:
         for node, parents in self._changed_families(move).items():
             logs = self._logs(node, parents)
-            self.log_joint = self.log_joint + (logs - self.factors[node])
-            self.factors[node] = logs
+            self.log_joint = self.log_joint + (logs - self.logs.get(node, 0))
+            self.logs[node] = logs
         self.graph = search.apply(self.graph, move)
-        self.score = self.held_out.cll(self.log_joint)
+        self.score = self.judge.cll(self.log_joint)
         self.steps += 1
 
     def _choose_setting(self) -> None:
         """The best smoothing and power for the graph as it is."""
-        smoothings = tuned.smoothings(self.held_out.pseudocount)
-        options = [_Setting(s, w) for s in smoothings for w in tuned.COMMON_POWERS]
-        scores: list[float] = []
-        for smoothing in smoothings if self.tune else []:
-            sums = np.zeros((len(tuned.COMMON_POWERS), *self.prior.shape), np.float32)
-            for node, parents in enumerate(self.graph):
-                sums += self._powered(node, parents, smoothing, tuned.COMMON_POWERS)
-            scores += map(self.held_out.cll, sums)
-        self.setting = options[np.argmax(scores or [0])]  # plain counts read none
-        self.factors = [self._logs(node, parents) for node, parents in enumerate(self.graph)]
-        self.log_joint = np.sum(self.factors, axis=0)
-        self.score = self.held_out.cll(self.log_joint)
+        own = factors.of_graph(self.judge, self.graph, self.tune, links={})
+        self.smoothing, self.power = tuning.common_setting(self.judge, own)
+        self.logs = {node: next(own[node].logs(self.smoothing, [self.power])) for node in own}
+        self.log_joint = sum(self.logs.values(), self.judge.prior)
+        self.score = self.judge.cll(self.log_joint)
+
+    def _logs(self, node: int, parents: tuple[int, ...]) -> Reals:
+        if self.c not in parents:
+            return 0 * self.judge.prior
+        factor = Factor(self.judge, (*parents, node), self.tune)
+        return next(factor.logs(self.smoothing, [self.power]))
 
     # Moves
 
@@ -141,32 +126,12 @@ class Climb:
         return bool(self._candidates(just_it))
 
     def _changed_families(self, move: search.Move) -> dict[int, tuple[int, ...]]:
-        after = search.apply(self.graph, move)
-        return {i: after[i] for i in (move.child, move.parent) if after[i] != self.graph[i]}
+        """Each node's new parents. `search.apply` would go through the whole graph."""
+        kind, parent, child = move
+        toggled = {child: parent, parent: child} if kind == "reverse" else {child: parent}
+        return {i: tuple(sorted({*self.graph[i]} ^ {other})) for i, other in toggled.items()}
 
     def _fits(self, node: int, parents: tuple[int, ...]) -> bool:
         """Whether the family's whole table is small enough to export."""
-        r = self.held_out.coded.cardinalities
+        r = self.judge.coded.cardinalities
         return math.prod(r[i] for i in (*parents, node)) <= MAX_FAMILY_CELLS
-
-    # A factor's held-out logs, up to a constant for each row
-
-    def _logs(self, node: int, parents: tuple[int, ...]) -> Logs:
-        return self._powered(node, parents, self.setting.smoothing, [self.setting.power])[0]
-
-    def _powered(
-        self, node: int, parents: tuple[int, ...], smoothing: Smoothing, powers: Sequence[float]
-    ) -> list[Logs]:
-        """Under each power. A table that cannot be tuned keeps its plain counts."""
-        coded = self.held_out.coded
-        if self.c not in (node, *parents):
-            return [np.zeros_like(self.prior)] * len(powers)
-        if self.tune and (grid := grid_for((*parents, node), coded.cardinalities, coded.ordered)):
-            return list(FoldCounts(self.held_out, grid, np.float32).logs(smoothing, powers))
-        alone = self._plain_logs(node, parents)
-        return [alone if node == self.c else alone - self.prior] * len(powers)
-
-    def _plain_logs(self, node: int, parents: tuple[int, ...]) -> Logs:
-        """The log posterior of the graph that has just this family."""
-        graph = ((),) * node + (parents,) + ((),) * (self.c - node)
-        return np.ascontiguousarray(self.held_out.plain_logs(graph), dtype=np.float32)

@@ -10,9 +10,10 @@ from sklearn.metrics import log_loss
 import bnc_ref
 from bnc_ref import search
 from bnc_tools import BNClassifier, load
-from bnc_tools.classifier import likelihood, structure
-from bnc_tools.classifier.held_out import HeldOut
-from bnc_tools.classifier.tuned import Recipe, TunedNetwork, grid_for
+from bnc_tools.classifier import cll_search, inference, structure
+from bnc_tools.classifier.factors import Judge
+from bnc_tools.classifier.network import TunedNetwork
+from bnc_tools.classifier.smoothing import Recipe, grid_for
 from test_properties import close
 from tests.classifier.test_estimator import as_coded
 from tests.classifier.test_models import in_pyagrum, peer_posterior
@@ -57,9 +58,9 @@ def test_on_noise_it_adds_next_to_no_arc(tune):
 def test_its_score_is_eq_2_under_the_model_s_tables_and_no_move_from_its_end_gains(tune):
     r = [8] * 5 + [3]
     data = np.column_stack([X.rank(pct=True).mul(7.99).astype(int), Y])
-    held_out = HeldOut(as_coded(data, r), 0.5, seed=0)
-    climb = likelihood.Climb(
-        held_out, structure.Rules("abcdey", [], [], None), tune, search.naive_bayes(6)
+    judge = Judge(as_coded(data, r), 0.5, seed=0)
+    climb = cll_search.Climb(
+        judge, structure.Rules("abcdey", [], [], None), tune, search.naive_bayes(6)
     )
     while climb.take_a_round():
         pass
@@ -67,20 +68,18 @@ def test_its_score_is_eq_2_under_the_model_s_tables_and_no_move_from_its_end_gai
     def eq_2(graph):
         total = 0
         for k in range(5):
-            network = bnc_ref.fit(
-                graph, data[held_out.folds != k], cardinalities=r, pseudocount=0.5
-            )
-            if tune:
-                grids = [grid_for((*parents, node), r, r) for node, parents in enumerate(graph)]
-                tables = [grid and Recipe(grid.groups, *climb.setting) for grid in grids]
-                network = TunedNetwork(**vars(network), ordered=r, tables=tables)
-            total += bnc_ref.cll(network, data[held_out.folds == k])
+            network = bnc_ref.fit(graph, data[judge.folds != k], cardinalities=r, pseudocount=0.5)
+            grids = [tune and grid_for((*own, node), r, r) for node, own in enumerate(graph)]
+            recipes = [grid and Recipe(grid.groups, climb.smoothing, climb.power) for grid in grids]
+            rows = data[judge.folds == k]
+            posterior = inference.posterior(TunedNetwork(network, r, recipes), rows[:, :-1], "")
+            total += np.log(posterior[range(len(rows)), rows[:, -1]]).sum()
         return total
 
     assert climb.steps >= 2
     assert climb.score == close(eq_2(climb.graph), 0.01)
     neighbors = [g for move, g in search.neighbors(climb.graph) if 5 not in move[1:]]
-    assert max(map(eq_2, neighbors)) < climb.score + likelihood.LEAST_GAIN
+    assert max(map(eq_2, neighbors)) < climb.score + np.log(len(neighbors) + 1)
 
 
 @pytest.mark.parametrize("tune", [False, True])
@@ -119,14 +118,14 @@ def test_it_is_one_network_that_pyagrum_sums_out_alike_and_that_saves(model, tmp
 @pytest.mark.parametrize(("folds", "expected"), [(None, 5), (3, 3), (10, 10)])
 def test_it_obeys_folds(folds, expected, monkeypatch):
     seen = []
-    monkeypatch.setattr(likelihood.Climb, "take_a_round", lambda climb: seen.append(climb.held_out))
+    monkeypatch.setattr(cll_search.Climb, "take_a_round", lambda climb: seen.append(climb.judge))
     BNClassifier("cll", folds=folds).fit(X, Y)
-    assert [len(set(held_out.folds)) for held_out in seen] == [expected]
+    assert [len(set(judge.folds)) for judge in seen] == [expected]
 
 
 def test_the_three_starts_of_the_paper_s_search_are_obeyed_too(monkeypatch):
     seen = []
-    monkeypatch.setattr(likelihood.Climb, "take_a_round", lambda climb: seen.append(climb.graph))
+    monkeypatch.setattr(cll_search.Climb, "take_a_round", lambda climb: seen.append(climb.graph))
     BNClassifier("cll", start=("naive_bayes", "tan", "bic")).fit(X, Y)
     assert len(seen) == 3 and seen[0] == search.naive_bayes(6) != seen[1]
 

@@ -1,0 +1,26 @@
+"""The rows that a fit is judged by."""
+
+import numpy as np
+
+from bnc_tools import BNClassifier
+from bnc_tools.classifier import factors
+
+
+def test_a_long_table_is_judged_by_a_sample_of_each_class_that_no_order_of_rows_biases():
+    y = np.repeat([0, 1, 2], [100_000, 19_970, 30])
+    rows = factors.judged_rows(y, seed=0)
+    assert len(rows) * 3 <= factors.MAX_JUDGED_CELLS
+    assert np.ptp(np.bincount(y[rows]) / np.bincount(y)) < 0.04
+    assert np.ptp(np.bincount(rows % 3)) < len(rows) / 50
+
+
+def test_a_long_table_of_pairs_whose_signal_is_in_each_second_row():
+    rng = np.random.default_rng(0)
+
+    def visits(n):
+        y = rng.integers(2, size=n // 2).repeat(2)
+        is_second = np.arange(n) % 2
+        tells = is_second * (rng.random(n) < 0.96)
+        return np.where(tells, 2 + y, rng.integers(2, size=n))[:, None], y
+
+    assert BNClassifier().fit(*visits(66_000)).score(*visits(10_000)) > 0.72
