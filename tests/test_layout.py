@@ -45,6 +45,7 @@ def imports(part):
 def test_imports_point_downward(part):
     paths = [name.split(".") for name in imports(part)]
     used = {"/".join(path[:2]) if path[0] == "bnc_tools" else path[0] for path in paths}
+    used -= {"bnc_tools/notes"}  # any folder may warn and log
     outside = {"numpy", *sys.stdlib_module_names, *(OPTIONAL if "/" in part else ())}
     assert used - outside - {part} == MAY_IMPORT[part]
 

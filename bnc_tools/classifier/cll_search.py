@@ -24,7 +24,7 @@ from bnc_tools.classifier.factors import Factor, Judge
 from bnc_tools.classifier.parameters import Settings
 from bnc_tools.classifier.smoothing import Reals
 from bnc_tools.classifier.structure import Rules
-from bnc_tools.tables import LOGGER
+from bnc_tools.notes import LOGGER
 
 MAX_PARENTS = 3  # of a feature, not counting the class, unless the user gives a limit
 _SHARE_OF_BEST_GAIN = 0.25  # a move that gains less waits for the next round

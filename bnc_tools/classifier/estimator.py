@@ -10,9 +10,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 import bnc_ref
-from bnc_tools.classifier import encoding, export, fitting, parameters, searches, storage
+from bnc_tools.classifier import (
+    decisions,
+    encoding,
+    export,
+    fitting,
+    grouping,
+    parameters,
+    preparation,
+    searches,
+    storage,
+)
 from bnc_tools.classifier.model import Model
-from bnc_tools.tables import frames, labels, warn
+from bnc_tools.notes import warn
+from bnc_tools.tables import frames, labels, pairing
 from bnc_tools.tables.arrays import Ints
 
 Request: TypeAlias = bool | str | None  # to pass it on, under another name, or not yet said
@@ -52,6 +63,8 @@ class BNClassifier:
     >>> model.predict([["rain", 12]]).tolist()
     ['wet']
     """
+
+    _estimator_type = "classifier"  # how scikit-learn 1.5 tells one
 
     def __init__(
         self,
@@ -95,7 +108,12 @@ class BNClassifier:
         settings = parameters.check(self._own_params())
         frames.check_order(X=X, y=y, groups=groups)
         y = _flat(y)
-        coded = encoding.encode(X, y, _groups(groups, len(y)), settings)
+        groups = _groups(groups, len(y))
+        table = preparation.prepare(X, y, groups, settings.class_order, settings.required)
+        decisions.check(settings.decision, table.classes)
+        if settings.class_order is None and not table.ordinal:
+            warn(labels.NOMINAL)
+        coded = encoding.encode(table, settings.max_states)
         self._fitted = fitting.fit_tables(coded, searches.find(coded, settings), settings)
         return self
 
@@ -130,7 +148,7 @@ class BNClassifier:
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """Accuracy, as scikit-learn expects. `im_scorer` scores by IM."""
         frames.check_order(X=X, y=y, sample_weight=sample_weight)
-        paired = labels.pair(y, self.predict(X), "nominal", self.classes_)
+        paired = pairing.pair(y, self.predict(X), "nominal", self.classes_)
         if paired.mismatch:
             warn(paired.mismatch)
         confusion = paired.confusion(sample_weight)
@@ -183,7 +201,7 @@ class BNClassifier:
 
     @property
     def left_out_(self) -> dict[str, str]:
-        """Each column that was not used, and why."""
+        """Each column that the model does not use, with the reason and a way to keep it."""
         return dict(fitted_model(self).left_out)
 
     # scikit-learn's protocol
@@ -250,7 +268,7 @@ class BNClassifier:
             "classifier",
             TargetTags(required=True),
             classifier_tags=ClassifierTags(),
-            input_tags=InputTags(allow_nan=True, string=True),
+            input_tags=InputTags(allow_nan=True, string=True, sparse=True),
         )
 
 
@@ -299,7 +317,7 @@ def _groups(groups: Any, n_rows: int) -> Ints | None:
     if groups is None:
         return None
     try:
-        found = labels.read_groups(groups, n_rows)
+        found = grouping.read(groups, n_rows)
         if not found.any():
             raise ValueError("cross-validation needs at least 2 groups, but all rows are of one")
     except ValueError as error:

@@ -18,9 +18,9 @@ import numpy as np
 from bnc_ref import search
 from bnc_tools.classifier import inference, key_factors
 from bnc_tools.classifier.model import Model
-from bnc_tools.classifier.variables import distinct
 from bnc_tools.tables import labels, values
 from bnc_tools.tables.arrays import Floats
+from bnc_tools.tables.printing import aligned, distinct
 
 MAX_EXPORTED_CELLS = 10**6  # in one node's dense table
 _MOST_STATES = 6  # of one column, in the text
@@ -43,7 +43,7 @@ def text(model: Model) -> str:
     ranked = sorted(range(c), key=lambda i: -importances.get(model.nodes[i], 0))
     key = [i for i in ranked if importances.get(model.nodes[i], 0) > 0]
     rows = [[names[i], f"{importances[model.nodes[i]]:.4f}", _some(states[i])] for i in key]
-    lines.append(columns(rows, "<><", "  ") if key else "  none has a clear effect")
+    lines.append(aligned(rows, "<><", "  ") if key else "  none has a clear effect")
     lines += repeated(repeats)
     if idle := [names[i] for i in ranked[len(key) :] if model.nodes[i] not in model.left_out]:
         lines.append(f"No clear effect beside the key factors: {', '.join(idle)}")
@@ -98,7 +98,7 @@ def _directions(model: Model, factors: list[int]) -> str:
         if len(pointers) < len(states[i]):
             shown = f"{len(pointers)} most telling of {len(states[i])}"
             remarks.append(f"  For {names[i]}, these are the {shown} states.")
-    return "\n".join([columns(table, "<", "  "), *remarks] if len(table) > 1 else remarks)
+    return "\n".join([aligned(table, "<", "  "), *remarks] if len(table) > 1 else remarks)
 
 
 def outline(arcs: list[tuple[int, int]], names: Sequence[str]) -> str:
@@ -162,16 +162,6 @@ def xmlbif(model: Model) -> str:
 
 
 FORMATS: dict[str, Callable[[Model], str]] = {"text": text, "dot": dot, "xmlbif": xmlbif}
-
-
-def columns(rows: Sequence[Sequence[object]], align: str = "<", indent: str = "") -> str:
-    """Rows as aligned text. `align` has < or > for the first columns; the others go right."""
-    cells = [list(map(str, row)) for row in rows]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    forms = [
-        f"{side}{width}" for side, width in zip(align.ljust(len(widths), ">"), widths, strict=True)
-    ]
-    return "\n".join((indent + "  ".join(map(format, row, forms))).rstrip() for row in cells)
 
 
 def _names(model: Model) -> tuple[list[str], list[list[str]]]:

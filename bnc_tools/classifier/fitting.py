@@ -19,7 +19,7 @@ from bnc_tools.classifier.network import TunedNetwork
 from bnc_tools.classifier.parameters import Settings
 from bnc_tools.classifier.searches import Structure
 from bnc_tools.classifier.smoothing import Reals, Recipe, grid_for
-from bnc_tools.tables import LOGGER
+from bnc_tools.notes import LOGGER
 
 
 def fit_tables(coded: Coded, found: Structure, settings: Settings) -> Model:
@@ -37,7 +37,7 @@ def fit_tables(coded: Coded, found: Structure, settings: Settings) -> Model:
     network = TunedNetwork(plain, coded.ordered, recipes)
     joint = np.exp(log_joint - log_joint.max(axis=0), dtype=float)
     im_costs = decisions.im_costs((joint / joint.sum(axis=0)).T, judge.y, coded.codebook.ordinal)
-    codes = replace(coded, numbers={})
+    codes = replace(coded, binned={})
     return Model(
         **vars(coded.codebook),
         network=network,

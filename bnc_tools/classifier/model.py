@@ -1,22 +1,19 @@
-"""Everything that a fit finds, and the way from new rows to their codes and probabilities.
+"""Everything that a fit finds, and the way from new rows to their codes and probabilities."""
 
-Columns go by name, and a whole number is a name too, which is shown as x2019. They go by position
-only if one side has no names, or just counts from 0.
-"""
-
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from bnc_tools.classifier import decisions, inference
+from bnc_tools.classifier.codebook import Codebook
 from bnc_tools.classifier.key_factors import KeyFactors
 from bnc_tools.classifier.network import TunedNetwork
-from bnc_tools.classifier.variables import Codebook, Variable
-from bnc_tools.tables import frames, schema, values, warn
+from bnc_tools.classifier.variables import Variable
+from bnc_tools.notes import warn
+from bnc_tools.tables import values
 from bnc_tools.tables.arrays import Floats, Ints, Values
-from bnc_tools.tables.columns import Column
 from bnc_tools.tables.values import UNKNOWN
 
 
@@ -51,32 +48,17 @@ class Model(Codebook):
         """For each row and variable. It is UNKNOWN where the value is to be summed out."""
         if what_if and (n_rows := _rows_without_values(X)) is not None:
             return np.full((n_rows, len(self.variables)), UNKNOWN)
-        labels, parts = frames.read(X)
-        given = dict(zip(self._names(labels, what_if), parts, strict=True))
-        absent = ", ".join(repr(name) for name in self.nodes[:-1] if name not in given)
-        if absent and not what_if:
-            raise ValueError(
-                f"the table lacks the column(s) {absent}; only what_if=True allows that"
-            )
-
-        nodes = [i for i, variable in enumerate(self.variables) if variable.name in given]
-        present = [self.variables[i] for i in nodes]
-        columns = [frames.column(given[variable.name], variable.name) for variable in present]
-        codes = np.full((len(parts[0]), len(self.variables)), UNKNOWN)
-        for i, column, found in zip(nodes, columns, self.read(present, columns), strict=True):
+        n_rows, columns = self.read(X, what_if)
+        codes = np.full((n_rows, len(self.variables)), UNKNOWN, order="F")
+        for i, column in columns.items():
             variable = self.variables[i]
-            own = variable.codes(found, sum_out_gaps=what_if)
+            own = variable.codes(column.values, sum_out_gaps=what_if)
             codes[:, i] = own[column.index]
-            _warn_of_lost(variable, found, own, column.index, what_if)
-            if variable.n_ordered and len(variable.values) > 1:
-                x = np.where(own == UNKNOWN, np.nan, found)[column.index]
+            _warn_of_lost(variable, column.values, own, column.index, what_if)
+            if variable.n_ordered and len(variable.values) > 1 and not variable.schema.levels:
+                x = np.where(own == UNKNOWN, np.nan, column.values)[column.index]
                 _warn_of_far(variable, x, self.network.state_counts(i))
         return codes
-
-    def read(self, variables: list[Variable], columns: list[Column]) -> list[Values]:
-        """The value of each item of these variables' columns."""
-        schemas = schema.adapt([v.schema for v in variables], columns, self.dialect.separator)
-        return schema.read(schemas, columns, [variable.values for variable in variables])
 
     def posterior(self, codes: Ints) -> Floats:
         """With the classes in their own order."""
@@ -120,50 +102,6 @@ class Model(Codebook):
             )
         return np.where(abs(found) <= 1e-12, 0.0, found)  # less is rounding
 
-    def find_columns(self, labels: Sequence[object]) -> list[str | None]:
-        """For each label, the name that the model has for it. Columns that were labelled by whole
-        numbers go by those, and by x0, x1 and so on."""
-        names = [*self.columns, self.target]
-        known = names if self.named else [*names, *(name[1:] for name in self.columns)]
-        places = values.match(labels, known)
-        exact = {place for place, label in zip(places, labels, strict=True) if str(label) in known}
-        found: list[str | None] = []
-        for place, label in zip(places, labels, strict=True):
-            is_taken = place in exact and str(label) != known[place]  # by the label that is exact
-            found.append(None if place == UNKNOWN or is_taken else names[place % len(names)])
-        return found
-
-    def check_spelling(self, unknown: list[Any], present: Collection[str | None]) -> None:
-        """A what-if query sums an absent column out, which must not happen to a misspelt one."""
-        if unknown and (absent := [name for name in self.nodes[:-1] if name not in present]):
-            raise ValueError(
-                f"the model has no column {unknown[0]!r}, and the table lacks "
-                f"{', '.join(map(repr, absent[:5]))}; correct that name, or drop the column "
-                "(bnc predict can --keep it)"
-            )
-
-    def _names(self, labels: Sequence[object], what_if: bool) -> list[str | None]:
-        """By name if both sides have names, and otherwise by position."""
-        found = self.find_columns(labels)
-        width = len(self.columns)
-        we_count = self.columns == frames.names(range(width)) and not self.named
-        they_count = not frames.are_named(labels) and list(labels) == list(range(len(labels)))
-        by_name = not isinstance(labels, range) and (all(found) or not (we_count or they_count))
-        if not by_name:
-            if len(labels) != width:
-                raise ValueError(
-                    f"X has {len(labels)} features, but BNClassifier is expecting {width} "
-                    "features as input"
-                )
-            return list(self.columns)
-        if twice := [name for name in found if name and found.count(name) > 1]:
-            raise ValueError(f"X has more than one column that could be {twice[0]!r}")
-        if what_if:
-            self.check_spelling(
-                [k for k, name in zip(labels, found, strict=True) if not name], found
-            )
-        return found
-
 
 def _rows_without_values(X: Any) -> int | None:
     """How many rows X has, if it has no columns. An empty dict is one row."""
@@ -182,7 +120,7 @@ def _warn_of_lost(
     is_new = (codes == UNKNOWN) & ~is_gap
     if count := int((is_new if what_if else codes == UNKNOWN)[index].sum()):
         message = f"column {variable.name!r}: {count} missing or new value(s) summed out"
-        if is_new.any() and (is_new | is_gap).all() and variable.values:
+        if is_new.any() and (is_new | is_gap).all() and variable.schema.is_text and variable.values:
             new = found[is_new].tolist()[0]
             known = variable.states[0]
             message += f". None is known: it holds {new!r:.60}, where training had {known!r:.60}"
@@ -194,8 +132,11 @@ def _warn_of_lost(
 
 def _warn_of_far(variable: Variable, x: Floats, n_rows: Ints) -> None:
     if len(far := x[variable.are_far(x, n_rows)]):
-        ends = f"{variable.values[0]:g} to {variable.values[-1]:g}"
+        example, low, high = map(
+            variable.schema.name, (far[0], variable.values[0], variable.values[-1])
+        )
         warn(
-            f"column {variable.name!r}: {len(far)} value(s) such as {far[0]:g} lie far outside the "
-            f"usual range of training, about {ends}, and count as its nearest end. Check the unit"
+            f"column {variable.name!r}: {len(far)} value(s) such as {example} lie far outside the "
+            f"usual range of training, about {low} to {high}, and count as its nearest end. "
+            "Check the unit"
         )

@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bnc_ref import measures
-from bnc_tools.tables import frames, warn
-from bnc_tools.tables import labels as label_rules
+from bnc_tools.notes import warn
+from bnc_tools.tables import frames, pairing
+from bnc_tools.tables.labels import NOMINAL
 
 
 def im_score(
@@ -28,11 +29,11 @@ def im_score(
     -0.693
     """
     frames.check_order(y_true=y_true, y_pred=y_pred, sample_weight=sample_weight)
-    paired = label_rules.pair(y_true, y_pred, labels)
+    paired = pairing.pair(y_true, y_pred, labels)
     if paired.mismatch:
         warn(paired.mismatch)
     if not paired.ordinal and labels is None:
-        warn(label_rules.NOMINAL)
+        warn(NOMINAL)
     confusion = np.pad(paired.confusion(sample_weight), (0, len(paired.classes) < 2))  # 2 x 2
     return float(measures.im_alpha(confusion, alpha, ordinal=paired.ordinal))
 

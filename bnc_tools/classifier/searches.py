@@ -27,7 +27,7 @@ from bnc_tools.classifier import (
 from bnc_tools.classifier.encoding import Coded
 from bnc_tools.classifier.parameters import Settings
 from bnc_tools.classifier.structure import Rules
-from bnc_tools.tables import LOGGER, warn
+from bnc_tools.notes import LOGGER, warn
 
 MANY_STATES = 16  # a text column with more than this may lose its arcs
 _SLOW = 4 * 10**9  # of `_work`, which takes a minute or two

@@ -10,7 +10,7 @@ columns        all columns of X; `named` says whether the names were the user's
 dialect        how `bnc fit` read its file: the `separator`, and each option that was given, or null
 variables      the columns in use, as nodes 0 to n - 2, with the fields of `variables.Variable`.
                Each one's `schema` has those of `schema.Schema`
-left_out       the other columns, each with its reason
+left_out       each column that changes no probability, with its reason
 target         the last node's name; `classes` are its labels, in order and with their JSON
                types, and `ordinal` says whether that order counts
 float_classes  whether numeric labels are floats, which JSON does not tell
@@ -25,6 +25,7 @@ im_costs       the costs of decision="im", with predicted classes in rows; null 
 most_without_rows   the highest probability of a class that training lacked; 1 if it is absent
 """
 
+import enum
 import hashlib
 import itertools
 import json
@@ -140,12 +141,15 @@ def _as_saved(body: dict[str, Any], version: Any) -> Iterator[dict[str, Any]]:
 
 
 def _migrated(body: dict[str, Any], version: int) -> dict[str, Any]:
-    """A model in today's format, which predicts as it always did. Format 6 lacks `repeats`. Its
-    tables have no link and no prior rows, and are weakened toward the uniform table."""
+    """A model in today's format, which predicts as it always did. Format 6 lacks `repeats`, and
+    calls `matches_loosely` `nearest`. Its tables have no link and no prior rows, and are weakened
+    toward the uniform table. Its dates, and its numbers with a word as their unit, are text."""
     if version < 6:
         body = _as_format_6(body)
     if version < 7:
         body["repeats"] = {}
+        for variable in body["variables"]:
+            variable["matches_loosely"] = variable.pop("nearest")
         for table in filter(None, body["tuning"]["tables"] if body["tuning"] else ()):
             table += [None, True]
     return body
@@ -252,6 +256,8 @@ def _digest(body: object) -> str:
 
 def _plain(value: Any) -> object:
     """What stands in JSON for a value of another type."""
+    if isinstance(value, enum.Enum):
+        return value.value
     if isinstance(value, bytes) or labels.is_interval(value):
         return values.text(value)
     if isinstance(value, np.floating | Decimal | Fraction):

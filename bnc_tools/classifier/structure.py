@@ -9,10 +9,11 @@ import numpy as np
 
 import bnc_ref
 from bnc_ref import measures, search
+from bnc_tools.classifier.codebook import Codebook
 from bnc_tools.classifier.encoding import Coded
 from bnc_tools.classifier.parameters import Settings
-from bnc_tools.classifier.variables import Codebook
-from bnc_tools.tables import LOGGER, values
+from bnc_tools.notes import LOGGER
+from bnc_tools.tables import values
 from bnc_tools.tables.arrays import Floats, Ints
 
 Arc = tuple[int, int]

@@ -16,8 +16,7 @@ import numpy as np
 from bnc_ref import measures
 from bnc_tools.tables import values
 from bnc_tools.tables.arrays import Floats, Ints, Mask, Values
-from bnc_tools.tables.columns import Dialect
-from bnc_tools.tables.labels import Label
+from bnc_tools.tables.printing import distinct
 from bnc_tools.tables.schema import Schema
 from bnc_tools.tables.values import UNKNOWN
 
@@ -38,13 +37,12 @@ class Variable:
     is_binned: bool = False  # a cut then belongs to the bin below it
     has_gaps: bool = False  # a state for a gap
     has_rare: bool = False  # a state for values that are not kept: rare ones, or all if no arc
-    nearest: bool = False  # a new number goes by its neighbour, and new capitals by their match
+    matches_loosely: bool = False  # a new number goes by its neighbour, a word in any capitals
 
     @property
     def states(self) -> list[str]:
         """Distinct, printable names."""
-        unit = "s" * (self.schema.kind == "seconds")
-        names = [values.text(value) + unit for value in self.values]
+        names = list(map(self.schema.name, self.values))
         if self.is_binned:
             ends = pairwise(["-inf", *names, "inf"])
             names = [f"({low}, {high}" + (")" if high == "inf" else "]") for low, high in ends]
@@ -61,17 +59,19 @@ class Variable:
             return np.zeros(len(found), dtype=np.int64)
         if self.is_binned:
             codes = np.searchsorted(self.values, found)
-        elif self.nearest and self.n_ordered:
+        elif self.matches_loosely and self.n_ordered:
             halves = np.divide(self.values, 2)
             codes = np.searchsorted(halves[:-1] + halves[1:], found)  # the lower of two
         else:
             codes = np.array(values.match(found.tolist(), self.values), dtype=np.int64)
-            if self.nearest and (is_new := codes == UNKNOWN).any():
+            if self.matches_loosely and (is_new := codes == UNKNOWN).any():
                 new, known = (
                     [values.text(v).casefold() for v in own] for own in (found[is_new], self.values)
                 )
                 codes[is_new] = values.match(new, known)
         gap = len(self.values) + self.is_binned if self.has_gaps and not sum_out_gaps else UNKNOWN
+        if self.schema.kind == "levels":
+            codes[np.isinf(found)] = UNKNOWN
         return np.where(values.are_gaps(found), gap, codes)
 
     def are_far(self, x: Floats, n_rows: Ints) -> Mask:
@@ -101,36 +101,6 @@ class Variable:
             return shifted
         limit = _FAR_BELOW_ZERO if low > 0 else _FAR_WITHOUT_LOGS
         return np.where(has_logs, in_logs > _FAR_IN_LOGS, distance > limit)
-
-
-@dataclass
-class Codebook:
-    """What the network's nodes and codes stand for. The class is the last node."""
-
-    columns: list[str]  # all of X
-    named: bool  # False if those names are ours: x0, x1, ...
-    dialect: Dialect  # of the file that they came from
-    variables: list[Variable]  # the columns in use
-    left_out: dict[str, str]  # the others, each with the reason
-    target: str
-    classes: list[Label]  # in order
-    ordinal: bool
-
-    @property
-    def nodes(self) -> list[str]:
-        return [*(variable.name for variable in self.variables), self.target]
-
-
-def distinct(names: list[str]) -> list[str]:
-    """Names that any format can hold, and that stay apart when it trims or folds white space."""
-    taken: dict[str, None] = {}
-    for name in names:
-        if not name or not name.isprintable() or name != " ".join(name.split()):
-            name = repr(name).replace("  ", r" \x20")
-        while name in taken:
-            name += "'"
-        taken[name] = None
-    return list(taken)
 
 
 # Bins

@@ -22,7 +22,7 @@ from contextlib import contextmanager
 def main(argv: Sequence[str] | None = None) -> int:
     """The exit status: 0 for success, 1 for a port that fails its check, 2 for a mistake."""
     with _ctrl_c_ends_at_once():  # the imports are slow
-        from bnc_tools.classifier.encoding import UnusedClassWarning
+        from bnc_tools.classifier.preparation import UnusedClassWarning
         from bnc_tools.cli import arguments
         from bnc_tools.cli.terminal import note, silence
 

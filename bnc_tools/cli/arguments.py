@@ -84,8 +84,7 @@ def parser() -> argparse.ArgumentParser:
     add("--json", action="store_true", help="print JSON")
     add("--data", dest="file", metavar="FILE", help="check on this table too; needs --target")
     add("--target", metavar="COL", help="its class")
-    add("--ignore", action="append", default=[], metavar="A,B", help="columns to leave out")
-    _ordering(add)
+    _columns(add)
     _dialect(add)
     return top
 
@@ -102,8 +101,7 @@ def _publish(name: str) -> None:
 
 def _learning(add: _Add) -> None:
     add("--target", required=True, metavar="COL", help="the column to predict")
-    _ordering(add)
-    add("--ignore", action="append", default=[], metavar="A,B", help="columns to leave out")
+    _columns(add)
     add("--group", metavar="COL", help="rows with the same value there stay in one fold")
     add("--independent", action="store_true", help="all rows are separate cases, even copies")
     add("--tune", action=argparse.BooleanOptionalAction, default=True, help="smooth the tables")
@@ -118,6 +116,13 @@ def _learning(add: _Add) -> None:
     add("--start", metavar="A,B", help="where to climb from: empty, naive_bayes, tan, bic")
     add("--seed", type=int, default=0, help="of the folds and the ants (0)")
     _reading(add)
+
+
+def _columns(add: _Add) -> None:
+    _ordering(add)
+    lists = {"action": "append", "default": [], "metavar": "A,B"}
+    add("--ignore", **lists, help="columns to leave out")
+    add("--text", **lists, help="columns to read as text, though they look like numbers or dates")
 
 
 def _ordering(add: _Add) -> None:

@@ -9,8 +9,8 @@ from bnc_tools.classifier import estimator, export, storage
 from bnc_tools.classifier.model import Model
 from bnc_tools.cli import doubts, inputs, report, sheets
 from bnc_tools.cli.terminal import note, progress
-from bnc_tools.evaluation import leaks, results
-from bnc_tools.tables import files, labels, schema, values, writing
+from bnc_tools.evaluation import leaks, results, validation
+from bnc_tools.tables import files, pairing, targets, values, writing
 from bnc_tools.tables.arrays import Floats
 from bnc_tools.tables.columns import Column
 
@@ -20,14 +20,20 @@ _DEMO_ROWS = 1600  # to learn from
 
 def fit(args: Namespace) -> None:
     writing.writable(args.output, storage.START)
-    table = inputs.training(args)
-    X, y, groups = table.rows
+    training = inputs.training(args)
+    table = training.table
     classifier = inputs.classifier(args, args.measure)
-    classifier.set_params(class_order=table.order, decision=inputs.decision(args))
-    for subject in leaks.subjects(table.others.values(), X.values(), y) if groups is None else ():
-        note(doubts.of_subject(subject, "", "the model may be too sure"))
+    classifier.set_params(
+        class_order=training.order, decision=inputs.decision(args), **training.arcs
+    )
+    if args.group is None and not args.independent:
+        for sign in leaks.within(table, training.others.values())[:1]:
+            if sign.kind != "time":
+                note(doubts.of_sign(sign, "the model may be too sure"))
+    _, y, groups = validation.Rows.of(table)
     with progress("learning"):
-        classifier.fit(X, y, groups).save(args.output)
+        classifier.fit({column.name: column for column in table.columns}, y, groups)
+        classifier.save(args.output)
     counts = ", ".join(f"{label!r}: {y.count(label)}" for label in table.classes)
     note(f"saved {args.output}: {len(y)} rows, {len(classifier.arcs_)} arcs; classes {counts}")
 
@@ -51,21 +57,19 @@ def predict(args: Namespace) -> None:
     kept = dict(_kept(table, table.find(name), model) for name in to_keep)
 
     X: object = given or {model.columns[0]: [None] * n_rows}
-    names = sheets.class_names(model.classes)
-    sorted_classes = classifier.classes_.tolist()
+    names = list(sheets.class_names(model.classes).values())
     with progress(f"predicting {n_rows} rows"):
-        predicted = classifier.predict(X, what_if=args.what_if).tolist()
-        posterior = classifier.predict_proba(X, what_if=args.what_if)
-        columns: dict[str, list[str] | Floats] = {"predicted": [names[x] for x in predicted]}
-        for label, name in names.items():
-            columns[f"p({name})"] = posterior[:, sorted_classes.index(label)]
+        codes = model.codes(X, args.what_if)
+        posterior = model.posterior(codes)
+        predicted = model.decide(posterior, classifier.decision)
+        columns: dict[str, list[str] | Floats] = {"predicted": [names[k] for k in predicted]}
+        columns |= {f"p({name})": own for name, own in zip(names, posterior.T, strict=True)}
         if args.why:
-            cells = [given[name].cells if name in given else [] for name in model.columns]
-            changes = classifier.explain(X, what_if=args.what_if)
-            columns["why"] = _reasons(model.columns, cells, changes)
+            cells = [given[name].cells if name in given else [] for name in model.nodes[:-1]]
+            columns["why"] = _reasons(model.nodes, cells, model.changes(codes, classifier.decision))
     if twice := [name for name in kept if name in columns]:
         raise ValueError(f"--keep names {twice[0]!r}, which the output has already; rename it")
-    of_predicted = posterior[range(n_rows), labels.encode(predicted, sorted_classes)]
+    of_predicted = posterior[range(n_rows), predicted]
     if others := int((of_predicted < posterior.max(axis=1) - 1e-8).sum()):
         decision = classifier.decision
         rule = f"the decision rule {decision!r}" if isinstance(decision, str) else "the costs"
@@ -78,7 +82,7 @@ def _kept(table: files.Table, column: Column, model: Model) -> tuple[str, list[s
     if table.matches(model.target) != [column.name]:
         return column.name, table.as_written(column)
     try:
-        true = schema.read_classes(column, model.classes, model.dialect)
+        true = targets.read_classes(column, model.classes, model.dialect)
     except ValueError:  # the predictions do not need that column
         return column.name, column.cells
     names = sheets.class_names(model.classes)
@@ -117,7 +121,7 @@ def score(args: Namespace) -> None:
         print(report.score_text(comparison, warnings))
 
 
-def _paired(args: Namespace) -> labels.Paired:
+def _paired(args: Namespace) -> pairing.Paired:
     table = inputs.read_table(args.file, inputs.dialect(args))
     columns = [table.find(args.true), table.find(args.predicted)]
     listed = sheets.listed_classes(table, columns[1])
@@ -135,7 +139,7 @@ def _paired(args: Namespace) -> labels.Paired:
         doubts.warn_of_new_classes(table.source, true, listed)
 
     order = inputs.class_order(args, true)
-    paired = labels.pair(true, predicted, order, listed if args.order is None else ())
+    paired = pairing.pair(true, predicted, order, listed if args.order is None else ())
     if len(paired.classes) < 2:
         raise ValueError(f"the only class is {paired.classes[0]!r}; name the others with --order")
     return paired

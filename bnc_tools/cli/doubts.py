@@ -8,7 +8,8 @@ from collections.abc import Collection, Iterator, Sequence
 import numpy as np
 
 from bnc_tools.evaluation import leaks
-from bnc_tools.tables import labels, values, warn
+from bnc_tools.notes import warn
+from bnc_tools.tables import labels, values
 from bnc_tools.tables.arrays import Mask
 from bnc_tools.tables.columns import Column, Source
 from bnc_tools.tables.files import Table
@@ -17,16 +18,32 @@ from bnc_tools.tables.labels import Label
 _TOTAL = re.compile(r"\b((sub)?total|sum)s?:?$", re.IGNORECASE)
 
 
-def of_subject(subject: leaks.Subject, where: str, harm: str) -> str:
-    sign = f"is named like an ID, and its {subject.n_values} values repeat"
-    if not subject.by_name:
-        sign = (
-            f"has {subject.n_values} values, and rows with the same one share their class "
-            "unusually often, as one person's rows would"
+def of_sign(sign: leaks.Sign, harm: str) -> str:
+    """A sign that rows are not independent, in words, with its remedies."""
+    kind, n, name, tables, of = sign
+    if kind in ("rows", "groups"):
+        what = f"{n} of the test table's groups are in the training table too"
+        if kind == "rows":
+            what = f"{n} of the {of} test rows repeat a training row, more than by chance"
+        return (
+            f"{what}, so {harm}. Remove them, or cross-validate both tables as one with --group. "
+            "If they are separate cases, give --independent"
+        )
+    where = {"training": "", "test": " of the test table", "both": " of the two tables"}[tables]
+    column = f"column {name!r}{where}"
+    if kind == "time":
+        return (
+            f"in {column}, rows of neighbouring dates share their class. If the model is for later "
+            f"dates, {harm}: give the later rows as --test FILE. If it is not, give --independent"
+        )
+    what = f"is named like an ID, and its {n} values repeat"
+    if kind == "people":
+        what = (
+            f"has {n} values, and rows with the same one share their class, as one person's would"
         )
     return (
-        f"column {subject.column!r}{where} {sign}. If rows with the same value belong together, "
-        f"{harm}: give --group {shlex.quote(subject.column)}. If they do not, give --independent"
+        f"{column} {what}. If rows with the same value belong together, {harm}: give --group "
+        f"{shlex.quote(name)}. If they do not, give --independent"
     )
 
 
@@ -35,10 +52,11 @@ def check_gaps_of_target(column: Column, y: Sequence[Label | None]) -> None:
     if column.dialect.missing is None and any(isinstance(label, str) for label in y):
         sizes = np.bincount(column.index[[label is None for label in y]], minlength=1)
         for place in np.flatnonzero(sizes >= max(3, len(y) / 20)).tolist():
-            if (word := column.items[place] or "").isalpha():
+            if any(map(str.isalpha, word := column.items[place] or "")):
                 raise ValueError(
                     f"{column.where(place)}, as {sizes[place]} of the {len(y)} rows do. If that is "
-                    f'a class, list it in --order, or give --missing ""; if not, --missing {word}'
+                    f'a class, list it in --order, or give --missing ""; if not, '
+                    f"--missing {shlex.quote(word)}"
                 )
 
 
@@ -57,8 +75,8 @@ def check_classes(table: Table, y: Sequence[Label], known: Sequence[Label], nomi
     if not nominal and (odd := labels.odd_class(sizes)) and odd[0] in new:
         where, them = _lines(table.source, y.index(odd[0]))
         raise ValueError(
-            f"{where} has the class {odd[0]!r:.50}, which is {odd[1]}. Correct or delete {them}. "
-            "If it is a class, give --order or --nominal"
+            f"{where} has the class {odd[0]!r:.50}, which is {odd[1]}. Correct or delete {them}, "
+            "or list it in --missing. If it is a class, give --order or --nominal"
         )
 
 

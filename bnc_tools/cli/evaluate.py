@@ -2,26 +2,23 @@
 
 from argparse import Namespace
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import closing
 from functools import partial
-from warnings import catch_warnings, simplefilter
 
 import numpy as np
 
-from bnc_tools.classifier import decisions, encoding, estimator, parameters
+from bnc_tools.classifier import decisions, encoding, grouping, parameters
 from bnc_tools.classifier.estimator import BNClassifier
-from bnc_tools.classifier.model import Model
-from bnc_tools.classifier.searches import SlowFitWarning
 from bnc_tools.cli import doubts, inputs, jobs, plot, report
 from bnc_tools.cli.inputs import Training
 from bnc_tools.cli.terminal import note, progress
 from bnc_tools.evaluation import leaks, results, validation
 from bnc_tools.evaluation.results import Comparison
 from bnc_tools.evaluation.validation import Answers, Rows, Task
-from bnc_tools.tables import LOGGER, files, frames, labels, schema, values
-from bnc_tools.tables.arrays import Values
-from bnc_tools.tables.columns import Column, Dialect
+from bnc_tools.notes import LOGGER
+from bnc_tools.tables import labels, pairing, targets
+from bnc_tools.tables.columns import Dialect
 from bnc_tools.tables.labels import Label, NamedLabels
 
 _ONE_GROUP = (
@@ -32,24 +29,26 @@ _ONE_GROUP = (
 
 def run(args: Namespace) -> None:
     classifiers = _classifiers(args)
-    table = inputs.training(args)
-    train = table.rows
+    training = inputs.training(args)
+    table = training.table
+    train = Rows.of(table)
     order = table.classes if table.ordinal else "nominal"
     decision = decisions.check(inputs.decision(args), table.classes)
+    arcs = {
+        k: [arc for arc in own if {*arc} <= {*train.X, table.target}]
+        for k, own in training.arcs.items()
+    }
     for classifier in classifiers.values():
-        classifier.set_params(class_order=order, decision=decision)
+        classifier.set_params(class_order=order, decision=decision, **arcs)
 
-    quick = _quick_model(args, table)
     if args.test is None:
-        features = [train.X[name] for name in quick.nodes[:-1]]
-        _stop_at_subjects(args, leaks.subjects(table.others.values(), features, train.y), "")
-        train = _with_copies(train, features)
-        typed = train._replace(X=schema.typed(train.X.values()))
+        if args.group is None and not args.independent:
+            _stop_at(leaks.within(table, training.others.values()))
         k = 5 if args.folds is None else args.folds
-        splits = validation.folds(typed, table.classes, k, args.seed)
+        splits = validation.folds(train, table.classes, k, args.seed)
     else:
-        splits = [(train, _test_rows(args, table, quick))]
-    classes, ordinal = labels.order([*table.classes, *splits[0][1].y], table.order)
+        splits = [(train, _test_rows(args, training, train))]
+    classes, ordinal = labels.order([*table.classes, *splits[0][1].y], training.order)
     sizes = Counter({label: train.y.count(label) for label in table.classes})
     in_jobs = partial(_answers, n_jobs=args.jobs)
     pooled = validation.validate(classifiers, splits, sizes, classes, ordinal, in_jobs)
@@ -62,7 +61,7 @@ def run(args: Namespace) -> None:
             f"{counts} of the {len(pooled.true)} rows"
         )
     doubted = _doubts(args, found.comparison, table.classes)
-    warnings = report.of_neglected(found.comparison, args.decision)
+    warnings = report.of_neglected(found, args.decision)
     warnings += dict.fromkeys(doubted.values())
     if found.n_groups == 1:
         warnings.append(_ONE_GROUP)
@@ -95,7 +94,7 @@ def _doubts(args: Namespace, comparison: Comparison, known: list[Label]) -> dict
         warning = report.doubt(comparison, model, may_be_mixed_up=args.test is not None)
         if args.test is not None and args.order is None:
             confusion = comparison.summaries[model].confusion
-            warning = labels.mismatch(confusion, comparison.classes, known) or warning
+            warning = pairing.mismatch(confusion, comparison.classes, known) or warning
         if warning:
             found[model] = warning
     return found
@@ -137,83 +136,41 @@ def _answers(tasks: list[Task], n_jobs: int) -> Iterator[Answers]:
             yield found
 
 
-# Rows that are no fair test
+def _stop_at(signs: list[leaks.Sign]) -> None:
+    if signs:
+        raise ValueError(doubts.of_sign(signs[0], "the result would be too good"))
 
 
-def _quick_model(args: Namespace, training: Training) -> Model:
-    """It has the same columns as any other, so they are read, or refused, before the search."""
-    X, y, _ = training.rows
-    required = [(y.name, name) for arc in args.require for name in arc if name != y.name]
-    quick = validation.naive_bayes(training.order).set_params(required=required)
-    with catch_warnings():
-        simplefilter("ignore", SlowFitWarning)  # one is given for all fits
-        return estimator.fitted_model(quick.fit(X, y))
-
-
-def _stop_at_subjects(args: Namespace, subjects: list[leaks.Subject], where: str) -> None:
-    if subjects and args.group is None and not args.independent:
-        raise ValueError(doubts.of_subject(subjects[0], where, "the result would be too good"))
-
-
-def _with_copies(rows: Rows, features: Iterable[Column]) -> Rows:
-    """As groups, unless the user has said what the groups are."""
-    if rows.groups is not None:
-        return rows
-    y = np.unique(rows.y, return_inverse=True)[1]
-    return rows._replace(groups=encoding.copies([column.index for column in features], y))
-
-
-def _test_rows(args: Namespace, training: Training, model: Model) -> Rows:
-    """As `bnc predict` would read them."""
-    target = model.target
-    table, X = inputs.new_rows(args.test, Dialect(), model)
-    target_there = table.find(target)
-    true = schema.read_classes(target_there, model.classes, model.dialect)
-    table, y = inputs.with_target(table, true, target)
-    doubts.check_classes(table, y, training.classes, args.nominal)
-    del table.columns[target_there.name]
-    doubts.warn_of_new_classes(table.source, y, training.classes)
-    if len({isinstance(label, str) for label in (*training.classes, *y)}) > 1:
-        raise ValueError(f"{args.test}: column {target!r} holds text, but the classes are numbers")
+def _test_rows(args: Namespace, training: Training, train: Rows) -> Rows:
+    """The rows of --test, as `bnc predict` would read them."""
+    book = encoding.encode(training.table, BNClassifier().max_states).codebook
+    table, X = inputs.new_rows(args.test, Dialect(), book)
+    true = targets.read_classes(table.find(book.target), book.classes, book.dialect)
+    table, y = inputs.with_target(table, true, book.target)
+    doubts.check_classes(table, y, book.classes, args.nominal)
+    doubts.warn_of_new_classes(table.source, y, book.classes)
+    if len({isinstance(label, str) for label in (*book.classes, *y)}) > 1:
+        raise ValueError(
+            f"{args.test}: column {book.target!r} holds text, but the classes are numbers"
+        )
     if args.order is None:
-        labels.check_shared(y, model.classes)
+        pairing.check_shared(y, book.classes)
+
     X = {name: table.columns[column.name] for name, column in X.items()}
-    group = None if training.group is None else table.find(training.group)
-    test = Rows(X, NamedLabels(target, y), None if group is None else inputs.groups(group))
+    typed = {book.nodes[i]: own for i, own in book.read(X)[1].items()} if X else {}
+    groups = None
+    if training.group is not None:
+        groups = inputs.groups(table.find(training.group))
+    elif not args.independent:
+        codes = np.unique(y, return_inverse=True)[1]
+        groups = grouping.copies([column.index for column in typed.values()], codes)
+    test = Rows(typed, NamedLabels(book.target, y), groups)
     if not args.independent:
-        _stop_at_subjects(args, _across(training, table, y), " of the two tables")
-        overlap = None
-        if n := leaks.shared_rows(_values(model, training.rows), _values(model, test)):
-            overlap = f"{n} of the {len(y)} test rows repeat a training row, more than by chance"
-        if training.group is not None and group is not None:
-            places = values.match(group.items, training.others[training.group].items)
-            if n := sum(place != values.UNKNOWN for place in places):
-                overlap = f"{n} of the test table's groups are in the training table too"
-        if overlap:
-            raise ValueError(
-                f"{overlap}, so the result would be too good. Remove them, or cross-validate both "
-                "tables as one with --group. If they are separate cases, give --independent"
-            )
-        subjects = leaks.subjects(table.columns.values(), X.values(), y)
-        _stop_at_subjects(args, subjects, " of the test table")
-        test = _with_copies(test, X.values())
-    return test._replace(X=X or {model.columns[0]: frames.column([None] * len(y), "")})
-
-
-def _values(model: Model, rows: Rows) -> list[Values]:
-    """Of each row, in the model's columns and in the class."""
-    columns = [rows.X[variable.name] for variable in model.variables]
-    found = zip(model.read(model.variables, columns), columns, strict=True)
-    return [*(items[column.index] for items, column in found), np.array(rows.y)]
-
-
-def _across(training: Training, test: files.Table, y: list[Label]) -> list[leaks.Subject]:
-    """A person may have just one row in each table, so the two are also searched as one. A name
-    alone is no sign there, since each table may number its own rows."""
-    joined = []
-    for name, column in training.others.items():
-        there = test.find(name) if len(test.matches(name)) == 1 else None
-        if there and {*column.items} & {*there.items} - {None, *schema.MISSING}:
-            joined.append(frames.column(column.cells + there.cells, name))
-    found = leaks.subjects(joined, joined, [*training.rows.y, *y])
-    return [subject for subject in found if subject.by_evidence]
+        pairs = [
+            (column, X[name] if name in X else table.find(name))
+            for name, column in (training.features | training.others).items()
+            if name in X or len(table.matches(name)) == 1
+        ]
+        _stop_at(leaks.of_test(train, test, pairs, training.group))
+    # A model without features still needs a column, to count the rows by.
+    return test._replace(X=typed or train.take(np.zeros(len(y), dtype=np.int64)).X)

@@ -1,7 +1,6 @@
 """What the user gave a command, in options and in files, as arguments for the estimator."""
 
 import csv
-import re
 import warnings
 from argparse import Namespace
 from collections.abc import Collection, Iterable
@@ -11,15 +10,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bnc_tools.classifier import decisions, encoding
+from bnc_tools.classifier import decisions, grouping, preparation
+from bnc_tools.classifier.codebook import Codebook
 from bnc_tools.classifier.estimator import BNClassifier
-from bnc_tools.classifier.model import Model
 from bnc_tools.cli import doubts
 from bnc_tools.cli.terminal import note, progress
-from bnc_tools.evaluation.validation import Rows
-from bnc_tools.tables import delimited, files, labels, schema, values
+from bnc_tools.tables import delimited, files, guessing, schema, targets, values
 from bnc_tools.tables.arrays import Ints
-from bnc_tools.tables.columns import Column, Dialect
+from bnc_tools.tables.columns import MAX_FEATURES, Column, Declared, Dialect
 from bnc_tools.tables.labels import Label, NamedLabels
 from bnc_tools.tables.schema import Schema
 
@@ -55,7 +53,7 @@ def class_order(args: Namespace, y: list[Label]) -> list[Label] | str | None:
 
 
 def classifier(args: Namespace, measure: str | None) -> BNClassifier:
-    """With all but the class order and the decision, which need the files."""
+    """With all but the class order, the arcs and the decision, which need the files."""
     if args.alpha is not None and "im_alpha" not in words(args.measure or "im_alpha"):
         raise ValueError(f"--alpha is for im_alpha, and not for --measure {args.measure}")
     takes_alpha = args.alpha is not None and measure in (None, "im_alpha")
@@ -63,8 +61,6 @@ def classifier(args: Namespace, measure: str | None) -> BNClassifier:
         measure,
         search=args.search,
         start=None if args.start is None else tuple(words(args.start)),
-        required=args.require,
-        forbidden=args.forbid,
         alpha=_alphas(args.alpha) if takes_alpha else None,
         max_parents=args.max_parents,
         max_candidates=args.max_candidates,
@@ -84,7 +80,7 @@ def settings_as_flags(args: Namespace, measures: Iterable[str]) -> str:
             flags.append(f"--{name.replace('_', '-')} {vars(args)[name]}")
     flags += [f"--require {parent} {child}" for parent, child in args.require]
     flags += [f"--forbid {parent} {child}" for parent, child in args.forbid]
-    flags += [f"--ignore {names}" for names in args.ignore]
+    flags += [f"--{name} {columns}" for name in ("ignore", "text") for columns in vars(args)[name]]
     return " ".join([*flags, f"--seed {args.seed}"])
 
 
@@ -105,14 +101,9 @@ def decision(args: Namespace) -> decisions.Decision:
         return path
     if not Path(path).exists():
         raise ValueError(f"--decision must be {', '.join(decisions.RULES)} or a file; not {path!r}")
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", UserWarning)
-            return _costs(path, dialect(args))
-    except ValueError as error:
-        cause = re.sub(r"; [^;]*--(skip|no-header)[^;]*$", "", str(error))  # those do not apply
-        advice = ", or write the costs without thousands separators" * ("--decimal" in cause)
-        raise ValueError(cause + advice) from None
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", UserWarning)
+        return _costs(path, dialect(args))
 
 
 def _costs(path: str, of_table: Dialect) -> decisions.Costs:
@@ -124,16 +115,16 @@ def _costs(path: str, of_table: Dialect) -> decisions.Costs:
         raise ValueError(f"{path} has two rows for one predicted class")
     columns = list(table.columns.values())
     schemas = [Schema("numbers", of_table.decimal)] * len(columns)
-    schemas = schema.adapt(schemas, columns, table.source.dialect.separator)
+    schemas = guessing.adapt(schemas, columns, table.source.dialect.separator)
     costs: decisions.Costs = {x: {} for x in rows}
-    for column, found in zip(columns, schema.read(schemas, columns), strict=True):
-        for x, cost in zip(rows, found[column.index].tolist(), strict=True):
+    for column in schema.read(schemas, columns):
+        for x, cost in zip(rows, column.values[column.index].tolist(), strict=True):
             if not np.isnan(cost):
                 costs[x][column.name] = cost
     return costs
 
 
-def read_table(path: str, given: Dialect, model: Model | None = None) -> files.Table:
+def read_table(path: str, given: Dialect, model: Codebook | None = None) -> files.Table:
     """As new rows for the model, if there is one."""
     with progress(f"reading {path}"):
         if model is None:
@@ -142,11 +133,11 @@ def read_table(path: str, given: Dialect, model: Model | None = None) -> files.T
 
 
 class Training(NamedTuple):
-    rows: Rows
+    table: preparation.Prepared
     order: list[Label] | str | None  # as the estimator's `class_order`
-    classes: list[Label]
-    ordinal: bool
-    others: dict[str, Column]  # every column but the target
+    arcs: dict[str, list[tuple[str, str]]]  # as its `required` and `forbidden`
+    features: dict[str, Column]  # the cells behind the table
+    others: dict[str, Column]  # the file's other columns, but the target
     group: str | None
 
 
@@ -158,38 +149,45 @@ def training(args: Namespace) -> Training:
         raise ValueError(f"column {target!r} cannot be both the target and the group")
     ignored = [table.find(name).name for name in words(*args.ignore)]
     names = [k for k in table.columns if k not in {target, group, *ignored, *table.row_names}]
-    if not 1 <= len(names) <= encoding.MAX_COLUMNS:
-        limit = encoding.MAX_COLUMNS
-        raise ValueError(f"{args.file} has {len(names)} other columns; it needs 1 to {limit}")
-    for arc in (*vars(args).get("require", ()), *vars(args).get("forbid", ())):
-        arc[:] = [table.find(name).name for name in arc]
-        if idle := [name for name in arc if name not in (*names, target)]:
-            raise ValueError(
-                f"an arc names {idle[0]!r}, which is a group or ignored, and no feature"
-            )
+    if not 1 <= len(names) <= MAX_FEATURES:
+        raise ValueError(
+            f"{args.file} has {len(names)} other columns; it needs 1 to {MAX_FEATURES}"
+        )
+
+    def node(name: str) -> str:
+        if (found := table.find(name).name) not in (*names, target):
+            raise ValueError(f"an arc names {found!r}, which is a group or ignored, and no feature")
+        return found
+
+    required, forbidden = (
+        [(node(parent), node(child)) for parent, child in vars(args).get(flag, ())]
+        for flag in ("require", "forbid")
+    )
+    for column in map(table.find, words(*args.text)):
+        declared: Declared = "codes" if column.declared in ("untyped", "codes") else "text"
+        table.columns[column.name] = replace(column, declared=declared)
 
     listed = words(args.order)
-    (found,) = schema.read_labels([table.columns[target]], table.columns.values(), listed)
+    (found,) = targets.read_labels([table.columns[target]], table.columns.values(), listed)
     if not listed:
         doubts.check_gaps_of_target(table.columns[target], found)
     table, as_read = with_target(table, found, target)
     spelling = values.spellings(as_read)
     y = NamedLabels(target, [spelling[label] for label in as_read])
     doubts.check_classes(table, y, listed, args.nominal)
-    order = class_order(args, y)
-    classes, ordinal = labels.order(y, order)
     if len(set(y)) < 2:
         raise ValueError(f"column {args.target!r} holds only the class {y[0]!r}")
-    encoding.check_size(len(y), len(names), len(classes))
 
-    X = {name: table.columns[name] for name in names}
-    rows = Rows(X, y, None if group is None else groups(table.columns[group]))
-    if rows.groups is not None and not rows.groups.any():
+    own_groups = np.arange(len(y)) if vars(args).get("independent") else None
+    if group is not None and not (own_groups := groups(table.columns[group])).any():
         raise ValueError(f"{args.file}: column {group!r} has 1 group, and there must be 2 or more")
-    if group is None and vars(args).get("independent"):
-        rows = rows._replace(groups=np.arange(len(y)))
-    others = {name: column for name, column in table.columns.items() if name != target}
-    return Training(rows, order, classes, ordinal, others, group)
+    order = class_order(args, y)
+    X = {name: table.columns[name] for name in names}
+    others = {k: column for k, column in table.columns.items() if k not in X and k != target}
+    prepared = preparation.prepare(X, y, own_groups, order, required)
+    return Training(
+        prepared, order, {"required": required, "forbidden": forbidden}, X, others, group
+    )
 
 
 def with_target(
@@ -205,32 +203,37 @@ def with_target(
 
 
 def groups(column: Column) -> Ints:
-    found = schema.read_words(column)
+    found = targets.read_words(column)
     if None in found:
         place = column.index[found.index(None)]
         advice = "give it one"
         if spelling := column.items[place]:
             advice += f", or if {spelling!r} is a group, list just the true gaps in --missing"
         raise ValueError(f"{column.where(place)}, and so has no group; {advice}")
-    return labels.read_groups(found, len(found))
+    return grouping.read(found, len(found))
 
 
 def new_rows(
-    path: str, given: Dialect, model: Model, what_if: bool = False, kept: Collection[str] = ()
+    path: str, given: Dialect, model: Codebook, what_if: bool = False, kept: Collection[str] = ()
 ) -> tuple[files.Table, dict[str, Column]]:
     """A table that a model is asked about, and its column for each of the model's variables."""
     table = read_table(path, given, model=model)
     read_as = table.source.dialect
     if read_as.header != given.header or (read_as.skip or 0) != (given.skip or 0):
         note(f"{path} is read {_as_flags(read_as)}, by the example of the training file")
-    if read_as.header is False:  # by position, with the target's column or without it
-        if len(table.columns) == len(model.columns):
+    if read_as.header is False:  # by position: just the features, or all of training's columns
+        n_columns, width = len(table.columns), model.dialect.width
+        if n_columns == len(model.columns):
             renamed = zip(model.columns, table.columns.values(), strict=True)
             table = table._replace(columns={k: replace(column, name=k) for k, column in renamed})
-        elif not all(name.isdigit() for name in [*model.columns, model.target]):
+        elif width not in (None, n_columns) or not all(
+            map(str.isdigit, [*model.columns, model.target])
+        ):
             raise ValueError(
-                f"{path} has {len(table.columns)} columns, but without a header it must have "
-                f"the model's {len(model.columns)}, in their order"
+                f"{path} has {n_columns} columns, but without a header it must have the model's "
+                f"{len(model.columns)}, in their order"
+                + f", or all {width} of training"
+                * bool(width)
             )
         if given.skip is None and table.source.lines[0, 0] <= (skip := model.dialect.skip or 0):
             note(f"the first lines are read as rows; if they are titles, give --skip {skip}")

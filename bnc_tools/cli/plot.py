@@ -2,17 +2,17 @@
 
 import io
 import textwrap
+from os.path import commonprefix
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from bnc_tools.classifier import variables
 from bnc_tools.cli import report
 from bnc_tools.cli.report import Setup
 from bnc_tools.evaluation.results import Evaluation, KeyFactor, Summary
 from bnc_tools.evaluation.validation import Pooled
-from bnc_tools.tables import writing
+from bnc_tools.tables import printing, writing
 from bnc_tools.tables.arrays import Floats, Ints
 
 if TYPE_CHECKING:
@@ -56,7 +56,7 @@ def _figure(found: Evaluation, setup: Setup, pooled: Pooled) -> "Figure":
 
     measure = found.comparison.models[0]
     summary = found.comparison.summaries[measure]
-    names = [name[:24] for name in report.names(pooled.classes)]
+    names = _short(report.names(pooled.classes))
     figure = Figure(figsize=(14, 5.2), layout="constrained")
     left, middle, right = figure.subplots(1, 3)
     _matrix(left, summary.confusion, names)
@@ -105,7 +105,7 @@ def _rarest_class(
 
 
 def _key_factors(axes: "Axes", factors: list[KeyFactor], n_folds: int | None) -> None:
-    names = [name[:24] for name in variables.distinct([factor.column for factor in factors])]
+    names = _short(printing.distinct([factor.column for factor in factors]))
     shades = [(0.12, 0.47, 0.71, (1 + 4 * f.folds_mattered / (n_folds or 1)) / 5) for f in factors]
     bars = axes.barh(range(len(names)), [f.importance for f in factors], color=shades or None)
     axes.bar_label(bars, [report.mattered(f, n_folds) for f in factors], padding=3)
@@ -119,3 +119,13 @@ def _key_factors(axes: "Axes", factors: list[KeyFactor], n_folds: int | None) ->
         xlabel="rise in held-out log loss without it, nats",
         title=f"Key factors; {report.where_it_mattered(n_folds)}",
     )
+
+
+def _short(names: list[str]) -> list[str]:
+    """A long name keeps its start, and the place where it parts from the name most like it."""
+    found = []
+    for name in names:
+        others = [other for other in names if other != name]
+        shared = max((len(commonprefix([name, x])) for x in others), default=0)  # noqa: RUF071
+        found.append(name[:24] if shared < 24 else f"{name[:8]}...{name[shared - 4 : shared + 12]}")
+    return printing.distinct(found)

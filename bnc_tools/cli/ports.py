@@ -5,7 +5,7 @@ import json
 import signal
 import sys
 
-from bnc_tools.classifier import encoding, parameters
+from bnc_tools.classifier import encoding
 from bnc_tools.classifier.estimator import BNClassifier
 from bnc_tools.cli import inputs
 from bnc_tools.cli.terminal import progress
@@ -51,6 +51,4 @@ def _codes(args: argparse.Namespace) -> Ints | None:
         raise ValueError("--data and --target go together")
     if args.file is None:
         return None
-    table = inputs.training(args)
-    settings = parameters.check(BNClassifier(class_order=table.classes).get_params())
-    return encoding.encode(table.rows.X, table.rows.y, None, settings).data
+    return encoding.encode(inputs.training(args).table, BNClassifier().max_states).data

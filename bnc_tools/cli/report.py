@@ -7,13 +7,13 @@ from dataclasses import asdict, dataclass
 from typing import TypeAlias
 
 from bnc_ref import measures
-from bnc_tools.classifier.export import columns, repeated
-from bnc_tools.classifier.variables import distinct
+from bnc_tools.classifier.export import repeated
 from bnc_tools.cli.terminal import note
 from bnc_tools.evaluation.intervals import Interval
 from bnc_tools.evaluation.results import Comparison, Difference, Evaluation, KeyFactor, Summary
-from bnc_tools.tables import labels, values
+from bnc_tools.tables import labels, pairing, values
 from bnc_tools.tables.labels import Label
+from bnc_tools.tables.printing import aligned, distinct
 
 Facts: TypeAlias = dict[str, object]  # a JSON object
 
@@ -94,7 +94,7 @@ def evaluation_text(found: Evaluation, setup: Setup, doubted: Collection[str]) -
         "\n".join(heading(comparison.n_rows, setup)),
         "\n".join([f"Lower IM is better. The {draws} are taken to be independent.", *sentences]),
         "\n".join(setup.warnings),
-        columns(table),
+        aligned(table),
     ]
     for name in comparison.models:
         confusion = matrix(comparison.summaries[name], comparison.classes)
@@ -203,7 +203,7 @@ def doubt(comparison: Comparison, model: str, may_be_mixed_up: bool) -> str | No
     if not may_be_mixed_up or not (pair := summary.mixed_up()):
         if not summary.is_below_chance():
             return None
-        by_chance = labels.right_by_chance(summary.confusion)
+        by_chance = pairing.right_by_chance(summary.confusion)
         return (
             f"Just {summary.confusion.trace()} rows are right, where chance gives {by_chance:.0f}. "
             "IM rewards answers that are reliably wrong too."
@@ -218,10 +218,13 @@ def doubt(comparison: Comparison, model: str, may_be_mixed_up: bool) -> str | No
     )
 
 
-def of_neglected(comparison: Comparison, decision: str) -> list[str]:
-    """A warning for each class that a model almost never predicts."""
+def of_neglected(evaluation: Evaluation, decision: str) -> list[str]:
+    """A warning for each class that a model almost never predicts, if it has learned anything."""
+    comparison = evaluation.comparison
     found = []
     for name in comparison.models:
+        if not evaluation.key_factors[name] and not comparison.beats_every_constant(name):
+            continue
         summary = comparison.summaries[name]
         by = f"By {name}, the" if len(comparison.models) > 1 else "The"
         for k in summary.neglected():
@@ -256,7 +259,7 @@ def matrix(summary: Summary, classes: Sequence[Label]) -> str:
     rows = zip(names(classes), summary.confusion.tolist(), summary.precision, strict=True)
     table = [["predicted \\ true", *names(classes), "precision"]]
     table += [[name, *row, number(precision)] for name, row, precision in rows]
-    return columns([*table, ["recall", *map(number, summary.recall), ""]], "<", "  ")
+    return aligned([*table, ["recall", *map(number, summary.recall), ""]], "<", "  ")
 
 
 def all_measures(summaries: dict[str, Summary], ordinal: bool, alpha: float) -> str:
@@ -266,7 +269,7 @@ def all_measures(summaries: dict[str, Summary], ordinal: bool, alpha: float) -> 
         title = f"im_alpha, alpha = {alpha:g}" if name == "im_alpha" else name
         cells = [number(summary.measures[name]) for summary in summaries.values()]
         table.append([title, "higher" if measures.HIGHER_IS_BETTER[name] else "lower", *cells])
-    return columns(table, "<<") + ("" if ordinal else f"\n\n{labels.NOMINAL}")
+    return aligned(table, "<<") + ("" if ordinal else f"\n\n{labels.NOMINAL}")
 
 
 def names(classes: Sequence[Label]) -> list[str]:
@@ -291,7 +294,7 @@ def _key_factors(factors: list[KeyFactor], n_folds: int | None) -> str:
     rows = [[_name(f.column), f"{f.importance:.4f}", mattered(f, n_folds)] for f in factors]
     header = ["key factor", "nats", where_it_mattered(n_folds)]
     repeats = {other: f.column for f in factors for other in f.repeated_by}
-    table = columns([header, *rows], "<", "  ") if rows else f"  {NO_KEY_FACTOR}"
+    table = aligned([header, *rows], "<", "  ") if rows else f"  {NO_KEY_FACTOR}"
     return "\n".join([table, *repeated(repeats)])
 
 

@@ -9,11 +9,11 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import TextIO
 
-from bnc_tools.classifier.variables import distinct
-from bnc_tools.tables import files, schema, values
+from bnc_tools.tables import files, targets, values
 from bnc_tools.tables.arrays import Floats
 from bnc_tools.tables.columns import Column
 from bnc_tools.tables.labels import Label
+from bnc_tools.tables.printing import distinct
 
 _CONTROL = re.compile(r"[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")  # all but tabs and line ends
 
@@ -24,13 +24,12 @@ def write(out: TextIO, columns: Mapping[str, list[str] | Floats]) -> None:
 
     @cache
     def cell(text: str) -> str:
+        """With no other separator bare, a reader that splits at one still finds no formula."""
         safe = as_text(text.replace("\r", "\\r") if on_terminal else text)
-        quoted = re.search(r'[",\r\n]|^\s|\s$', safe) or _CONTROL.search(text)
+        quoted = re.search(r'[",;|\t\r\n]|^\s|\s$', safe) or _CONTROL.search(text)
         return '"' + safe.replace('"', '""') + '"' if quoted else safe
 
-    # With no other separator bare in the header, a reader cannot take one for the file's own.
-    names = [cell(name) for name in columns]
-    print(",".join(f'"{x}"' if re.match(r'[^"]*[;|\t]', x) else x for x in names), file=out)
+    print(",".join(map(cell, columns)), file=out)
     cells = [
         map(cell, map(values.text, column))
         if isinstance(column, list)
@@ -73,14 +72,14 @@ def read_labels(
     """These columns of labels, with None for a gap. The last is the predictions."""
     listed = listed_classes(table, given[-1])
     if not listed:
-        as_read = schema.read_labels(given, table.columns.values(), order)
+        as_read = targets.read_labels(given, table.columns.values(), order)
         found = [_unescaped(column, order) for column in as_read]
         return [_unescaped(column, found[0]) for column in found]
     own = {_as_read(as_text(label)): label for label in listed}
     if all(values.is_numeral(x) and values.text(float(x)) == x for x in listed):
-        columns = schema.read_labels(given, (), order)
+        columns = targets.read_labels(given, (), order)
     else:
-        columns = [schema.read_words(column, [*own, *order]) for column in given]
+        columns = [targets.read_words(column, [*own, *order]) for column in given]
     others = [cell[1:] for cell in set(columns[0]) if isinstance(cell, str) and cell[0] == "'"]
     own = {as_text(label): label for label in others if as_text(label) != label} | own
     return [_replaced(column, own) for column in columns]

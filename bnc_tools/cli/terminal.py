@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import TextIO
 
-from bnc_tools.tables import LOGGER
+from bnc_tools.notes import LOGGER
 
 _ERASE_LINE = "\r\x1b[K"
 _NO_WRAP = "\x1b[?7l"  # only the last of several lines could be erased

@@ -12,7 +12,8 @@ from bnc_tools.evaluation import intervals, validation
 from bnc_tools.evaluation.intervals import Interval
 from bnc_tools.evaluation.validation import BASELINES, Pooled
 from bnc_tools.tables.arrays import Floats, Ints
-from bnc_tools.tables.labels import Label, Paired, right_by_chance
+from bnc_tools.tables.labels import Label
+from bnc_tools.tables.pairing import Paired, right_by_chance
 
 _ORDINAL_ONLY = ("mae", "es")
 
@@ -118,7 +119,7 @@ class Evaluation:
     log_loss: dict[str, float]
     auc: dict[str, float | None]
     key_factors: dict[str, list[KeyFactor]]  # of the models alone
-    summed_out: Counter[str]  # by column, the rows whose value a model had no state for
+    summed_out: Counter[str]  # the rows whose value had no state, by column, if they are 5% or more
 
 
 def summary(confusion: Ints, ordinal: bool, alpha: float) -> Summary:
@@ -197,7 +198,7 @@ def of_held_out(pooled: Pooled) -> Evaluation:
         log_loss={name: _log_loss(own.posterior, pooled.true) for name, own in answers.items()},
         auc={name: _auc(own.posterior, pooled.true, pooled.fold) for name, own in answers.items()},
         key_factors={name: _key_factors(answers[name].evidence) for name in comparison.models},
-        summed_out=summed_out,
+        summed_out=Counter({k: n for k, n in summed_out.items() if 20 * n >= len(pooled.true)}),
     )
 
 

@@ -14,22 +14,29 @@ from typing import NamedTuple
 import numpy as np
 
 from bnc_ref import datasets
-from bnc_tools.classifier import held_out, parameters, searches
+from bnc_tools.classifier import held_out, parameters, preparation, searches
 from bnc_tools.classifier.estimator import BNClassifier, fitted_model
 from bnc_tools.classifier.key_factors import MAX_ROWS, Evidence
-from bnc_tools.classifier.model import SummedOutWarning
-from bnc_tools.tables import labels, values, warn
+from bnc_tools.classifier.model import Model, SummedOutWarning
+from bnc_tools.notes import warn
+from bnc_tools.tables import labels, values
 from bnc_tools.tables.arrays import Floats, Ints
-from bnc_tools.tables.columns import Column
 from bnc_tools.tables.labels import Label, NamedLabels
+from bnc_tools.tables.schema import Typed
 
 BASELINES = ("largest_class", "naive_bayes", "best_constant")
 
 
 class Rows(NamedTuple):
-    X: dict[str, Column]
+    X: dict[str, Typed]
     y: NamedLabels
     groups: Ints | None  # a number for each row
+
+    @staticmethod
+    def of(table: preparation.Prepared) -> "Rows":
+        """The columns in use, or if there is none, the first."""
+        X = {column.name: column for column in table.used or table.columns[:1]}
+        return Rows(X, NamedLabels(table.target, [table.classes[k] for k in table.y]), table.groups)
 
     def take(self, rows: Ints) -> "Rows":
         return Rows(
@@ -88,7 +95,7 @@ def folds(table: Rows, classes: list[Label], k: int, seed: int) -> list[tuple[Ro
     return [(table.take(train), table.take(test)) for train, test in parts]
 
 
-def naive_bayes(class_order: Sequence[Label] | str | None) -> BNClassifier:
+def _naive_bayes(class_order: Sequence[Label] | str | None) -> BNClassifier:
     """A climb by Eq. 2 stays at naive Bayes if no feature may have another parent."""
     return BNClassifier("cll", class_order=class_order, max_parents=0, tune=False)
 
@@ -106,7 +113,7 @@ def validate(
     train = splits[0][0]
     fits = [parameters.check(classifier.get_params()) for classifier in classifiers.values()]
     searches.warn_if_slow(fits * len(splits), len(train.y), len(train.X), len(sizes))
-    learners = {"naive_bayes": naive_bayes(list(sizes) if ordinal else "nominal"), **classifiers}
+    learners = {"naive_bayes": _naive_bayes(list(sizes) if ordinal else "nominal"), **classifiers}
     tasks = [
         Task(name, classifier, train, test, classes, fold)
         for fold, (train, test) in enumerate(splits, 1)
@@ -148,13 +155,18 @@ def answer(task: Task) -> Answers:
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", UserWarning)
         warnings.simplefilter("ignore", searches.SlowFitWarning)  # one was given for all tasks
-        classifier.fit(train.X, train.y, train.groups)
-        widen = np.eye(len(classes))[labels.encode(classifier.classes_.tolist(), classes)]
-        found = Answers(
-            classifier.predict_proba(test.X) @ widen,
-            labels.encode(classifier.predict(test.X).tolist(), classes),
-            [] if task.name in BASELINES else [_evidence(classifier, train, test)],
+        warnings.simplefilter("ignore", preparation.LeftOutWarning)
+        classifier.fit(
+            train.X, train.y, range(len(train.y)) if train.groups is None else train.groups
         )
+        model = fitted_model(classifier)
+        codes = model.codes(test.X)
+        posterior = model.posterior(codes)
+    places = labels.encode(model.classes, classes)
+    predicted = places[model.decide(posterior, classifier.decision)]
+    found = Answers(posterior @ np.eye(len(classes))[places], predicted)
+    if task.name not in BASELINES:
+        found.evidence.append(_evidence(model, train, test))
     for warning in caught:
         if isinstance(warning.message, SummedOutWarning):
             found.summed_out[warning.message.column] = warning.message.n_rows
@@ -180,9 +192,7 @@ def _always(constant: int, train: Rows, test: Rows, classes: list[Label]) -> Ans
     return Answers(np.tile(sizes / sizes.sum(), (len(test.y), 1)), np.full(len(test.y), constant))
 
 
-def _evidence(classifier: BNClassifier, train: Rows, test: Rows) -> Evidence:
-    model = fitted_model(classifier)
-
+def _evidence(model: Model, train: Rows, test: Rows) -> Evidence:
     def sample(table: Rows) -> tuple[Ints, Ints | None]:
         """Codes and groups. A row of a class that the model lacks has no log loss to compare."""
         known = np.flatnonzero([label in model.classes for label in table.y])

@@ -1,17 +1,21 @@
 """A column as it was given, by a file or by a frame. Nothing here says what its cells mean."""
 
+import shlex
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from bnc_tools.tables import values
+from bnc_tools.tables import numerals, times
 from bnc_tools.tables.arrays import Floats, Ints
 
-# A CSV file and a numpy array of strings are "untyped". Python's "objects" each have a type of
-# their own. The others are declared, by an ARFF file or by a categorical.
-Declared = Literal["untyped", "objects", "text", "dates", "numbers"]
+MAX_FEATURES = 499
+
+# A CSV file and a numpy array of strings are "untyped", and a column of such a file that is to stay
+# text is "codes". Python's "objects" each have a type of their own. The others are declared, by an
+# ARFF file or by a categorical.
+Declared = Literal["untyped", "codes", "objects", "text", "dates", "numbers"]
 
 
 class Dialect(NamedTuple):
@@ -23,6 +27,7 @@ class Dialect(NamedTuple):
     skip: int | None = None
     decimal: str | None = None
     missing: list[str] | None = None
+    width: int | None = None  # the columns of a file without a header
 
 
 class Source(NamedTuple):
@@ -42,6 +47,7 @@ class Column:
     index: Ints
     declared: Declared = "objects"
     source: Source | None = None
+    levels: list[Any] | None = None  # of an ordered categorical
 
     def __len__(self) -> int:
         return len(self.index)
@@ -56,9 +62,21 @@ class Column:
         items = ["" if item is None else item for item in self.items]
         return [items[i] for i in self.index.tolist()]
 
+    @property
+    def way_to_text(self) -> str:
+        """The end of a message about a column that cannot be read as numbers or dates."""
+        if self.source:
+            return f"read the column as text with --text {shlex.quote(self.name)}"
+        return "make the column a categorical"
+
     @cached_property
-    def numbers(self) -> dict[str, Floats]:
-        return values.as_numbers(self.items)
+    def numerals(self) -> numerals.Numerals:
+        return numerals.read(self.items)
+
+    @cached_property
+    def days(self) -> Floats:
+        """Each item as a date: at [0] with the day before the month, and at [1] after it."""
+        return np.array(list(map(times.days, self.items))).reshape(-1, 2).T
 
     def take(self, rows: Ints, source: Source | None = None) -> "Column":
         """The other rows then have no say in how the column is read."""

@@ -12,7 +12,7 @@ from contextlib import suppress
 from itertools import chain, dropwhile, islice, takewhile
 from typing import NamedTuple
 
-from bnc_tools.tables import warn
+from bnc_tools.notes import warn
 from bnc_tools.tables.columns import Dialect
 
 MAX_COLUMNS = 2000
@@ -52,11 +52,15 @@ def parse(
         warn(f"line {title.line} is read as a title: {max(title.cells, key=len)!r:.50}")
     rows = islice(_rows(lines, separator, keep_blank=width == 1), len(titles), None)
     first = list(islice(rows, _SAMPLE))
-    header = _header(first.pop(0)) if has_header and first else None
+    header = _header(first.pop(0), given) if has_header and first else None
     names = header or [str(i + 1) for i in range(width)]
     if _lacks_row_names(names, first):
         names = ["", *names]
-    return separator, names, _as_wide_as(names, chain(first, rows), header, width)
+    return (
+        separator,
+        names,
+        _as_wide_as(names, chain(first, rows), header, width if given.skip is None else None),
+    )
 
 
 def check_width(width: int) -> None:
@@ -106,7 +110,7 @@ def _padded(cells: list[str], written: str) -> dict[int, str]:
 
 
 def _as_wide_as(
-    names: list[str], rows: Iterable[Row], header: list[str] | None, usual_width: int
+    names: list[str], rows: Iterable[Row], header: list[str] | None, usual_width: int | None
 ) -> Iterator[Row]:
     """A row may lack, or add, only cells that are empty and have no name."""
     n = len(names)
@@ -130,7 +134,7 @@ def _usual_width(rows: list[Row]) -> int:
 
 
 def _separator(lines: list[str], of_training: str | None) -> str:
-    """The one that splits the most of the first rows into the same number of fields. That of
+    """The one that splits the most of the first lines into rows of one width. That of
     training settles a tie, and stands unless another splits over half of them."""
     fits: dict[str, int] = {}
     samples: dict[str, list[Row]] = {}
@@ -146,7 +150,7 @@ def _separator(lines: list[str], of_training: str | None) -> str:
         if separator == " ":
             is_plain = not fits and fit + short_header >= len(rows) > 2
         if width > 1 and (is_plain or separator == of_training):
-            fits[separator] = fit
+            fits[separator] = sum(r.last_line - r.line + 1 for r in rows if len(r.cells) == width)
     are_decimals = all(re.fullmatch(r"-?\d*(,\d+)?", line) for line in first[1:])
     if len(first) > 1 and "," not in first[0] and are_decimals and "," in fits:
         return "\t" if of_training in (None, ",") else of_training  # a single column
@@ -184,14 +188,14 @@ def _titles(sample: list[Row], has_header: bool, skipped_in_training: int) -> li
     return list(takewhile(is_title, sample))
 
 
-def _header(row: Row) -> list[str]:
-    hint = "if the file has no header, give --no-header"
+def _header(row: Row, dialect: Dialect) -> list[str]:
+    hint = "; if the file has no header, give --no-header" * (dialect.header is None)
     given = list(filter(None, row.cells))
     if twice := [name for name, count in Counter(given).items() if count > 1]:
-        raise ValueError(f"line {row.line} names the column {twice[0]!r} twice; {hint}")
+        raise ValueError(f"line {row.line} names the column {twice[0]!r} twice{hint}")
     counted = given in ([str(i + first) for i in range(len(given))] for first in (0, 1))
     if not counted and all(re.fullmatch(r"[-+]?[\d.,]+|\?", name) for name in given):
-        raise ValueError(f"line {row.line} holds numbers, not column names; {hint}")
+        raise ValueError(f"line {row.line} holds numbers, not column names{hint}")
     return row.cells
 
 

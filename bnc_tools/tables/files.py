@@ -17,7 +17,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bnc_tools.tables import arff, delimited, values, warn
+from bnc_tools.notes import warn
+from bnc_tools.tables import arff, delimited, values
 from bnc_tools.tables.arrays import Ints
 from bnc_tools.tables.columns import Column, Declared, Dialect, Source
 
@@ -107,7 +108,9 @@ def read(
             f"{path}: {'there are no rows of data' if names else 'the file is empty'}"
         )
 
-    source = Source(path, given, spans)
+    source = Source(
+        path, given._replace(width=len(names) if given.header is False else None), spans
+    )
     n_row_names = next((i for i, name in enumerate(names) if name), 1)
     if n_row_names:
         first = "first column has" if n_row_names == 1 else f"first {n_row_names} columns have"

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from bnc_tools.tables import values
 from bnc_tools.tables.arrays import Ints
-from bnc_tools.tables.columns import Column, Declared
+from bnc_tools.tables.columns import MAX_FEATURES, Column, Declared
 
 _FLOAT32 = ("float32", "float", "float[pyarrow]")  # in pandas and polars, and in Arrow
 
@@ -19,7 +19,9 @@ def read(X: Any) -> tuple[Sequence[object], list[Any]]:
     """The columns' labels, and the columns. If X has no labels, they are a range."""
     labels: Sequence[object]
     if hasattr(X, "toarray"):
-        raise TypeError("sparse matrices are not supported; pass X.toarray()")
+        if (width := X.shape[-1]) > MAX_FEATURES:
+            raise ValueError(f"the sparse X has {width} columns, and the limit is {MAX_FEATURES}")
+        X = X.toarray()
     if type(X).__name__ == "LazyFrame":
         raise TypeError("a lazy frame is not supported; pass X.collect()")
     if isinstance(X, Iterator):  # such as pandas' `itertuples`
@@ -78,11 +80,11 @@ def check_order(**given: Any) -> None:
         if not hasattr(rows, "iloc") or any(map(rows.index.equals, indexes.values())):
             continue
         for other, index in indexes.items():
-            if _are_out_of_step(list(index), list(rows.index)):
+            if _are_out_of_step(*(list(map(values.plain, own)) for own in (index, rows.index))):
                 raise ValueError(
                     f"the indexes of {other} and {name} hold the same labels in different orders. "
-                    "To pair the rows by label, sort both by the index; to pair them by position, "
-                    "reset both"
+                    "To pair the rows by label, sort both by the index. To pair them by position, "
+                    f"as permutation_test_score means to, reset both, or pass {name}.to_numpy()"
                 )
         indexes[name] = rows.index
 
@@ -144,7 +146,7 @@ def column(given: Any, name: str, *, exact: bool = False) -> Column:
         items, index = _distinct(given)
     if kind in "UST":
         items = [None if values.text(item).lower() == "nan" else item for item in items]
-    items = [item if type(item) is int else values.plain(item) for item in items]
+    items = [x if type(x) in (int, float) and x == x else values.plain(x) for x in items]
     if kind == "O" and not exact:
         floats = [i for i, item in enumerate(items) if type(item) is float]
         width = np.float32 if str(dtype).lower() in _FLOAT32 else np.float64
@@ -154,7 +156,19 @@ def column(given: Any, name: str, *, exact: bool = False) -> Column:
     declared: Declared = "untyped" if kind in "UST" else "objects"
     if str(dtype).lower().startswith(("categor", "dictionary")):
         declared = "text"
-    return Column(name, items, index, declared)
+    return Column(name, items, index, declared, levels=levels(given))
+
+
+def levels(source: Any) -> list[Any] | None:
+    """Those of an ordered categorical of pandas, polars or Arrow."""
+    dtype: Any = getattr(source, "dtype", None)
+    if hasattr(dtype, "pyarrow_dtype"):
+        source = source.array.__arrow_array__()
+    if getattr(getattr(source, "type", None), "ordered", False):
+        chunks = getattr(source, "chunks", [source])
+        return list(dict.fromkeys(x for chunk in chunks for x in chunk.dictionary.to_pylist()))
+    is_ordered = getattr(dtype, "ordered", type(dtype).__name__ == "Enum")
+    return list(dtype.categories) if is_ordered else None
 
 
 def _distinct(given: Any) -> tuple[list[object], Ints]:

@@ -9,8 +9,8 @@ text       an accent as one character or two; bytes and their UTF-8 text; outer 
            of line end. Case counts
 booleans   True, TRUE, true and 1
 numbers    7, 7.0, "007" and "7e0". Whole numbers must be equal, and others equal as 32-bit floats
-dates      any date or time object, and text with the year first. A time without a zone is in UTC.
-           31/01/2020 is not 2020-01-31, since day and month could be swapped
+intervals  (0, 30] and (0.0, 30.0]
+dates      any date or time object, and text in which day and month cannot be swapped
 durations  any duration object, "2 days 03:00:00", "51:00:00" and "P2DT3H". A bare number is no
            duration, since its unit is unknown
 
@@ -18,42 +18,26 @@ Training merges only what looks the same, such as the two forms of an accent. So
 one column stay two states, and "07" is then neither.
 """
 
-import datetime
+import enum
 import math
 import numbers
 import re
 from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from decimal import Decimal
-from itertools import chain
 from typing import Any, TypeVar
 from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
 
+from bnc_tools.tables import times
 from bnc_tools.tables.arrays import Floats, Mask, Values
 
 _Item = TypeVar("_Item")
 
 UNKNOWN = -1
-UNITS = "%$\xa3\u20ac"
-_GROUPING = "'\u2019 \xa0\u202f"  # between thousands, as is the other decimal mark
-_NUMERAL = {
-    mark: re.compile(
-        rf"([-+]?)[{UNITS[1:]}]?\s?(-?)(?=[{mark}]?\d)"
-        rf"((?:[1-9]\d?\d?(?:[{other}{_GROUPING}]\d\d\d)+|\d*)(?:[{mark}]\d*)?(?:[eE][-+]?\d+)?)"
-        rf"\s?[{UNITS}]?"
-    )
-    for mark, other in (".,", ",.")
-}
-_PLAIN_NUMERAL = re.compile(r"-?\d{1,99}(?:[.,](?!\d\d\d$)\d+)?")  # with no thousands
-_AS_ASCII = {0x2212: ord("-")} | {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}
 _BOOLEANS = {"false": 0, "true": 1}
-_CLOCK = r"(\d+):(\d\d)(?::(\d\d(?:\.\d+)?))?"
-_DAY = r"(\d{4}[-/]\d\d[-/]\d\d)"  # the year first; in any other order a date is ambiguous
-_DATE = re.compile(rf"{_DAY}(?:[T ]{_CLOCK} ?(?:Z|UTC|([+-])(\d\d):?(\d\d))?)?")
-_DURATION = re.compile(rf"(?:(-?\d+) days?,? ?\+?)?(?:{_CLOCK})?")  # as Python and pandas write it
-_ISO_DURATION = re.compile(r"-?P(?:(\d+)D)?(?:T(?:(\d+)H)?(?:(\d+)M)?(?:(\d+(?:\.\d+)?)S)?)?")
+_INTERVAL = re.compile(r"([\[(])(\S+), (\S+)([\])])")  # as `pandas.cut` makes them
 
 
 def match(given: Iterable[object], known: Sequence[object]) -> list[int]:
@@ -129,16 +113,14 @@ def _word(item: object) -> str:
 
 def _meaning(item: object) -> Hashable:
     """Whole numbers are exact. Others count to the 24 bits of a float32."""
-    if (span := seconds(item)) is not None:
+    word = _word(item)
+    if not math.isnan(span := times.seconds(item if times.is_duration(item) else word)):
         return "duration", round(span, 6)
-    if date := _DATE.fullmatch(word := _word(item)):
-        zone = _seconds(0, *date.group(6, 7), 0) * (-1 if date[5] == "-" else 1)
-        try:
-            day = datetime.date.fromisoformat(date[1].replace("/", "-")).toordinal()
-        except ValueError:
-            return word
-        days, rest = divmod(_seconds(0, *date.group(2, 3, 4)) - zone, 86400)
-        return "date", day + days, round(rest, 6)
+    day_first, month_first = times.days(word)
+    if day_first == month_first:
+        return "date", round(day_first, 10)
+    if interval := _INTERVAL.fullmatch(word):
+        return tuple(map(_meaning, interval.groups()))
     if (x := number(item)) is None:
         return word
     if x % 1 == 0:
@@ -157,65 +139,9 @@ def _as_float16(item: object) -> Hashable:
 
 def number(item: Any) -> float | None:
     """That of a number, of the text of one, or of a boolean."""
-    if is_duration(item):
+    if times.is_duration(item):
         return None
     return float(item) if is_numeral(item) else _BOOLEANS.get(_word(item))
-
-
-def as_numbers(items: Sequence[Any]) -> dict[str, Floats]:
-    """For each decimal mark, the number that each item would be, or NaN. Text is read as people
-    write it, with thousands separators, a sign, a currency or a percent.
-
-    >>> found = as_numbers(["-$1,234.5", "7 %", 2, "1,23", "1.234", "nan", True])
-    >>> found["."].tolist()
-    [-1234.5, 7.0, 2.0, nan, 1.234, nan, nan]
-    >>> found[","].tolist()
-    [nan, 7.0, 2.0, 1.23, 1234.0, nan, nan]
-    """
-    if set(map(type, items)) <= {float, int, type(None)}:  # a frame's usual column, quickly
-        return dict.fromkeys(".,", np.array(items, dtype=float))
-    both = np.fromiter(chain.from_iterable(map(_by_point_and_comma, items)), float)
-    return {".": both[::2], ",": both[1::2]}
-
-
-def _by_point_and_comma(item: Any) -> tuple[float, float]:
-    if not isinstance(item, str):
-        if isinstance(item, bytes):
-            return _by_point_and_comma(text(item))
-        return (float(item), float(item)) if is_number(item) else (math.nan, math.nan)
-    if _PLAIN_NUMERAL.fullmatch(item):  # a file's usual cell, quickly
-        if "," in item:
-            return math.nan, float(item.replace(",", "."))
-        x = float(item)
-        return x, math.nan if "." in item else x
-    cell = item.translate(_AS_ASCII).strip()
-    return _by_mark(cell, "."), _by_mark(cell, ",")
-
-
-def _by_mark(cell: str, mark: str) -> float:
-    found = _NUMERAL[mark].fullmatch(cell)
-    if not found or (found[1] and found[2]):
-        return math.nan
-    digits = re.sub(rf"[^-+\deE{mark}]", "", found[3]).replace(",", ".")
-    x = float(found[1] + found[2] + digits)
-    return x if math.isfinite(x) else math.nan
-
-
-def seconds(item: object) -> float | None:
-    """Those of a duration, or of the text of one."""
-    if isinstance(item, np.timedelta64):
-        return float(item / np.timedelta64(1, "s"))
-    if isinstance(item, datetime.timedelta):
-        return item.total_seconds()
-    found = _DURATION.fullmatch(word := _word(item)) or _ISO_DURATION.fullmatch(word)
-    if not found or not any(found.groups()):
-        return None
-    return _seconds(*found.groups()) * (-1 if word.startswith("-P") else 1)
-
-
-def _seconds(*days_hours_minutes_seconds: str | int | None) -> float:
-    parts = zip(days_hours_minutes_seconds, (86400, 3600, 60, 1), strict=True)
-    return sum(float(part or 0) * length for part, length in parts)
 
 
 def narrowed(x: NDArray[np.floating]) -> Floats:
@@ -230,25 +156,27 @@ def narrowed(x: NDArray[np.floating]) -> Floats:
     return x
 
 
-def are_too_long(numerals: Sequence[Any]) -> bool:
-    """Whether these are whole numbers so long that floats would merge most of them.
+def are_too_long(numerals: Iterable[Any], x: Floats) -> bool:
+    """Whether these are whole numbers so long that their floats x merge most of them.
 
-    >>> are_too_long([2**60, 2**60 + 1]), are_too_long([2**60, 2**61])
-    (True, False)
+    >>> are_too_long([2**60, 2**60 + 1], np.array([2.0**60] * 2))
+    True
     """
-    if not all(re.fullmatch(r"[-+]?\d{1,300}", str(item)) for item in numerals):
+    if not (abs(x) >= 2**53).any():
         return False
-    whole = set(map(int, numerals))
-    return 0 < 2 * len(set(map(float, whole))) <= len(whole)
+    digits = set(map(str, numerals))
+    return all(re.fullmatch(r"[-+]?\d+", own) for own in digits) and 2 * len(set(x)) <= len(digits)
 
 
 def plain(item: Any) -> Any:
     """Python's own object, and None for each kind of gap."""
+    if isinstance(item, enum.Enum):
+        item = item.value
     if isinstance(item, np.datetime64):
         item = item.astype("M8[us]")
     has_seconds = isinstance(item, np.timedelta64) and str(item.dtype)[-3:] not in ("[M]", "[Y]")
-    if isinstance(item, np.generic) and not has_seconds:
-        item = item.item()
+    if isinstance(item, np.generic | np.ndarray) and not has_seconds:
+        item = item.tolist()
     try:
         is_gap = item != item or (isinstance(item, str) and not item)  # NaN, NaT, ""
         return None if is_gap else item
@@ -264,10 +192,6 @@ def are_rare(n_rows: Any, of_all: int) -> Any:
 def are_gaps(column: Values) -> Mask:
     gaps = [value is None for value in column] if column.dtype == object else np.isnan(column)
     return np.asarray(gaps, dtype=bool)
-
-
-def is_duration(item: object) -> bool:
-    return isinstance(item, datetime.timedelta | np.timedelta64)
 
 
 def is_number(item: object) -> bool:

@@ -6,7 +6,7 @@ import os
 import secrets
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 
@@ -20,7 +20,10 @@ def write(path: str | os.PathLike[str], content: bytes, start: bytes = b"") -> N
                 file.flush()
                 os.fsync(file.fileno())
             if target.exists():
-                temporary.chmod(target.stat().st_mode)
+                old = target.stat()
+                with suppress(PermissionError, AttributeError):  # only root may, and not on Windows
+                    os.chown(temporary, old.st_uid, old.st_gid)
+                temporary.chmod(old.st_mode)
             os.replace(temporary, target)
         finally:
             temporary.unlink(missing_ok=True)
@@ -30,6 +33,8 @@ def writable(path: str | os.PathLike[str], start: bytes = b"") -> Path:
     """The file that the path leads to. Call this first, to fail before any work."""
     target = Path(os.path.realpath(path))
     with _blaming(path):
+        if path == "-":
+            raise OSError("it is no name for a file, and this does not go to standard output")
         if not target.parent.is_dir():
             raise FileNotFoundError(f"there is no folder {target.parent}")
         if not os.path.basename(path) or (os.path.lexists(target) and not target.is_file()):

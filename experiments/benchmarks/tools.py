@@ -12,7 +12,7 @@ import numpy as np
 import bnc_ref
 from bnc_tools import BNClassifier, cli, im_score
 from bnc_tools.classifier import estimator, structure
-from bnc_tools.tables import files, schema
+from bnc_tools.tables import files, guessing
 from bnc_tools.tables.arrays import Ints
 from bnc_tools.tables.columns import Dialect
 from experiments.benchmarks import workloads
@@ -33,7 +33,7 @@ def _write_table(path: str, n_rows: int, decimals: int = 4) -> None:
 def _read(path: str) -> None:
     """From a file to the value of each of its cells."""
     columns = files.read(path, files.load(path), Dialect()).columns.values()
-    schema.read(schema.infer(columns), columns)
+    guessing.typed(columns)
 
 
 def reading() -> None:

@@ -9,7 +9,7 @@ import numpy as np
 
 from bnc_ref import search
 from bnc_tools import BNClassifier
-from bnc_tools.classifier import encoding, estimator, factors, parameters, tuning
+from bnc_tools.classifier import encoding, estimator, factors, preparation, tuning
 from experiments.benchmarks import workloads
 from experiments.benchmarks.workloads import seconds
 
@@ -50,8 +50,7 @@ def tuning_memory() -> None:
         r = [16] * n + [10]
         data = np.random.default_rng(0).integers(r, size=(13_000, n + 1))
         graph = search.check_graph([*([*range(max(i - 2, 0), i), n] for i in range(n)), []])
-        settings = parameters.check(BNClassifier().get_params())
-        coded = encoding.encode(data[:, :-1], data[:, -1], None, settings)
+        coded = encoding.encode(preparation.prepare(data[:, :-1], data[:, -1], None, None, []), 16)
         tracemalloc.start()
         judge = factors.Judge(coded, 0.5, seed=0)
         tuning.tune(judge, factors.of_graph(judge, graph, tune=True, links={}))

@@ -19,7 +19,7 @@ from tqdm import tqdm
 from bnc_ref import datasets, measures
 from bnc_tools import BNClassifier
 from bnc_tools.classifier import decisions
-from bnc_tools.tables import files, labels, schema
+from bnc_tools.tables import files, guessing, labels
 from bnc_tools.tables.arrays import Ints, Mask
 from bnc_tools.tables.columns import Dialect
 from experiments.papers import data
@@ -75,8 +75,7 @@ def data_sets() -> Iterator[DataSet]:
         path = str(folder / f"{name}.csv")
         columns = files.read(path, files.load(path), Dialect()).columns
         y = labels.encode(columns.pop("class").cells, entry["class_order"])
-        found = schema.read(schema.infer(columns.values()), columns.values())
-        X = {c.name: items[c.index] for c, items in zip(columns.values(), found, strict=True)}
+        X = {own.name: own.values[own.index] for own in guessing.typed(columns.values())}
         yield DataSet(name, X, y, is_ordinal_set=True)
     for own in data.load(*data.OWN_PROBLEMS):
         codes = {f"v{i}": x for i, x in enumerate(own.rows.T[:-1])}

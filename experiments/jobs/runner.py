@@ -1,14 +1,15 @@
-"""Run trials through joblib, here or on a Dask cluster, and keep each result as it arrives."""
+"""Run trials here through joblib, or on a Dask cluster, and keep each result as it arrives."""
 
 import json
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass
+from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
 
-from joblib import Parallel, delayed, parallel_config
+from joblib import Parallel, delayed
 from tqdm import tqdm
 
 from bnc_tools.tables import writing
@@ -91,17 +92,17 @@ class Runner:
     def _finished(self, jobs: list[_Job]) -> Iterator[tuple[Path, Outcome]]:
         """The jobs' files and outcomes, in the order in which they end."""
         self.folder.mkdir(parents=True, exist_ok=True)
-        options = {"batch_size": 1, "return_as": "generator_unordered"}
         if not self.scheduler:
-            yield from Parallel(self.n_jobs, **options)(delayed(_work)(job) for job in jobs)
+            here = Parallel(self.n_jobs, batch_size=1, return_as="generator_unordered")
+            yield from here(delayed(_work)(job) for job in jobs)
             return
 
-        from dask.distributed import Client
-
-        client = Client(self.scheduler)  # type: ignore[no-untyped-call]
-        with client, parallel_config(backend="dask"):
-            calls = (delayed(new_process.Call(_work, job))() for job in jobs)
-            yield from Parallel(self.n_jobs, **options)(calls)
+        # Not through joblib, which would run the jobs here if the cluster had just one thread.
+        distributed = import_module("dask.distributed")
+        with distributed.Client(self.scheduler) as client:
+            futures = [client.submit(new_process.Call(_work, job), pure=False) for job in jobs]
+            for future in distributed.as_completed(futures):
+                yield future.result()
 
 
 def _work(job: _Job) -> tuple[Path, Outcome]:

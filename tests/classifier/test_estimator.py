@@ -21,9 +21,10 @@ import bnc_ref
 from bnc_ref import datasets, measures, search
 from bnc_tools import BNClassifier, im_scorer
 from bnc_tools.classifier import inference, parameters, structure
+from bnc_tools.classifier.codebook import Codebook
 from bnc_tools.classifier.encoding import Coded
 from bnc_tools.classifier.network import TunedNetwork
-from bnc_tools.classifier.variables import Codebook, Variable, cut_points
+from bnc_tools.classifier.variables import Variable, cut_points
 from bnc_tools.tables.columns import Dialect
 from bnc_tools.tables.schema import Schema
 from test_properties import (
@@ -129,10 +130,11 @@ def test_columns_named_by_numbers_are_matched_too(names):
 
 
 def test_stray_text_among_numbers_is_named():
-    X = pd.DataFrame({"v": [*range(20), "?"] * 3})
+    X = pd.DataFrame({"v": [*range(62), "many"]})
     for table in (X, X.astype(str)):
-        with pytest.raises(ValueError, match=r"row 20 holds '[?]' in column 'v', among numbers"):
+        with pytest.raises(ValueError, match=r"row 62 holds 'many' in column 'v'.*categorical"):
             BNClassifier().fit(table, [0, 1, 1] * 21)
+    X = pd.DataFrame({"v": [*range(20), "many"] * 3})
     assert BNClassifier().fit(X.astype(str).astype("category"), [0, 1, 1] * 21).left_out_ == {}
 
 

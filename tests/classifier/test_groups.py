@@ -13,8 +13,7 @@ from sklearn.pipeline import make_pipeline
 import bnc_ref
 from bnc_ref import datasets
 from bnc_tools import BNClassifier, im_score, im_scorer
-from bnc_tools.classifier import held_out
-from bnc_tools.tables import labels as label_rules
+from bnc_tools.classifier import grouping, held_out
 from test_properties import close, for_all, seeds
 
 ROWS = datasets.artificial(9)[:240, [7, 8, 10, 11, 19]]
@@ -28,7 +27,7 @@ GROUPS = np.arange(240) // 4
 )
 def test_a_group_stays_in_one_fold_and_no_fold_is_empty(rows, k, seed):
     y, names = np.array([*rows, (0, 10)]).T
-    groups = label_rules.read_groups(names, len(y))
+    groups = grouping.read(names, len(y))
     fold = held_out.draw(y, groups, k, seed)
     assert len(set(zip(names, fold, strict=True))) == len(set(names))
     assert set(fold) == set(range(min(k, len(set(names)))))
@@ -88,8 +87,8 @@ def test_what_if_is_routed():
 
 def test_groups_are_routed_unless_the_user_says_not(monkeypatch):
     seen = []
-    own = label_rules.read_groups
-    monkeypatch.setattr(label_rules, "read_groups", lambda g, n: seen.append(list(g)) or own(g, n))
+    own = grouping.read
+    monkeypatch.setattr(grouping, "read", lambda g, n: seen.append(list(g)) or own(g, n))
     options = {"cv": GroupKFold(2), "params": {"groups": GROUPS}}
     with sklearn.config_context(enable_metadata_routing=True):
         cross_validate(BNClassifier("im").set_fit_request(groups=False), X, Y, **options)

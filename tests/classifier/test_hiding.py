@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import bnc_ref
 from bnc_tools import BNClassifier
 from bnc_tools.classifier import inference
-from bnc_tools.tables import schema
+from bnc_tools.tables import guessing
 from bnc_tools.tables.values import UNKNOWN
 from experiments.benchmarks import workloads
 from test_properties import close, for_all, graphs, seeds
@@ -90,6 +90,6 @@ def test_tuning_keeps_no_logs_for_each_column():
 
 
 def test_too_many_rows_for_their_classes_are_refused_before_any_work(monkeypatch):
-    monkeypatch.delattr(schema, "infer")
+    monkeypatch.delattr(guessing, "typed")
     with pytest.raises(ValueError, match=r"up to 2\^25, not 340000 x 100"):
         BNClassifier(tune=True).fit(np.zeros((340_000, 1)), np.arange(340_000) % 100)

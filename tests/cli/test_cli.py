@@ -181,7 +181,7 @@ def test_labels_that_a_spreadsheet_would_run_stay_text_and_can_be_scored(bnc):
         ("fit . --target y -o m", "Is a directory"),
         ("fit t.csv --target y -o m", "no column 'y', only 'age', 'smoker'"),
         ("fit t.csv --target 4 -o m", "--no-header"),
-        ("fit t.csv --target age -o m", "the limit is 100; a continuous target"),
+        ("fit t.csv --target age -o m", "continuous"),
         ("fit t.csv --target smoker -o t.csv", "a file of another kind"),
         ("fit t.csv --target smoker -o no/m", "there is no folder"),
         ("fit t.csv --target smoker -o .", "not a regular file"),

@@ -39,8 +39,8 @@ def test_one_leading_zero_leaves_numbers_as_they_are_and_many_make_codes(bnc):
 
 @pytest.mark.parametrize("column", [AGES, [age % 6 for age in AGES]])
 def test_one_odd_cell_is_refused_in_python_too(column):
-    with pytest.raises(ValueError, match=r"row 300 holds '\?' in column 'age'"):
-        BNClassifier().fit({"age": [*column, "?"]}, [*CLASSES, 0])
+    with pytest.raises(ValueError, match=r"row 300 holds 'old' in column 'age'"):
+        BNClassifier().fit({"age": [*column, "old"]}, [*CLASSES, 0])
 
 
 def test_one_string_leaves_python_s_numbers_as_they_are_and_one_number_its_strings():

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from bnc_tools import BNClassifier
-from bnc_tools.classifier import encoding, held_out, parameters
+from bnc_tools.classifier import held_out, preparation
 from tests.defaults.helpers import EVALUATE, by_any_measure, noise, refusal, write
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
@@ -43,8 +43,7 @@ def test_copies_stay_in_one_of_a_fit_s_own_folds(params, monkeypatch):
 @pytest.mark.parametrize("name", ["lev", "era", "swd", "esl", "winequality_red"])
 def test_rows_that_repeat_by_nature_keep_their_folds(name, data_folder):
     table = pd.read_csv(data_folder / "ordinal" / f"{name}.csv")
-    settings = parameters.check(BNClassifier().get_params())
-    coded = encoding.encode(table.drop(columns="class"), table["class"], None, settings)
+    coded = preparation.prepare(table.drop(columns="class"), table["class"], None, None, [])
     assert (coded.groups is not None) == (name == "winequality_red")
 
 

@@ -1,11 +1,14 @@
 """Rows that belong together are seen by evidence, and independent rows are let through."""
 
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
 
+from bnc_tools.classifier import preparation
 from bnc_tools.evaluation import leaks
-from bnc_tools.tables import files, frames
+from bnc_tools.tables import files
 from bnc_tools.tables.columns import Dialect
 from tests.cli.test_honesty import visits
 
@@ -13,9 +16,13 @@ TEST = ["evaluate", "a.csv", "--target", "y", "--measure", "im", "--start", "nai
 TEST += ["--test", "b.csv"]
 
 
+def signs(X, y):
+    return leaks.within(preparation.prepare(X, y, None, "nominal", []), [])
+
+
 def found(y, **columns):
-    columns = [frames.column(list(map(str, cells)), name) for name, cells in columns.items()]
-    return [subject.column for subject in leaks.subjects(columns, [], y.tolist())]
+    X = {name: np.array(list(map(str, cells))) for name, cells in columns.items()}
+    return [sign.column for sign in signs(X, y)]
 
 
 @pytest.mark.parametrize("name_of", [lambda k: k, lambda k: f"Dr {k}"])
@@ -58,7 +65,7 @@ def test_no_real_table_of_independent_rows_has_people(data_folder):
     for path in sorted(data_folder.glob("ordinal/*.csv")):
         columns = files.read(path.name, path.read_bytes(), Dialect()).columns
         y = columns.pop("class").cells
-        assert leaks.subjects(columns.values(), columns.values(), y) == [], path.name
+        assert signs(columns, y) == [], path.name
 
 
 def test_a_test_file_is_checked_alone_and_beside_the_training_file(bnc):
@@ -83,3 +90,41 @@ def test_test_rows_that_repeat_training_rows_are_counted(n_states, n_copied, tol
     table[300 - n_copied :].astype(float).to_csv("b.csv", index=False)
     status, _, err = bnc(*TEST)
     assert (f"{told} of the 230 test rows repeat" in err) == (status == 2) == (told > 0)
+
+
+def walks(seed):
+    """730 days of three random walks, and a class that is cut from a fourth."""
+    a, b, c, d = np.random.default_rng(seed).normal(size=(4, 730)).cumsum(axis=1)
+    days = pd.date_range("2021-01-01", periods=730)
+    return pd.DataFrame({"day": days, "a": a, "b": b, "c": c, "y": (d > np.median(d)) * 1})
+
+
+@pytest.mark.parametrize("options", [[], ["--ignore", "day"]])
+def test_rows_in_time_order_stop_an_evaluation_in_any_order(options, bnc):
+    table = walks(0)
+    table.sample(frac=1, random_state=0).to_csv("t.csv", index=False)
+    words = ["evaluate", "t.csv", "--target", "y", "--max-parents", 0, *options]
+    status, _, err = bnc(*words)
+    assert status == 2 and all(part in err for part in ("'day'", "--test", "--independent"))
+    assert bnc(*words, "--independent", "--folds", 2)[0] == 0
+    table[:500].to_csv("t.csv", index=False)
+    table[500:].to_csv("later.csv", index=False)
+    assert bnc(*words, "--test", "later.csv")[0] == 0
+
+
+def test_dates_whose_classes_are_drawn_afresh_are_no_sign():
+    for seed in range(20):
+        y = np.random.default_rng(seed).integers(2, size=730)
+        assert signs(walks(seed).drop(columns="y"), y) == []
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [("taxis", []), ("taxis_2", []), ("seattle_weather", ["time"]), ("bacteria", ["named"]),
+     ("respiratory", ["named"]), ("teachingratings", ["people"])],
+)  # fmt: skip
+def test_everyday_tables_have_people_only_where_they_do(name, expected, data_folder):
+    target = json.loads((data_folder / "everyday" / "index.json").read_text())[name]["target"]
+    table = pd.read_csv(data_folder / "everyday" / f"{name}.csv").dropna(subset=target)
+    assert [sign.kind for sign in signs(table.drop(columns=target), table[target])] == expected

@@ -134,7 +134,7 @@ def test_a_cluster_gives_a_serial_run_s_numbers_and_sees_an_edited_helper(tmp_pa
         "import sign_of_loss\n"
         "def mine(c): return -c.trace() * (sign_of_loss.SIGN if c.sum() == 160 else 1)"
     )
-    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "threads_per_worker": 2}
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "threads_per_worker": 1}
     found = []
     with LocalCluster(n_workers=1, **options) as cluster:
         runner = Runner(tmp_path / "dask", scheduler=cluster.scheduler_address)

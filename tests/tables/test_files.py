@@ -6,7 +6,7 @@ import warnings
 
 import pytest
 
-from bnc_tools.tables import files, schema
+from bnc_tools.tables import files, guessing
 from bnc_tools.tables.columns import Dialect
 
 PLAIN = "town,dose,y\nZürich,1.5,a\nBern,NA,b\nLa Paz,1234.25,a\n"
@@ -33,11 +33,8 @@ def read(content, **dialect):
     with warnings.catch_warnings(record=True) as notes:
         warnings.simplefilter("always")
         columns = files.read("table", raw, Dialect(**dialect)).columns.values()
-        found = schema.read(schema.infer(columns), columns)
-    typed = {
-        column.name: [v if v == v else None for v in items[column.index]]
-        for column, items in zip(columns, found, strict=True)
-    }
+        found = guessing.typed(columns)
+    typed = {own.name: [v if v == v else None for v in own.values[own.index]] for own in found}
     return typed, "\n".join(str(note.message) for note in notes)
 
 
@@ -120,7 +117,7 @@ def test_keel_s_gap_needs_no_other_sign_of_keel_where_it_can_be_nothing_else():
 def test_what_a_sparse_row_leaves_out_is_as_weka_3_6_reads_it():
     header = '@relation r\n@attribute s string\n@attribute d date "d MMM yyyy"\n@data\n'
     found = read(header + "{0 0, 1 '1 January 1970'}\n{}\n")[0]
-    assert found == {"s": ["0", "''"], "d": ["1 January 1970"] * 2}
+    assert found == {"s": ["0", "''"], "d": [0, 0]}  # days since 1970
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,276 @@
+"""Which schema a column gets, at a fit and for new rows. What cannot be told is refused.
+
+A column is numbers, dates, times or durations if all its cells are such, or are gaps. Up to a tenth
+of odd cells among many of those are refused. Any other column is text. So are codes such as 007,
+whole numbers that are too long for floats to keep apart, and codes such as 1st and 2nd that repeat.
+
+Python's strings are read as a file's cells are where most rows would be rare as text. Otherwise
+they stay text, as postcodes should, unless all are plainly dates or times.
+
+The decimal mark is the one that the user gave; else the one that the cells plainly have; else that
+of training; else that of the other columns. Like 1,234, the number 1.234 is ambiguous in a file of
+semicolons, or beside decimal commas. The order of day and month is the one that the cells plainly
+have, or else that of training.
+"""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
+from itertools import compress
+
+import numpy as np
+
+from bnc_tools.notes import warn
+from bnc_tools.tables import numerals, schema, times, values
+from bnc_tools.tables.columns import Column
+from bnc_tools.tables.schema import Schema, Typed
+
+CODE = re.compile(r"0\d")  # such as 007, whose zeros a number would lose
+_FEW = 16  # distinct values, which serve as well as text
+_SAMPLE = 50  # distinct cells, of which one must be a date or a time before all are tried
+
+
+def typed(columns: Collection[Column]) -> list[Typed]:
+    """The columns of a training table, read. Each has each of its values once."""
+    in_use = marks_in_use(columns)
+    found = []
+    for column in schema.read([_infer(column, in_use) for column in columns], columns):
+        if column.schema.is_text:  # words that look the same get one spelling
+            words = ["" if item is None else values.text(item) for item in column.values]
+            spelling = values.spellings(words)
+            place = {word: i for i, word in enumerate(dict.fromkeys(map(spelling.get, words)))}
+            own = np.array([word or None for word in place], dtype=object)
+            index = np.array([place[spelling[word]] for word in words])
+        else:
+            own, index = np.unique(column.values, return_inverse=True)
+        found.append(replace(column, values=own, index=index[column.index]))
+    return found
+
+
+def adapt(
+    schemas: Sequence[Schema], columns: Sequence[Column], separator: str | None
+) -> list[Schema]:
+    """Training's schemas, for new rows. Those may have the usual words for a gap too, and what the
+    user says of their file wins. The decimal marks are dropped if the rows come from another
+    program: their file lacks training's `separator`, or a column plainly has the other mark."""
+    adapted = []
+    for own, column in zip(schemas, columns, strict=True):
+        given = column.dialect.missing
+        kind = "dates" if own.is_text and column.declared == "dates" else own.kind
+        own = replace(
+            own, kind=kind, gaps=own.gaps if given is None else given, usual_gaps=given is None
+        )
+        adapted.append(_with_day_order(own, column) if kind == "days" else own)
+    numeric = [i for i, own in enumerate(adapted) if own.kind in ("numbers", "nanoseconds")]
+    is_alike = all(column.dialect.separator in (None, separator) for column in columns)
+    for i in numeric:
+        shown = _shown_mark(adapted[i], columns[i])
+        if shown and adapted[i].decimal not in (None, shown) and not columns[i].dialect.decimal:
+            _note(
+                columns[i], f"column {columns[i].name!r} has another decimal mark than in training"
+            )
+            is_alike = False
+    in_use = marks_in_use(columns)
+    for i in numeric:
+        own = adapted[i] if is_alike else replace(adapted[i], decimal=None)
+        adapted[i] = with_mark(own, columns[i], in_use)
+    return adapted
+
+
+# The kind
+
+
+def plain(column: Column, kind: str) -> Schema:
+    """A schema of this kind, with the gaps that the column has in training."""
+    codes = column.dialect.missing
+    kind = "dates" if kind == "text" and column.declared == "dates" else kind
+    is_untyped = column.declared in ("untyped", "codes", "objects")
+    return Schema(kind, None, codes or (), codes is None and is_untyped)
+
+
+def _infer(column: Column, in_use: set[str]) -> Schema:
+    as_text = plain(column, "text")
+    if column.levels is not None:
+        return Schema("levels", levels=[values.text(values.plain(x)) for x in column.levels])
+    if column.declared in ("text", "codes"):
+        return as_text
+    sizes = np.bincount(column.index) * [item is not None for item in column.items]
+    is_mostly_rare = 2 * sizes[sizes <= 2].sum() > sizes.sum()
+    serves_as_text = column.declared == "dates" and not is_mostly_rare
+    if column.declared == "objects" and not is_mostly_rare:
+        n_strings = sizes[[isinstance(item, str | bytes) for item in column.items]].sum()
+        serves_as_text = 2 * n_strings > sizes.sum()
+        as_text = replace(as_text, usual_gaps=False)  # NA is then a word like any other
+    try:
+        if timed := _as_time(column):
+            return timed
+    except ValueError:
+        if not serves_as_text:
+            raise
+    if serves_as_text or column.declared == "dates":
+        return as_text
+    return _as_numbers(column, in_use, is_mostly_rare) or as_text
+
+
+def _as_time(column: Column) -> Schema | None:
+    """The schema of dates, times of day or durations, if the column holds those."""
+    sample = column.items[:: len(column.items) // _SAMPLE + 1]
+    if any(not math.isnan(times.seconds(item)) for item in sample):
+        is_duration = any(times.is_duration(x) or re.search("day|P[T\\d]", str(x)) for x in sample)
+        own = plain(column, "seconds" if is_duration else "clock")
+    elif not np.isnan([times.days(item) for item in sample]).all():
+        own = plain(column, "days")
+        own = replace(own, day_first=_shown_day_order(column))
+    else:
+        return None
+    x, odd = own.parse(column)
+    strays = [i for i in odd if own.kind != "days" or np.isnan(column.days[:, i]).all()]
+    if 9 * len(strays) >= (~np.isnan(x)).sum():
+        return None
+    if odd:
+        raise _among(column, odd[0], "dates of another form" if own.kind == "days" else "times")
+    return _with_day_order(replace(own, day_first=None), column) if own.kind == "days" else own
+
+
+def _as_numbers(column: Column, in_use: set[str], is_mostly_rare: bool) -> Schema | None:
+    """The schema of numbers, if the column holds those."""
+    items = column.items
+    own = with_mark(
+        plain(column, "numbers"), column, set() if column.declared == "objects" else in_use
+    )
+    x, odd = own.parse(column)
+    is_number = ~np.isnan(x)
+    n_numbers = int(is_number.sum())
+    if not odd and values.are_too_long(compress(items, is_number), x[is_number]):
+        return None
+    if column.declared == "numbers":
+        return own
+    if not n_numbers:
+        return None
+
+    # A few odd cells do not make text of many numbers. Among those, 08 is 8, but 01.08 is odd.
+    sizes = np.bincount(column.index)
+    zeros = [i for i, item in enumerate(items) if type(item) is str and item[0] == "0"]
+    codes = [i for i in zeros if is_number[i] and CODE.match(items[i])]
+    units = Counter(unit for i, unit in column.numerals.units.items() if is_number[i])
+    has_words = any(unit != "%" and not numerals.is_currency(unit) for unit in units)
+    if has_words and not is_mostly_rare and (odd or len(schema.units(column, x)) > 1):
+        n_alike = max(*units.values(), n_numbers - units.total())  # 1st and 2nd are no two units
+        is_text = n_alike <= max(_FEW, 9 * (n_numbers - n_alike + len(odd)))
+    else:
+        are_rare = values.are_rare(sizes[odd + codes].sum(), sizes[is_number].sum())
+        is_text = (
+            bool(odd + codes) and not are_rare and n_numbers <= max(_FEW, 9 * len(odd + codes))
+        )
+    if is_text:
+        if n_numbers > len(odd) and (odd + codes):
+            _note(
+                column, f"{column.where([*odd, *codes][0])}, so that whole column is read as text"
+            )
+        return None
+    if odd := odd + [i for i in codes if not items[i].isdigit()]:
+        raise _among(column, odd[0], "numbers")
+    schema.check_one_unit(column, x)
+    if unit := max(schema.units(column, x), default=None):
+        _note(column, f"column {column.name!r} is read as numbers, without its {unit}")
+    return replace(own, unit=unit)
+
+
+def _among(column: Column, place: int, what: str) -> ValueError:
+    as_gap = "list it in --missing with all other gaps" if column.source else "make it None"
+    return ValueError(
+        f"{column.where(place)}, among {what}; correct it, {as_gap}, or {column.way_to_text}"
+    )
+
+
+def _note(column: Column, message: str) -> None:
+    """Say it for a file alone, whose reader cannot see what became of a cell."""
+    if column.source:
+        warn(message)
+
+
+# The order of day and month
+
+
+def _shown_day_order(column: Column) -> bool | None:
+    """Whether more cells are dates with the day first than with the month first, if either."""
+    not_by_day, not_by_month = np.isnan(column.days).sum(axis=1).tolist()
+    return None if not_by_day == not_by_month else bool(not_by_day < not_by_month)
+
+
+def _with_day_order(own: Schema, column: Column) -> Schema:
+    """The schema may have training's order."""
+    if (shown := _shown_day_order(column)) is not None:
+        return replace(own, day_first=shown)
+    by_day, by_month = column.days
+    if own.day_first is None and (unclear := abs(by_day - by_month) > 0).any():
+        raise ValueError(
+            f"{column.where(int(unclear.argmax()))}, and no cell tells whether the day or the "
+            "month comes first. Write the dates with the year first, as 2021-03-04, or at a fit "
+            f"{column.way_to_text}"
+        )
+    return own
+
+
+# The decimal mark
+
+
+def _shown_mark(own: Schema, column: Column) -> str | None:
+    """The mark under which more cells are numbers. A code for a gap has no say."""
+    point, comma = column.numerals.by_mark.values()
+    is_code = own.are_codes(point) | replace(own, decimal=",").are_codes(comma)
+    lead = np.isnan(comma[~is_code]).sum() - np.isnan(point[~is_code]).sum()
+    return "." if lead > 0 else "," if lead < 0 else None
+
+
+def marks_in_use(columns: Iterable[Column]) -> set[str]:
+    """The decimal marks of those columns that are numbers in just one way."""
+    found = set()
+    for column in filter(lambda column: column.declared != "objects", columns):
+        own = plain(column, "numbers")
+        mark = _shown_mark(own, column)
+        if mark and not replace(own, decimal=mark).parse(column)[1]:
+            found.add(mark)
+    return found
+
+
+def with_mark(own: Schema, column: Column, in_use: set[str]) -> Schema:
+    """The schema may have training's mark, and `in_use` has those of the table's columns."""
+    if column.dialect.decimal or column.declared == "numbers":
+        return replace(own, decimal=column.dialect.decimal)
+    point, comma = column.numerals.by_mark.values()
+    of_others = min(in_use) if len(in_use) == 1 else None
+    if mark := _shown_mark(own, column):
+        if mark == "," != own.decimal and len(in_use) == 2:
+            places = np.flatnonzero(np.isnan(point) > np.isnan(comma)).tolist()
+            if all(re.fullmatch(r"[1-9]\d?,[1-9]\d?", str(column.items[i])) for i in places):
+                raise ValueError(
+                    f"{column.where(places[0])}, which could be a number or a list, since other "
+                    "columns have decimal points. Write it with a point, or for a list give "
+                    "--decimal point"
+                )
+        return replace(own, decimal=mark)
+
+    unclear = np.flatnonzero((point < comma) | (point > comma))
+    if not len(unclear) or own.parse(column)[1]:
+        return replace(own, decimal=own.decimal or of_others)
+    i = int(unclear[0])
+    has_point = "." in values.text(column.items[i])
+    separator = column.dialect.separator
+    if own.decimal:
+        mark, reason = own.decimal, "as in training"
+    elif has_point and "," not in in_use and (in_use or separator != ";"):
+        return replace(own, decimal=".")
+    elif of_others and not (has_point and separator == ","):
+        mark, reason = of_others, "by the other columns"
+    else:
+        remedy = "--decimal point or --decimal comma" if column.source else "numbers, not strings"
+        raise ValueError(
+            f"{column.where(i)}, which is two different numbers with a decimal point and with a "
+            f"decimal comma; write it without thousands separators, or give {remedy}"
+        )
+    if not own.decimal or has_point != (mark == "."):
+        _note(column, f"{column.where(i)}, which {reason} is {column.numerals.by_mark[mark][i]:g}")
+    return replace(own, decimal=mark)
