@@ -9,7 +9,7 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
-from experiments.benchmarks import reference, tools, tricks, wide
+from experiments.benchmarks import reference, routes, tools, tricks, wide
 
 
 def main() -> None:
@@ -18,6 +18,7 @@ def main() -> None:
         "tricks": tricks.gains,
         **{part.__name__: part for part in reference.PARTS},
         **{part.__name__: part for part in tools.PARTS},
+        "routes": routes.routes,
         "wide": wide.wide,
         "tuning": wide.tuning_memory,
         "letters": lambda: wide.letters(args.letters),

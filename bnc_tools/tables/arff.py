@@ -199,6 +199,8 @@ def _quoted(value: str) -> str:
 
 def _unquote(word: str) -> str:
     def unescaped(match: re.Match[str]) -> str:
+        if match[1] and not int(match[1], 8):
+            raise ValueError("holds a NUL, which no text has")
         return chr(int(match[1], 8)) if match[1] else _ESCAPES.get(match[2], match[2])
 
     if word[:1] not in ("'", '"'):

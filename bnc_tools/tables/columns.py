@@ -1,8 +1,10 @@
 """A column as it was given, by a file or by a frame. Nothing here says what its cells mean."""
 
 import shlex
+from collections import defaultdict
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import count
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -36,6 +38,13 @@ class Source(NamedTuple):
     path: str
     dialect: Dialect  # as it was read
     lines: Ints  # of each row, the first and the last
+
+
+def distinct(cells: list[Any]) -> tuple[list[Any], Ints]:
+    """Each different cell once, and each cell's place among those."""
+    place = defaultdict[Any, int](count().__next__)
+    index = np.fromiter(map(place.__getitem__, cells), np.int64, len(cells))
+    return list(place), index
 
 
 @dataclass(frozen=True, eq=False)

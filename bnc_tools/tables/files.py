@@ -9,9 +9,9 @@ import json
 import re
 import sys
 from array import array
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection, Iterator
-from itertools import count, islice
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,8 +20,9 @@ import numpy as np
 from bnc_tools.notes import warn
 from bnc_tools.tables import arff, delimited, values
 from bnc_tools.tables.arrays import Ints
-from bnc_tools.tables.columns import Column, Declared, Dialect, Source
+from bnc_tools.tables.columns import Column, Declared, Dialect, Source, distinct
 
+_BETWEEN_CELLS = "\0"  # no file has it
 _NOT_TEXT = {
     b"PK\x03\x04": "a workbook (.xlsx, .ods) or a zip archive",
     b"\xd0\xcf\x11\xe0": "a workbook (.xls)",
@@ -126,8 +127,11 @@ def read(
 
     by_name = {(line, names[i]): cell for (line, i), cell in padded.items() if i < len(names)}
     table = Table(source, columns, names[:n_row_names], by_name)
-    is_filled = np.any([np.array(list(map(bool, items)))[index] for items, index in cells], axis=0)
-    n_rows = len(spans) - (0 if is_arff else int(is_filled[::-1].argmax()))
+    n_rows = len(spans)
+    while (
+        n_rows > 1 and not is_arff and not any(items[index[n_rows - 1]] for items, index in cells)
+    ):
+        n_rows -= 1
     if n_rows < len(spans):
         warn(f"{len(spans) - n_rows} empty row(s) after line {spans[n_rows - 1, 0]} are left out")
     return table.take(np.arange(n_rows))
@@ -180,19 +184,20 @@ def _by_column(
     rows: Iterator[delimited.Row], width: int
 ) -> tuple[Ints, list[tuple[list[str | None], Ints]], dict[tuple[int, int], str]]:
     """Each row's first and last line; each column's items and index, as `Column` has them; and the
-    padded cells. Only a few rows are held at a time, and a cell that repeats is held once."""
+    padded cells. A column's cells wait as joined text, which takes little memory."""
     padded = {}
     spans = array("q")
-    places = [defaultdict[str, int](count().__next__) for _ in range(width)]
-    indexes = [array("q") for _ in range(width)]
+    joined: list[list[str]] = [[] for _ in range(width)]
     while batch := list(islice(rows, 256)):
         spans.extend(line for row in batch for line in row[:2])
         for row in batch:
             if row.padded:
                 padded.update({(row.line, i): cell for i, cell in row.padded.items()})
         by_column = zip(*(row.cells for row in batch), strict=True)
-        for place, index, cells in zip(places, indexes, by_column, strict=True):
-            index.extend(map(place.__getitem__, cells))
-    items = [[cell or None for cell in place] for place in places]
-    columns = list(zip(items, map(np.asarray, indexes), strict=True))
+        for parts, cells in zip(joined, by_column, strict=True):
+            parts.append(_BETWEEN_CELLS.join(cells))
+    columns = [distinct(_BETWEEN_CELLS.join(parts).split(_BETWEEN_CELLS)) for parts in joined]
+    for items, _ in columns:
+        if "" in items:
+            items[items.index("")] = None
     return np.reshape(spans, (-1, 2)), columns, padded

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from bnc_tools.tables import values
 from bnc_tools.tables.arrays import Ints
-from bnc_tools.tables.columns import MAX_FEATURES, Column, Declared
+from bnc_tools.tables.columns import MAX_FEATURES, Column, Declared, distinct
 
 _FLOAT32 = ("float32", "float", "float[pyarrow]")  # in pandas and polars, and in Arrow
 
@@ -177,9 +177,10 @@ def _distinct(given: Any) -> tuple[list[object], Ints]:
         if hasattr(given, method):
             given = getattr(given, method)()
             break
-    keys = list(zip(map(type, given), given, strict=True))
+    if set(map(type, given)) <= {str, float, type(None)}:
+        return distinct(given)
     try:
-        place = {key: i for i, key in enumerate(dict.fromkeys(keys))}
+        keys, index = distinct(list(zip(map(type, given), given, strict=True)))
     except TypeError:  # a list or a dict in a cell
-        return list(given), np.arange(len(keys))
-    return [item for _, item in place], np.fromiter(map(place.get, keys), np.int64, len(keys))
+        return list(given), np.arange(len(given))
+    return [item for _, item in keys], index

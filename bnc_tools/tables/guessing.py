@@ -27,7 +27,6 @@ from bnc_tools.tables import numerals, schema, times, values
 from bnc_tools.tables.columns import Column
 from bnc_tools.tables.schema import Schema, Typed
 
-CODE = re.compile(r"0\d")  # such as 007, whose zeros a number would lose
 _FEW = 16  # distinct values, which serve as well as text
 _SAMPLE = 50  # distinct cells, of which one must be a date or a time before all are tried
 
@@ -96,11 +95,13 @@ def _infer(column: Column, in_use: set[str]) -> Schema:
         return Schema("levels", levels=[values.text(values.plain(x)) for x in column.levels])
     if column.declared in ("text", "codes"):
         return as_text
-    sizes = np.bincount(column.index) * [item is not None for item in column.items]
+    sizes = np.bincount(column.index)
+    unread = np.flatnonzero(np.isnan(column.numerals.by_mark["."])).tolist()
+    sizes[[i for i in unread if column.items[i] is None]] = 0
     is_mostly_rare = 2 * sizes[sizes <= 2].sum() > sizes.sum()
     serves_as_text = column.declared == "dates" and not is_mostly_rare
     if column.declared == "objects" and not is_mostly_rare:
-        n_strings = sizes[[isinstance(item, str | bytes) for item in column.items]].sum()
+        n_strings = sizes[[isinstance(item, (str, bytes)) for item in column.items]].sum()
         serves_as_text = 2 * n_strings > sizes.sum()
         as_text = replace(as_text, usual_gaps=False)  # NA is then a word like any other
     try:
@@ -152,8 +153,7 @@ def _as_numbers(column: Column, in_use: set[str], is_mostly_rare: bool) -> Schem
 
     # A few odd cells do not make text of many numbers. Among those, 08 is 8, but 01.08 is odd.
     sizes = np.bincount(column.index)
-    zeros = [i for i, item in enumerate(items) if type(item) is str and item[0] == "0"]
-    codes = [i for i in zeros if is_number[i] and CODE.match(items[i])]
+    codes = [i for i in column.numerals.codes if is_number[i]]
     units = Counter(unit for i, unit in column.numerals.units.items() if is_number[i])
     has_words = any(unit != "%" and not numerals.is_currency(unit) for unit in units)
     if has_words and not is_mostly_rare and (odd or len(schema.units(column, x)) > 1):

@@ -10,7 +10,6 @@ import sys
 import unicodedata
 from collections.abc import Sequence
 from contextlib import suppress
-from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -33,19 +32,21 @@ _DIGITS = {
     )
     for mark, other in (".,", ",.")
 }
-_PLAIN = re.compile(r"-?\d{1,99}(?:\.\d+)?", re.ASCII)
+_NOT_PLAIN = re.compile(r"\n(?!-?(?:0|[1-9][0-9]{0,99})(?:[.,][0-9]+)?$).*", re.MULTILINE)
+CODE = re.compile(r"0\d")  # such as 007, whose zeros a number would lose
 _AS_ASCII = {0x2212: ord("-")} | {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}
 
 
 class Numerals(NamedTuple):
     by_mark: dict[str, Floats]  # for each decimal mark, the number that each item would be, or NaN
     units: dict[int, str]  # by place, of the items that have one
+    codes: list[int]  # the places of those that start as a CODE does
 
 
 def read(items: Sequence[Any]) -> Numerals:
     """A frame's numbers, and a file's plain ones, are converted all at once.
 
-    >>> by_mark, units = read(["-$1,234.5", "7 %", 2, "1,23", "1.234", "(3 kg)", "nan", True])
+    >>> by_mark, units, _ = read(["-$1,234.5", "7 %", 2, "1,23", "1.234", "(3 kg)", "nan", True])
     >>> by_mark["."].tolist()
     [-1234.5, 7.0, 2.0, nan, 1.234, -3.0, nan, nan]
     >>> by_mark[","].tolist()
@@ -55,23 +56,34 @@ def read(items: Sequence[Any]) -> Numerals:
     """
     if set(map(type, items)) <= {float, int, type(None)}:
         with suppress(OverflowError):
-            return Numerals(dict.fromkeys(".,", np.array(items, dtype=float)), {})
-    is_plain = [type(item) is str and _PLAIN.fullmatch(item) is not None for item in items]
-    plain = list(compress(items, is_plain))
-    point, comma = np.full((2, len(items)), np.nan)
-    point[is_plain] = x = np.array(plain, dtype=float)
-    n_decimals = np.array([cell[::-1].find(".") for cell in plain])
-    has_thousands = (n_decimals == 3) & (abs(x) >= 1) & (abs(x) < 1000)  # as 1.234 may have
-    comma[is_plain] = np.where(
-        n_decimals < 0, x, np.where(has_thousands, (1000 * x).round(), np.nan)
-    )
-
+            return Numerals(dict.fromkeys(".,", np.array(items, dtype=float)), {}, [])
+    point, comma = _plain(items)
     units = {}
-    for i in np.flatnonzero(np.isnan(point)).tolist():
+    codes = []
+    for i in np.flatnonzero(np.isnan(point) & np.isnan(comma)).tolist():
         point[i], comma[i], unit = _one(items[i])
         if unit:
             units[i] = unit
-    return Numerals({".": point, ",": comma}, units)
+        if isinstance(items[i], str) and CODE.match(items[i]):
+            codes.append(i)
+    return Numerals({".": point, ",": comma}, units, codes)
+
+
+def _plain(items: Sequence[Any]) -> list[Floats]:
+    """By each decimal mark, the number of each cell that is just digits and at most one mark."""
+    lines = [item if type(item) is str and "\n" not in item else "" for item in items]
+    text = _NOT_PLAIN.sub("\nnan", "\n".join(["", *lines]))
+    x = np.fromstring(text.replace(",", "."), sep="\n")
+    characters = np.frombuffer(f"{text[1:]}\n".encode(), np.uint8)
+    ends = np.flatnonzero(characters == ord("\n"))
+    found = []
+    for other_mark in ",.":  # it can only separate thousands, as in 1.234
+        marks = np.flatnonzero(characters == ord(other_mark))
+        cells = ends.searchsorted(marks)
+        has_thousands = (ends[cells] - marks == 4) & (abs(x[cells]) >= 1) & (abs(x[cells]) < 1000)
+        found.append(x.copy())
+        found[-1][cells] = np.where(has_thousands, (1000 * x[cells]).round(), np.nan)
+    return found
 
 
 def _one(item: Any) -> tuple[float, float, str]:

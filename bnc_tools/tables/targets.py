@@ -20,7 +20,7 @@ def read_labels(
     cells = [cell for own in found for cell in own if cell and not schema.GAP_SIGN.fullmatch(cell)]
     cells += levels
     are_plain = all(
-        re.fullmatch(r"[-+.,\d]+", cell) and not guessing.CODE.match(cell) for cell in cells
+        re.fullmatch(r"[-+.,\d]+", cell) and not numerals.CODE.match(cell) for cell in cells
     )
     may_be_numbers = all(column.declared in ("untyped", "numbers") for column in columns)
     if (

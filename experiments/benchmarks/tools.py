@@ -16,18 +16,8 @@ from bnc_tools.tables import files, guessing
 from bnc_tools.tables.arrays import Ints
 from bnc_tools.tables.columns import Dialect
 from experiments.benchmarks import workloads
-from experiments.benchmarks.workloads import alone, by_the_paper, sample, seconds
+from experiments.benchmarks.workloads import alone, by_the_paper, sample, seconds, write_table
 from experiments.papers import data
-
-
-def _write_table(path: str, n_rows: int, decimals: int = 4) -> None:
-    """Of the 20 features, every other one is noisy numbers, the rest are text; 2% are gaps."""
-    rows, rng = sample(n_rows, 21), np.random.default_rng(0)
-    cells = np.array(["red", "green", "blue", "grey"], dtype=object)[rows]
-    cells[:, :-1:2] = (rows[:, :-1:2] + rng.normal(0, 0.3, (n_rows, 10))).round(decimals)
-    cells[:, :-1][rng.random((n_rows, 20)) < 0.02], cells[:, -1] = "", rows[:, -1]
-    header = ",".join([*(f"x{i}" for i in range(20)), "y"])
-    np.savetxt(path, cells, "%s", ",", header=header, comments="")
 
 
 def _read(path: str) -> None:
@@ -42,7 +32,7 @@ def reading() -> None:
 
     for decimals in (1, 4, 8):
         with tempfile.TemporaryDirectory() as folder:
-            _write_table(path := f"{folder}/t.csv", 100_000, decimals)
+            write_table(path := f"{folder}/t.csv", 100_000, decimals)
             ours, peer = (seconds(partial(read, path), 3) for read in (_read, pandas.read_csv))
             tracemalloc.start()
             _read(path)
@@ -56,7 +46,7 @@ def fit() -> None:
     times = []
     for n_rows in (10_000, 100_000):
         with tempfile.TemporaryDirectory() as folder:
-            _write_table(f"{folder}/t.csv", n_rows)
+            write_table(f"{folder}/t.csv", n_rows)
             words = ["fit", f"{folder}/t.csv", "--target", "y", "-o", f"{folder}/m.json"]
             run = alone(cli.main, words)
         times.append(run.seconds)
@@ -65,14 +55,24 @@ def fit() -> None:
 
 
 def durations() -> None:
-    """What a user waits for with the estimator's defaults."""
-    tables = {f"2,000 x {n}, 4 classes": sample(2000, n + 1) for n in (20, 100, 200)}
-    tables["20,000 x 16, 26 classes"] = np.roll(workloads.letters(), -1, axis=1)
-    for name, rows in tables.items():
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", UserWarning)  # that it may take minutes
-            elapsed = seconds(partial(BNClassifier().fit, rows[:, :-1], rows[:, -1]), 1)
-        print(f"A default fit, {name}: {elapsed:.1f} s")
+    """What a user waits for with the estimator's defaults, beside scikit-learn's boosting."""
+    from sklearn.datasets import make_classification
+    from sklearn.ensemble import HistGradientBoostingClassifier
+    from threadpoolctl import threadpool_limits
+
+    coded = {f"2,000 x {n}, 4 classes": sample(2000, n + 1) for n in (20, 100, 200)}
+    coded["20,000 x 16, 26 classes"] = np.roll(workloads.letters(), -1, axis=1)
+    tables = {name: (rows[:, :-1], rows[:, -1]) for name, rows in coded.items()}
+    for m in (2, 4):
+        own = make_classification(
+            2000, 200, n_informative=20, n_redundant=20, n_classes=m, random_state=0
+        )
+        tables[f"2,000 x 200 measurements, {m} classes"] = own
+    for name, table in tables.items():
+        with threadpool_limits(1):
+            models = BNClassifier(), HistGradientBoostingClassifier(random_state=0)
+            ours, peer = (seconds(partial(model.fit, *table), 2) for model in models)
+        print(f"A default fit / boosting, {name}: {ours / peer:.1f} ({ours:.1f} / {peer:.1f} s)")
 
 
 def tools() -> None:

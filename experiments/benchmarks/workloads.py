@@ -79,6 +79,16 @@ def towns(n_towns: int, n_classes: int) -> tuple[dict[str, Ints | list[str]], In
     return X | {"town": [f"town {k}" for k in town]}, y
 
 
+def write_table(path: str, n_rows: int, decimals: int = 4) -> None:
+    """Of the 20 features, every other one is noisy numbers, the rest are text; 2% are gaps."""
+    rows, rng = sample(n_rows, 21), np.random.default_rng(0)
+    cells = np.array(["red", "green", "blue", "grey"], dtype=object)[rows]
+    cells[:, :-1:2] = (rows[:, :-1:2] + rng.normal(0, 0.3, (n_rows, 10))).round(decimals)
+    cells[:, :-1][rng.random((n_rows, 20)) < 0.02], cells[:, -1] = "", rows[:, -1]
+    header = ",".join([*(f"x{i}" for i in range(20)), "y"])
+    np.savetxt(path, cells, "%s", ",", header=header, comments="")
+
+
 def training_codes(model: Model, X: object, y: Ints) -> Ints:
     """A rare value is unknown at prediction, but in the fit it had its column's last state."""
     with warnings.catch_warnings():

@@ -21,7 +21,7 @@ from test_properties import for_all
     ],
 )  # fmt: skip
 def test_a_number_and_its_unit(cell, number, unit):
-    by_mark, units = numerals.read([cell])
+    by_mark, units, _ = numerals.read([cell])
     assert (by_mark["."][0], units.get(0)) == (number, unit)
 
 
@@ -33,7 +33,7 @@ def test_a_code_or_a_bound_is_no_number(cell):
     assert all(math.isnan(x[0]) for x in numerals.read([cell]).by_mark.values())
 
 
-@for_all(st.from_regex(r"-?[0-9]{1,5}(\.[0-9]{1,4})?", fullmatch=True))
+@for_all(st.from_regex(r"-?[0-9]{1,5}([.,][0-9]{1,4})?", fullmatch=True))
 def test_a_plain_number_is_read_at_once_as_it_is_one_by_one(cell):
     at_once, one_by_one = (numerals.read([own]).by_mark for own in (cell, cell + " "))
     assert repr(at_once) == repr(one_by_one)
