@@ -5,6 +5,7 @@ lie there: by a tiny pseudocount, or by bisection to a *turn*, where the answer 
 the request moves.
 """
 
+import json
 import math
 from collections.abc import Callable
 from typing import NamedTuple
@@ -12,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bnc_ref import measures, search
-from bnc_tools.porting import protocol, tiny
+from bnc_tools.porting import ladders, protocol, tiny
 from bnc_tools.porting.draws import Draw
 
 
@@ -273,6 +274,44 @@ def close_raw_numbers(op, draw, number, ports):
             yield ({"op": op, "y_true": [0] * 200, "n_classes": 2, "k": 2, "seed": seed},)
 
 
+def integer_limits(op, draw, number, ports):
+    """Ever more columns of 16 states in one family, or a matrix of ever more rows."""
+    if op == "family_counts":
+        n = 1 + number % 20
+        graph = [[]] * (n - 1) + [list(range(n - 1)), []]
+        rows = [[15] * n + [0], [0] * n + [1]]
+        yield ({"op": op, "data": rows, "cardinalities": [16] * n + [2], "graph": graph},)
+    else:
+        confusion = np.ceil(2 ** (number / 4) * np.array([[9, 1], [2, 8]])).astype(int).tolist()
+        yield (protocol.request_for(op, {"confusion": confusion, "alpha": 2, "ordinal": True}),)
+
+
+def long_search(op, draw, number, ports):
+    """One code changes at a time, and the change stays unless the search then gains less often."""
+    n = 7 if op == "abc_miner" else 6
+    rows = draw.codes(3, (36, n))
+    fields = ladders.problem(rows, np.arange(36) % 3, pseudocount=1, max_parents=3, alphas=[2, 9])
+    fields |= {"ants": 1, "iterations": 34, "patience": 34, "seed": number}
+    request = json.loads(protocol.dumps(protocol.request_for(op, fields)))
+    sign = -1 if op == "abc_miner" else 1  # a colony's Q is better when higher
+    most = 0
+    for _ in range(20_000):
+        changed = with_one_code_changed(draw, request)
+        scores = [sign * step["score"] for step in ports.right(changed)["result"]["trace"]]
+        gains = np.sum(np.diff(np.minimum.accumulate(scores)) < -1e-9)
+        if gains > most:
+            yield (changed,)
+        if gains >= most:
+            request, most = changed, gains
+
+
+def with_one_code_changed(draw, request):
+    data = [list(row) for row in request["data"]]
+    column = draw.below(len(data[0]))
+    draw.pick(*data)[column] = draw.below(request["cardinalities"][column])
+    return request | {"data": data}
+
+
 KINDS = {
     kind.__name__.replace("_", " "): kind
     for kind in (
@@ -294,5 +333,7 @@ KINDS = {
         widest_ranges,
         close_weights,
         close_raw_numbers,
+        integer_limits,
+        long_search,
     )
 }

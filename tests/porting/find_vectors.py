@@ -31,6 +31,7 @@ from tests.porting import candidates, planted
 FILE = planted.ROOT / "bnc_tools" / "vectors.json"
 CLASS_COUNTS = (2, 3, 4, 5, 9)
 START_COUNTS = (2, 3, 4)
+KEPT_WHOLE = ("widest ranges", "long search")  # a smaller case would catch fewer mistakes
 
 
 def vectors():
@@ -79,13 +80,18 @@ def known():
 # Section 10
 
 
+def is_past_64_bits(how):
+    """For such a number, many a reader of JSON would refuse the whole file."""
+    return "infinite" in how or "2^64" in how
+
+
 def kinds_of_validity():
     """The cases of each kind: one change to one field at one depth, in any operation and place.
     For each operation, each field's wrong types are a kind too, and so are its wrong values."""
     kinds = defaultdict(list)
     for op in protocol.ALL_OPERATIONS:
         for change in validity.changes(op):
-            if "infinite" in change.how:  # many a reader of JSON would refuse the whole file
+            if is_past_64_bits(change.how):
                 continue
             case = change.case(op)
             depth = change.where.count("[")
@@ -158,7 +164,7 @@ def add_winners(right, is_off_the_edge, count):
             q for q in near_misses[-20:] if f"of-{q['cardinalities'][-1]}-" in str(wanted)
         ]
         if near_misses and draw.chance(0.7):
-            request = with_one_code_changed(draw, draw.pick(*near_misses))
+            request = candidates.with_one_code_changed(draw, draw.pick(*near_misses))
         else:
             request = tiny.request("algorithm_1", draw, most_rows=70, most_features=4)
             starts = [*request["starts"], [[] for _ in request["cardinalities"]]]
@@ -176,13 +182,6 @@ def add_winners(right, is_off_the_edge, count):
                 wanted.remove(name)
                 print(f"{name}: candidate {number}", flush=True)
     return wanted
-
-
-def with_one_code_changed(draw, request):
-    data = [list(row) for row in request["data"]]
-    column = draw.below(len(data[0]))
-    draw.pick(*data)[column] = draw.below(request["cardinalities"][column])
-    return request | {"data": data}
 
 
 # Misreadings
@@ -207,13 +206,13 @@ def vector_for(patch, op, wrong, right, is_off_the_edge, count):
             return case.id
 
     if is_of_validity:
-        tried = [(c.request,) for c in validity.small_cases(op) if "infinite" not in c.id]
+        tried = [(c.request,) for c in validity.small_cases(op) if not is_past_64_bits(c.id)]
     else:
         tried = candidates.of_kind(kind, op, candidates.Ports(right, wrong), count)
     for requests in tried:
         if not any(map(is_caught, requests)):
             continue
-        if len(requests) == 1 and not is_of_validity and kind != "widest ranges":
+        if len(requests) == 1 and not is_of_validity and kind not in KEPT_WHOLE:
             least = smallest(requests[0], lambda q: "result" in right(q) and is_caught(q))
             requests = [least] if is_off_the_edge(least) else requests
         if all(map(is_off_the_edge, requests)):
