@@ -3,9 +3,13 @@
 The sizes pass the thresholds of a machine word, a buffer or a lazy cap, which a swarm seldom
 reaches. Each problem is built so that its answer depends on what lies past the threshold. The
 informative columns are last.
+
+An integer of b bits has two limits: 2^(b-1) if it has a sign, and 2^b if it has none. A port that
+tests for the wrong one errs only between them. So there are rungs below, between and above.
 """
 
 from collections.abc import Callable, Collection, Iterable, Iterator
+from functools import partial
 from itertools import pairwise, product
 from typing import Any, NamedTuple
 
@@ -15,7 +19,7 @@ from bnc_ref import search
 from bnc_tools.porting import sizes
 from bnc_tools.porting.cases import Case, generated
 from bnc_tools.porting.draws import ArrayShape
-from bnc_tools.porting.protocol import Ints, Json, Op, request_for
+from bnc_tools.porting.protocol import CLIMBS, Ints, Json, Op, request_for
 
 Below = Callable[[int, ArrayShape], Ints]  # (n, shape): random whole numbers below n
 
@@ -185,7 +189,7 @@ def _states(size: int, draw: Below) -> Json:
 
 def _folds(size: int, draw: Below) -> Json:
     """Leave one out."""
-    return _with_canaries(_chain(size, 3, draw), np.arange(size), max_parents=0)
+    return _with_canaries(_chain(size, 3, draw), np.arange(size), max_parents=0, k=size)
 
 
 def _one_hot(size: int) -> tuple[Ints, Ints]:
@@ -352,8 +356,103 @@ def _near_tie(size: int, draw: Below) -> Json:
     return problem(data, np.array([0, 0, 0, 1, 1, 1, 0, 1]), **fields)
 
 
+def _balanced(size: int, draw: Below, measure: str, m: int = 2) -> Json:
+    """The m classes are equally large and well predicted, so products of counts are large."""
+    y = np.arange(size) % m
+    x = _noisy(y, m, draw)
+    proba = np.eye(m, dtype=int)[x]
+    folds = np.arange(size) // m % 2
+    return problem(np.column_stack([x, y]), folds, measure=measure, proba=proba, max_parents=1)
+
+
+def _total(size: int, draw: Below, m: int) -> Json:
+    """The cells of a matrix of m classes add up to about `size`, and most of that is correct."""
+    shares = 1 + draw(9, (m, m)) + 30 * np.eye(m)
+    confusion = np.ceil(size * shares / shares.sum()).astype(np.int64)
+    return {"confusion": confusion, "alpha": 2, "ordinal": True}
+
+
+def _full_cells(size: int, draw: Below) -> Json:
+    """Each cell is near 2^53, the most that a check may hold. So 1,024 of them add up to 2^63."""
+    return {"confusion": 2**53 - draw(2**51, (size, size)), "alpha": 2, "ordinal": True}
+
+
+def _corners(*widths: int) -> Ints:
+    """Return states of columns with these many bits. The first has every bit set, and the last has
+    none. Each of the others differs from the first in the highest or lowest bit of one column."""
+    full = 2 ** np.array(widths) - 1
+    return np.vstack(
+        [full, full - np.diag(full // 2 + 1), full - np.eye(len(full), dtype=int), 0 * full]
+    )
+
+
+def _key(size: int, draw: Below, n_parents: int = 3) -> Json:
+    """A family's states fill `size` bits, of which the child and the class have one each.
+
+    The child copies the class, but inverts it where its other parents have every bit set. So that
+    state must not be lost, nor taken for another. The two folds are numbered like the first parent.
+    """
+    widths = [(size - 2 + i) // n_parents for i in range(n_parents)]
+    corners = _corners(*widths)
+    rows = [[*state, y ^ (i == 0), y] for i, state in enumerate(corners) for y in (0, 1, 1)]
+    folds = np.repeat(corners[:2, 0] % 10**9, len(rows))
+    c = n_parents + 1
+    roots = [[c]] * n_parents
+    graph, start = ([*roots, [*range(k), c], []] for k in (n_parents, n_parents - 1))
+    return problem(np.array(rows * 2), folds, graph=graph, start=start, max_parents=3)
+
+
+def _code(size: int, draw: Below) -> Json:
+    """One feature's codes and the fold numbers fill `size` bits. The feature's cardinality times
+    the pseudocount is 2^(size + 3)."""
+    return _key(size + 2, draw, n_parents=1) | {"pseudocount": 8}
+
+
+def _pair_key(size: int, draw: Below) -> Json:
+    """The joint states of two features and the class fill `size` bits."""
+    width = min(29, size // 2 - 1)
+    data = _corners(width, width, size - 2 * width)
+    return problem(data, np.arange(len(data)), max_parents=1)
+
+
+def _limit(size: int, draw: Below) -> Json:
+    """`max_parents` has `size` bits. All but the highest are 0, so a narrower integer holds 0."""
+    return problem(_chain(12, 3, draw), np.arange(12) % 2, max_parents=2 ** (size - 1))
+
+
+def _whole_number(size: int, draw: Below) -> Json:
+    """Alpha and some scores are written as a whole number of `size` bits. It has few digits other
+    than 0, so a double holds it and prints it exactly."""
+    number = int(float(f"{0.75 * 2**size:.2g}"))
+    data = _chain(12, 3, draw)
+    proba = [[number * level // 4 for level in row] for row in draw(5, (12, 3)).tolist()]
+    fields = {"confusion": [[3, 1], [0, 2]], "alpha": number, "alphas": [number], "proba": proba}
+    return problem(data, np.arange(12) % 2, measure="im_alpha", max_parents=1, **fields)
+
+
+def _doubling(low: int, high: int, power: int) -> tuple[int, ...]:
+    """Return rising sizes, so close that this power of the size at most doubles from each to the
+    next. Then no product of that many counts can pass both limits of an integer in one step."""
+    count = int(power * np.log2(high / low)) + 2
+    return tuple(round(size) for size in np.geomspace(low, high, count).tolist())
+
+
+def _around(*limits: int) -> tuple[int, ...]:
+    """Return the widths of key near these limits. A port's own key may lack the node and the class,
+    or have the fold too."""
+    return tuple(limit + more for limit in limits for more in range(-2, 4))
+
+
+# Products of two counts pass 32 bits within these numbers of rows, and products of four pass 64.
+_FOR_SQUARES = (5, *_doubling(60_001, 165_001, power=2))
+_FOR_FOURTH_POWERS = (5, *_doubling(201, 551, power=4), *_doubling(60_001, 165_001, power=4))
+_FOR_MATRICES = _doubling(100, 2**53, power=4)
+
+_MEASURES: tuple[Op, ...] = ("measures", "class_measures")
+_BY_A_MEASURE: tuple[Op, ...] = ("hill_climb", "scores", "abc_miner")
 _CV: tuple[Op, ...] = ("cv_confusion", "hill_climb")
 _ALL: tuple[Op, ...] = ("family_counts", "posterior", *_CV)
+_BY_A_GRAPH: tuple[Op, ...] = (*_ALL, "algorithm_1", "scores")
 LADDERS = [
     Ladder("rows", _rows, (5, 17, 65, 257, 1025, 4097, 16_385, 65_537), (*_ALL, "auc")),
     Ladder(
@@ -364,31 +463,88 @@ LADDERS = [
     ),
     Ladder("rows in a cell", _cell, (5, 257, 1025, 4097, 65_537), (*_ALL, "confusion_matrix")),
     Ladder("rows in a cell", _cell, (5, 257, 4097, 65_537), ("scores",)),
-    Ladder("rows in a cell", _crowded, (5, 8193, 114_689), _CV),
-    Ladder("variables", _variables, (5, 11, 19, 35, 69, 261), _ALL),
-    Ladder("variables", _variables, (5, 11, 35, 69), ("neighbors", "algorithm_1", "scores", "tan")),
-    Ladder("variables", _variables, (5, 11, 19, 35), ("abc_miner",)),
-    Ladder("classes", _classes, (3, 9, 17, 65, 257), (*_ALL, "confusion_matrix", "scores")),
-    Ladder("classes", _classes, (3, 17, 65, 257), ("measures", "class_measures")),
+    Ladder("rows in a cell", _crowded, (5, 169, 8193, 43_689, 114_689), _CV),
+    Ladder("rows in a cell", _crowded, (5, 169, 43_689), ("family_counts", "posterior")),
+    Ladder("rows in a cell", _crowded, (5, 60_001, 84_001, 114_689), ("tan",)),
+    Ladder("variables", _variables, (5, 11, 19, 32, 33, 35, 64, 65, 69, 131, 261), _ALL),
+    Ladder("variables", _variables, (5, 11, 32, 35, 64, 69), ("neighbors", "algorithm_1")),
+    Ladder("variables", _variables, (5, 11, 33, 35, 65, 69), ("scores", "tan")),
+    Ladder("variables", _variables, (5, 11, 19, 33, 35, 65, 69), ("abc_miner",)),
+    Ladder(
+        "classes",
+        _classes,
+        (3, 9, 16, 17, 32, 64, 65, 255, 257),
+        (*_ALL, "confusion_matrix", "scores"),
+    ),
+    Ladder("classes", _classes, (3, 17, 65, 255, 257), _MEASURES),
+    Ladder("classes of full cells", _full_cells, (3, 17, 40, 50), _MEASURES),
     Ladder("classes", _classes, (3, 17, 65), ("auc",)),
-    Ladder("classes", _grid, (3, 17, 41), ("algorithm_1",)),
-    Ladder("states", _states, (3, 17, 257, 4097, 65_537), _ALL),
+    Ladder("classes", _grid, (3, 17, 40, 41), ("algorithm_1",)),
+    Ladder("states", _states, (3, 17, 255, 257, 4097, 32_769, 65_537), _ALL),
     Ladder("states", _states, (3, 257, 4097), ("scores", "tan")),
-    Ladder("folds", _folds, (5, 17, 65, 257), (*_CV, "scores")),
+    Ladder("folds", _folds, (5, 17, 32, 64, 65, 255, 257), (*_CV, "scores")),
     Ladder("folds", _folds, (257, 1025), ("cv_confusion",)),
-    Ladder("parents", _class_parents, (3, 9, 19, 35, 69), (*_ALL, "scores")),
-    Ladder("parents", _class_parents, (69, 261), ("family_counts", "posterior", "cv_confusion")),
+    Ladder("folds", _folds, (5, 255, 257, 65_535, 65_537), ("stratified_folds",)),
+    Ladder("parents", _class_parents, (3, 9, 19, 31, 32, 35, 63, 64, 69), (*_ALL, "scores")),
+    Ladder(
+        "parents", _class_parents, (69, 131, 261), ("family_counts", "posterior", "cv_confusion")
+    ),
     Ladder("parents", _bad_first_parent, (3, 9, 35, 69), ("hill_climb",)),
     Ladder("parents", _feature_parents, (5, 9, 35, 69), _ALL),
     Ladder("factors", _factors, (5, 35, 133, 301), ("posterior", *_CV, "scores")),
     Ladder("factors", _factors, (301, 1031), ("posterior", "cv_confusion")),
-    Ladder("zero factors", _zeros, (5, 35, 257), ("posterior", *_CV)),
-    Ladder("candidates", _candidates, (12, 306, 1122, 4556, 66_306), ("hill_climb",)),
+    Ladder("zero factors", _zeros, (5, 35, 131, 257), ("posterior", *_CV)),
+    Ladder("candidates", _candidates, (12, 306, 1122, 4556, 33_306, 66_306), ("hill_climb",)),
     Ladder("candidates", _families, (16, 1024, 7396), ("hill_climb",)),
     Ladder("steps", _steps, (3, 17, 35, 131), ("hill_climb",)),
+    Ladder("steps", _steps, (3, 17, 35), ("algorithm_1",)),
     Ladder("steps", _zeros_taken_back, (3, 35, 67), ("hill_climb",)),
     Ladder("reversals", _reversals, (3, 9, 27), ("hill_climb",)),
     Ladder("alphas", _alphas, (3, 9, 35, 67), ("algorithm_1",)),
     Ladder("starts", _starts, (3, 9, 35, 67), ("algorithm_1",)),
     Ladder("digits in a near tie", _near_tie, (1, 3, 7), (*_CV, "scores")),
+    Ladder(
+        "bits in a code",
+        _code,
+        (3, 7, 8, 9, 15, 16, 17, 27, 28, 29),
+        (*_BY_A_GRAPH, "tan", "abc_miner"),
+    ),
+    Ladder("bits in max_parents", _limit, (3, 7, 8, 9, 16, 17), CLIMBS),
+    Ladder("bits in a key", _key, (8, *_around(16, 32, 64)), _BY_A_GRAPH),
+    Ladder(
+        "bits in a key", _pair_key, (8, 15, 16, 17, 31, 32, 33, 63, 64, 65), ("tan", "abc_miner")
+    ),
+    Ladder(
+        "bits in a whole number",
+        _whole_number,
+        (8, 31, 32, 33, 63, 64, 65),
+        ("measures", "auc", "algorithm_1", *_BY_A_MEASURE),
+    ),
+    Ladder("rows in a matrix of 2 classes", partial(_total, m=2), _FOR_MATRICES, _MEASURES),
+    Ladder("rows in a matrix of 3 classes", partial(_total, m=3), _FOR_MATRICES, _MEASURES),
+    Ladder("rows under mcc", partial(_balanced, measure="mcc"), _FOR_FOURTH_POWERS, _BY_A_MEASURE),
+    Ladder(
+        "rows of 9 classes under mcc",
+        partial(_balanced, measure="mcc", m=9),
+        (19, 255, 65_535, 83_001),
+        ("hill_climb",),
+    ),
+    Ladder(
+        "rows under f_of_means",
+        partial(_balanced, measure="f_of_means"),
+        _FOR_FOURTH_POWERS,
+        ("hill_climb",),
+    ),
+    Ladder(
+        "rows of 2 classes",
+        partial(_balanced, measure="im"),
+        _FOR_SQUARES,
+        ("auc", "algorithm_1", *_BY_A_MEASURE),
+    ),
+    *(
+        Ladder(
+            f"rows under {name}", partial(_balanced, measure=name), _FOR_SQUARES, ("hill_climb",)
+        )
+        for name in ("mean_f", "jaccard", "sensitivity_specificity")
+    ),
 ]

@@ -189,6 +189,7 @@ def _at_the_bounds(op: Op, place: Place, value: float) -> Iterator[Change]:
     if high < math.inf:
         yield _put(place, high + step, "above its greatest")
         yield _put(place, value + 2**32, "2^32 more")  # a narrow integer would wrap to the value
+        yield _put(place, value + 2**64, "2^64 more")
         is_large = high > 100 and place[0] not in ("seed", "pseudocount")  # see _at_large_bounds
         if not is_large:
             yield _put(place, high, "at its greatest")

@@ -26,6 +26,7 @@ SETS = {
     "right-rust": Set(planted.rust_port, {"port.rs": None}),
     "blind3": Set(planted.plain_port, planted.patches("blind3"), sizes="small"),
     "sizes": Set(planted.fast_port, planted.patches("sizes")),
+    "integers": Set(planted.fast_port, planted.patches("integers")),
     "tuned": Set(planted.rust_port, planted.patches("tuned")),
     "blind1": Set(planted.rust_port, planted.patches("blind1")),
     "blind2": Set(planted.rust_port, planted.patches("blind2")),

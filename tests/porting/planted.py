@@ -7,6 +7,7 @@ rules    misreadings of the specification. Each names its section, its rule, som
          it changes, and a vector of each. `Among` names a kind of request in candidates.py
 lines    misreadings of section 9 that no vector can hold. Each names the line that catches it
 sizes    mistakes that show only at real sizes. Most name the rung that must catch them
+integers numbers held in an integer that is too narrow, or has a sign. Each names its rung
 tuned    mistakes of a tuned port that no one size brings out
 blind1, blind2   what a model planted in port.rs without sight of the checker. Each passed the
          vectors of that time, and gave a wrong answer on the data that it names

@@ -184,7 +184,7 @@ def test_each_kind_of_invalid_request_is_a_vector():
 
 @pytest.mark.parametrize("op", protocol.ALL_OPERATIONS)
 def test_each_wrong_type_and_each_number_past_a_bound_is_refused_at_every_place(op):
-    wrong = ("missing", "as a", "as null", "in a list", "infinite", "below", "above", "2^32")
+    wrong = ("missing", "as a", "as null", "in a list", "infinite", "below", "above", "2^")
     nullable = {"max_parents", "alphas"} if op in protocol.CLIMBS else set()
     places = set()
     for change in validity.changes(op):
@@ -222,6 +222,17 @@ def test_a_wrong_result_for_an_odd_but_valid_request_gets_a_report(op, oddity, m
 
     with pytest.raises(AssertionError, match=rf"disagrees on {op}(.|\n)*{oddity}"):
         check_port(port, ops=[op], random=10, sizes="small")
+
+
+def test_a_port_whose_whole_numbers_wrap_at_64_bits_fails():
+    def wrapped(digits):
+        return (int(digits) + 2**63) % 2**64 - 2**63
+
+    def port(request):
+        return oracle.draft(json.loads(json.dumps(request), parse_int=wrapped))
+
+    with pytest.raises(AssertionError, match=r"section 10(.|\n)*2\^64 more"):
+        check_port(port, ops=["confusion_matrix"], random=1, sizes="small")
 
 
 def test_an_infinite_number_travels_as_json_and_its_failure_replays(tmp_path):
