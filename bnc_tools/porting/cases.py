@@ -28,7 +28,7 @@ class Case:
 
 
 class Round(NamedTuple):
-    """Related cases, which are made only when their turn comes."""
+    """A round is a group of related cases, which are made only when their turn comes."""
 
     op: Op
     work: float
@@ -36,14 +36,15 @@ class Round(NamedTuple):
 
 
 def generated(name: str, request: Json) -> Case:
-    """With the fast scorer's result. It is confirmed before it is held against a port."""
+    """Make a case of a request, with the fast scorer's result. That result is confirmed before it
+    is held against a port."""
     began = time.perf_counter()
     expected = oracle.draft(request).get("result")
     return Case(name, request, expected, seconds=time.perf_counter() - began)
 
 
 def published(name: str) -> str:
-    """vectors.json or schema.json."""
+    """Return the text of vectors.json or schema.json."""
     return (resources.files("bnc_tools") / name).read_text("utf-8")
 
 
@@ -65,6 +66,6 @@ def vectors(ops: Iterable[Op]) -> list[Case]:
 
 
 def without_vectors(op: Op, some: Iterable[Case]) -> Iterator[Case]:
-    """Those of an operation's cases that have not been asked as vectors."""
+    """Yield those of an operation's cases that have not been asked as vectors."""
     asked = {protocol.dumps(case.request) for case in vectors([op])}
     return (case for case in some if protocol.dumps(case.request) not in asked)

@@ -1,4 +1,4 @@
-"""Hold a port to the reference: small cases first, then the user's data, then real sizes."""
+"""This module holds a port to the reference: on small cases, the user's data, and real sizes."""
 
 import math
 import os
@@ -114,7 +114,7 @@ class PortError(AssertionError):
 
 
 class _Check:
-    """The stages. Each adds to the report, and raises a `PortError` at the first failure."""
+    """This runs the stages. Each adds to the report, and the first failure raises a `PortError`."""
 
     def __init__(self, port: Port, seed: int, sizes: str, own: CodedTable | None) -> None:
         self.port = port
@@ -159,7 +159,8 @@ class _Check:
             self._stage().each(at_bounds, self.report)
 
     def go_on(self, random: int, minutes: float) -> None:
-        """Each further seed gets a fresh process, and the cases that `seed=` would give it."""
+        """Check further seeds until the minutes are over. Each seed gets a fresh process, and the
+        cases that `seed=` would give it."""
         until = time.monotonic() + 60 * minutes
         first = 10**6 * (abs(self.seed) + 1)  # so that the hunts of two seeds never meet
         while time.monotonic() < until:
@@ -170,7 +171,8 @@ class _Check:
             self._swarms(until)
 
     def replay(self, path: str) -> None:
-        """The last request is the one that failed. The others are there to set the scene."""
+        """Send the requests of a saved failure. The last one failed, and the others set the
+        scene."""
         requests = replays.load(path)
         last = requests[-1]
         case = cases.generated(path, last)
@@ -189,7 +191,7 @@ class _Check:
             self.report.unchecked.append(f"more than a refusal, as the request is invalid: {cause}")
 
     def _optional(self) -> list[Op]:
-        """The optional operations that the port has. A port that has never heard of one may
+        """Return the optional operations that the port has. A port that has never heard of one may
         answer in any way, so only a result counts."""
         found: list[Op] = []
         for op in protocol.OPTIONAL:
@@ -205,7 +207,7 @@ class _Check:
         return found
 
     def _vectors(self, ops: list[Op]) -> None:
-        """All are tried, since the pattern of those that fail is a good hint."""
+        """Ask every vector, even after one fails, since the pattern of failures is a good hint."""
         outcomes = []
         failures: list[tuple[Judgement, list[Json]]] = []
         for case in cases.vectors(ops):
@@ -243,7 +245,7 @@ class _Check:
                 self._ask_tiny(tiny.cases(op, count, self.seed))
 
     def _ask_tiny(self, tiny_cases: Iterable[Case]) -> None:
-        """They are too many for the report to measure each, and set no record of size."""
+        """Ask the tiny cases. They set no record of size, so the report does not measure them."""
         for case in tiny_cases:
             history = list(self.port.asked)
             outcome = compare.literally(compare.attempt(self.port, case))

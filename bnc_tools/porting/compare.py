@@ -1,4 +1,4 @@
-"""A port's reply beside the reference's: whether they agree."""
+"""This module judges whether a port's reply agrees with the reference's."""
 
 from dataclasses import dataclass, replace
 from typing import Any, Literal, TypeAlias
@@ -29,7 +29,7 @@ class Judgement:
 
     @property
     def by_rounding(self) -> bool:
-        """Whether it would agree, if numbers were compared to four decimals."""
+        """Tell whether the port's result would agree if it were compared to four decimals."""
         return bool(self.result) and not difference(self.case.expected, self.result, 1e-4)
 
 
@@ -56,7 +56,7 @@ def attempt(port: Port, case: Case) -> Judgement:
 
 
 def kinds_of(reply: object) -> list[str]:
-    """A well-formed reply is of just one kind."""
+    """Return the kinds that a reply is of, such as "result". A well-formed one has just one."""
     return [k for k in _KINDS if isinstance(reply, dict) and reply.get(k) not in (None, False)]
 
 
@@ -69,8 +69,8 @@ def judge(case: Case, result: Any) -> Judgement:
 
 
 def literally(outcome: Judgement) -> Judgement:
-    """A disagreement on a generated case stands only off the edge of every tolerance, and only
-    against the literal code's answer."""
+    """Judge a disagreement on a generated case again. It stands only off the edge of every
+    tolerance, and only against the literal code's answer."""
     case = outcome.case
     if outcome.verdict != "disagrees" or case.expected is None:
         return outcome
@@ -86,7 +86,7 @@ def literally(outcome: Judgement) -> Judgement:
 
 
 def difference(expected: Any, got: Any, tolerance: float, path: str = "result") -> str | None:
-    """The first place at which two results differ."""
+    """Describe the first place at which two results differ, or return None if they agree."""
     if isinstance(expected, dict) and isinstance(got, dict):
         if missing := [key for key in expected if key not in got]:
             return f"{path}.{missing[0]} is missing"

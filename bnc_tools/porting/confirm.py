@@ -1,4 +1,4 @@
-"""Try a failure again in fresh processes, before anything is said about its cause."""
+"""A failure is tried again in fresh processes, before anything is said about its cause."""
 
 import time
 from collections.abc import Callable
@@ -25,7 +25,8 @@ class Finding(NamedTuple):
 
 
 def confirm(port: Port, failure: Judgement, history: list[Json]) -> Finding:
-    """`history` is what the failing process had been asked before."""
+    """Ask a failing case again, to tell whether it is wrong alone, depends on earlier requests or
+    is not repeatable. `history` is what the failing process had been asked before."""
 
     def fails(earlier: list[Json]) -> bool:
         start_afresh(port, failure.case.op)
@@ -56,7 +57,8 @@ def confirm(port: Port, failure: Judgement, history: list[Json]) -> Finding:
 
 
 def start_afresh(port: Port, op: Op) -> None:
-    """A function cannot be started again. Other requests at least displace its latest ones."""
+    """Make the port forget its earlier requests. A function cannot be started again, so it is sent
+    other requests, which at least displace its latest ones."""
     port.close()
     if isinstance(port, Function):
         for case in cases.vectors([op]):
@@ -72,7 +74,8 @@ def _tries(fails: Callable[[], bool]) -> list[bool]:
 
 
 def _shortest(history: list[Json], fails: Callable[[list[Json]], bool]) -> list[Json] | None:
-    """Go back ever further until the failure returns. Then leave out what is not needed."""
+    """Find a short list of earlier requests after which the failure returns. Go back ever further
+    in the history until it does, and then leave out what is not needed."""
     kept: list[Json] = []
     while len(kept) < len(history):
         kept = history[-max(1, 4 * len(kept)) :]
@@ -92,7 +95,7 @@ def _shortest(history: list[Json], fails: Callable[[list[Json]], bool]) -> list[
 
 
 def _changed_fields(before: Json, request: Json) -> str | None:
-    """The fields in which two requests differ, if they are near enough to be worth naming."""
+    """Name the fields in which two requests differ, if they are few enough to be worth naming."""
     if before.keys() != request.keys():
         return None
     changed = [k for k in request if protocol.dumps(before[k]) != protocol.dumps(request[k])]

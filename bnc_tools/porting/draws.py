@@ -1,4 +1,5 @@
-"""Random tables, graphs and settings. They come from raw bits, which every numpy draws alike."""
+"""This module draws random tables, graphs and settings from raw bits, which every numpy draws
+alike."""
 
 import zlib
 from typing import Literal, NamedTuple, TypeAlias, TypeVar
@@ -17,7 +18,7 @@ _Option = TypeVar("_Option")
 
 
 class Draw:
-    """A stream of random choices, which depends on its name alone."""
+    """A draw is a stream of random choices, which depends on its name alone."""
 
     def __init__(self, name: str) -> None:
         self.bits = np.random.PCG64([zlib.crc32(name.encode()), *name.encode()])
@@ -29,14 +30,14 @@ class Draw:
         return (self.bits.random_raw() >> 11) / 2**53
 
     def codes(self, n: int | Ints, shape: ArrayShape, skew: float = 1) -> Ints:
-        """Whole numbers below n. A skew above 1 makes the low ones more common."""
+        """Draw whole numbers below n. A skew above 1 makes the low ones more common."""
         return (self.uniforms(shape) ** skew * n).astype(np.int64)
 
     def below(self, n: int) -> int:
         return int(self.uniform() * n)
 
     def size(self, low: int, high: int) -> int:
-        """From low to high, with every order of magnitude equally likely."""
+        """Draw a whole number from low to high, with every order of magnitude equally likely."""
         return min(high, int(low * ((high + 1) / low) ** self.uniform()))
 
     def chance(self, probability: float) -> bool:
@@ -55,7 +56,7 @@ class CodedTable(NamedTuple):
 
 
 def table(draw: Draw, shape: Shape, style: Style) -> CodedTable:
-    """Rows from a random network. Each quirk of real tables is in some, and left out of most."""
+    """Draw a table from a random network. Each quirk of real tables is in some, and not in most."""
     n_rows = shape.rows
     n = shape.variables
     small = style == "small"
@@ -98,7 +99,8 @@ def table(draw: Draw, shape: Shape, style: Style) -> CodedTable:
 
 
 def _from_network(draw: Draw, n_rows: int, r: list[int], style: Style) -> Ints:
-    """A node takes the favourite code of its parents' state, or one beside that, or any code."""
+    """Draw rows in which a node takes the favourite code of its parents' state, or one beside that,
+    or any code."""
     n = len(r)
     order = draw.order(n - 1).tolist()
     order.insert(0 if style == "rugged" else draw.pick(0, 0, draw.below(n)), n - 1)
@@ -132,7 +134,7 @@ def _from_network(draw: Draw, n_rows: int, r: list[int], style: Style) -> Ints:
 
 
 def graph(draw: Draw, n: int, style: Style) -> GraphLists:
-    """One of the usual starts, or a random graph with its parents in any order."""
+    """Draw one of the usual starts, or a random graph with its parents in any order."""
     if draw.chance(0.4):
         is_empty = draw.chance(0.7 if style == "rugged" else 0.3)
         return as_lists(search.empty_graph(n) if is_empty else search.naive_bayes(n))
@@ -154,7 +156,7 @@ def graph(draw: Draw, n: int, style: Style) -> GraphLists:
 
 
 def folds(draw: Draw, y: Ints, style: Style) -> Ints:
-    """Even or uneven, shuffled or in blocks, and numbered in any way."""
+    """Draw folds that are even or uneven, shuffled or in blocks, and numbered in any way."""
     n_rows = len(y)
     small = style == "small"
     most = min(n_rows, 4 if small else draw.pick(5, 5, 12, 12, 300))
@@ -183,7 +185,7 @@ def alpha(draw: Draw) -> float:
 
 
 def fields(draw: Draw, table: CodedTable, shape: Shape, style: Style) -> Json:
-    """The fields of every operation, around this table."""
+    """Draw the fields of every operation that can use this table."""
     data = table.data
     r = table.cardinalities
     n_rows, n = data.shape
@@ -223,7 +225,7 @@ def fields(draw: Draw, table: CodedTable, shape: Shape, style: Style) -> Json:
 
 
 def labels_and_matrix(draw: Draw, y: Ints, m: int) -> Json:
-    """The fields of the operations that read no table."""
+    """Draw the fields of the operations that read no table."""
     y_true = np.append(y, [0, m - 1])  # two classes always occur
     n_rows = len(y_true)
     right = draw.uniforms(n_rows) < draw.pick(0, 0.5, 0.99)
@@ -240,7 +242,8 @@ def labels_and_matrix(draw: Draw, y: Ints, m: int) -> Json:
 
 
 def _scores(draw: Draw, y: Ints, m: int) -> Floats:
-    """For AUC: a few levels with many ties, any numbers, or posteriors that crowd at 0 and 1."""
+    """Draw scores for AUC. They have a few levels with many ties, or are any numbers, or are
+    posteriors that crowd at 0 and 1."""
     is_true = y[:, None] == np.arange(m)
     if draw.chance(0.5):
         levels = draw.pick(2, 5, 1000, 2**40)

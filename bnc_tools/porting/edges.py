@@ -1,5 +1,5 @@
-"""Whether an answer hangs on rounding. Section 1 of the specification allows either outcome of a
-comparison that lies on the edge of a tolerance."""
+"""This module tells whether an answer hangs on rounding. Section 1 of the specification allows
+either outcome of a comparison that lies on the edge of a tolerance."""
 
 from collections.abc import Iterator
 from itertools import compress
@@ -18,7 +18,7 @@ _SCORER_ROUNDING = 2.0**-39  # the most that one factor's rounding adds to a gap
 
 
 class _Way(NamedTuple):
-    """Where a search went with the fast scorer."""
+    """A way holds the graphs that a search went through with the fast scorer."""
 
     arguments: Json  # of `learn` or `learn_abc_miner`
     graphs: dict[Graph, set[float]]  # each with the alphas under which it was met
@@ -32,7 +32,7 @@ class _Way(NamedTuple):
         return search.candidates(graph, self.arguments["max_parents"]) if self.is_climb else []
 
     def matrices(self, scorer: bnc_ref.Scorer, graph: Graph) -> Iterator[Ints]:
-        """Those of the graph and then of its moves, in stacks that fit in memory."""
+        """Yield the matrices of the graph and then of its moves, in stacks that fit in memory."""
         yield scorer.confusions([graph])
         moves = self.moves(graph)
         size = 2**20 // self.arguments["cardinalities"][-1] ** 2
@@ -50,7 +50,7 @@ class _Way(NamedTuple):
 
 
 def is_on_edge(request: Json) -> bool:
-    """Whether a right port may give another answer to this valid request than the reference."""
+    """Tell whether a right port may answer this valid request otherwise than the reference."""
     op = request["op"]
     fields = protocol.read_fields(request)
     if op in ("tan", "abc_miner"):
@@ -72,7 +72,7 @@ def is_on_edge(request: Json) -> bool:
 
 
 def rounding_matters(request: Json) -> bool:
-    """Whether the fast scorer's rounding changes a matrix in this search, a loser's included."""
+    """Tell whether the fast scorer's rounding changes any matrix in this search, even a loser's."""
     fields = protocol.read_fields(request)
     way = _way(request["op"], fields)
     suspects = _graphs_on_edge(way)
@@ -107,7 +107,7 @@ def _way(op: str, fields: Json) -> _Way:
 
 
 def _graphs_on_edge(way: _Way) -> list[Graph]:
-    """The scored graphs whose matrix changes between a narrower and a wider class tolerance.
+    """Return the scored graphs whose matrix changes between a narrow and a wide class tolerance.
 
     A wider tolerance can only lower a row's class. So if the sum of the predicted classes is the
     same at both ends, every row has the same class at each tolerance between them.
@@ -136,8 +136,11 @@ def _graphs_on_edge(way: _Way) -> list[Graph]:
 
 
 def _scores_on_edge(way: _Way) -> bool:
-    """Within a step, scores are compared with the lowest. Then the graphs that were met are
-    compared with each other, and by Algorithm 1 under alpha = 1 too."""
+    """Tell whether two scores that the search compares lie on the edge of their tolerance.
+
+    Within a step, scores are compared with the lowest. Then the graphs that were met are compared
+    with each other, and by Algorithm 1 under alpha = 1 too.
+    """
     scorer = way.scorer(bnc_ref.CLASS_TOLERANCE)
     for graph, alphas in way.graphs.items():
         parts: dict[float, list[Floats]] = {alpha: [] for alpha in alphas}
@@ -157,7 +160,8 @@ def _any_two_on_edge(scores: Floats) -> bool:
 
 
 def _gap_on_edge(gaps: Floats) -> bool:
-    """A score's own rounding can be a good part of its tolerance, so this edge is wide."""
+    """Tell whether any gap between scores is near their tolerance. A score's own rounding can be a
+    good part of that tolerance, so this edge is wide."""
     return bool(((gaps > search.TOLERANCE / 10) & (gaps < 2 * search.TOLERANCE)).any())
 
 

@@ -1,4 +1,4 @@
-"""Where a search that is wrong alone parts from the reference's, in words."""
+"""This module says in words where a port's wrong search parts from the reference's."""
 
 import itertools
 from typing import Any
@@ -78,7 +78,7 @@ def _from_there(port: Port, request: Json, graph: GraphLists) -> str:
 
 
 def _climb_by_climb(port: Port, outcome: Judgement) -> str:
-    """Ask for each alpha alone, or if there is just one, for each start alone."""
+    """Ask Algorithm 1 for each alpha alone, or if there is just one, for each start alone."""
     request = outcome.case.request
     alphas = _alphas(request)
     if len(alphas) > 1:

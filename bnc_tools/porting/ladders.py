@@ -1,4 +1,4 @@
-"""Cases at real sizes. A ladder is one problem at rising sizes, in one dimension.
+"""Ladders give cases at real sizes. Each is one problem at rising sizes, in one dimension.
 
 The sizes pass the thresholds of a machine word, a buffer or a lazy cap, which a swarm seldom
 reaches. Each problem is built so that its answer depends on what lies past the threshold. The
@@ -32,7 +32,7 @@ class Ladder(NamedTuple):
 
 
 class Rung(NamedTuple):
-    """One operation at one size of a ladder."""
+    """A rung is one operation at one size of a ladder."""
 
     ladder: Ladder
     op: Op
@@ -73,7 +73,8 @@ def problem(
     start: Iterable[Iterable[int]] | None = None,
     **fields: object,
 ) -> Json:
-    """The fields of every operation. Unless given others: naive Bayes, and a climb from nothing."""
+    """Return the fields of every operation for this table. Unless others are given, the graph is
+    naive Bayes, and a climb starts from the empty graph."""
     n = data.shape[1]
     r = np.maximum(data.max(axis=0) + 1, 2)
     graph = _lists(search.naive_bayes(n) if graph is None else graph)
@@ -108,12 +109,13 @@ def _lists(graph: Iterable[Iterable[int]]) -> list[list[int]]:
 
 
 def _noisy(signal: Ints, states: int, draw: Below) -> Ints:
-    """Three in ten are drawn anew."""
+    """Return the signal as codes below `states`, with three in ten of them drawn anew."""
     return np.where(draw(10, len(signal)) < 7, signal % states, draw(states, len(signal)))
 
 
 def _chain(n_rows: int, n: int, draw: Below) -> Ints:
-    """Three classes. Each of the last three features follows the class and the feature after it."""
+    """Draw rows of three classes. Each of the last three features follows the class and the feature
+    after it."""
     data = draw(3, (n_rows, n))
     data[:, -2] = _noisy(data[:, -1], 3, draw)
     for i in range(n - 3, max(n - 5, -1), -1):
@@ -122,8 +124,8 @@ def _chain(n_rows: int, n: int, draw: Below) -> Ints:
 
 
 def _with_canaries(data: Ints, folds: Ints, **fields: Any) -> Json:
-    """The last row shares a state with the first alone, and another with the row before it.
-    Lose its count, or put it in their fold, and their predictions change."""
+    """Make a problem whose last row shares a state with the first alone, and another with the row
+    before it. If a port loses its count, or puts it in their fold, their predictions change."""
     ends = [0, -2, -1]
     data[ends, :-1] = 0
     data[ends, -1] = 2
@@ -140,7 +142,8 @@ def _rows(size: int, draw: Below) -> Json:
 
 
 def _cell(size: int, draw: Below) -> Json:
-    """Class 1 is the largest, by a hair. A count that sticks makes it 0, and one that wraps, 2."""
+    """Class 1 is the largest, by a hair. A count that sticks at a limit makes a port predict class
+    0, and a count that wraps makes it predict class 2."""
     y = np.repeat([0, 1, 2, 3, 1, 3], [size - 2, size - 1, size // 2, 1, 1, 1])
     data = np.column_stack([0 * y, y == 3, y])
     folds = np.arange(len(y)) >= len(y) - 2
@@ -148,7 +151,7 @@ def _cell(size: int, draw: Below) -> Json:
 
 
 def _crowded(size: int, draw: Below) -> Json:
-    """The same size of cell in ordinary data, where every fold's counts are large."""
+    """Class 1 has `size` rows of ordinary data, so every fold's counts are large."""
     y = np.repeat([0, 1], [size // 2, size])
     data = np.column_stack([draw(2, len(y)), _noisy(y, 2, draw), y])
     return problem(data, draw(5, len(y)))
@@ -188,12 +191,13 @@ def _states(size: int, draw: Below) -> Json:
 
 
 def _folds(size: int, draw: Below) -> Json:
-    """Leave one out."""
+    """Each row is a fold of its own."""
     return _with_canaries(_chain(size, 3, draw), np.arange(size), max_parents=0, k=size)
 
 
 def _one_hot(size: int) -> tuple[Ints, Ints]:
-    """For each feature, a row in each of two folds where it alone is 1. Then more rows of zeros."""
+    """Return features and folds. Each feature has a row in each of two folds where it alone is 1.
+    The remaining rows are all zeros."""
     features = np.repeat(np.eye(2 * size + 1, size, dtype=int), 2, axis=0)
     return features, np.arange(len(features)) % 2
 
@@ -226,8 +230,9 @@ def _feature_parents(size: int, draw: Below) -> Json:
 
 
 def _padded(size: int, last: list[Ints], y: Ints) -> tuple[Ints, Ints]:
-    """102 rows. The features before the last ones have 17 states, each as common as any other in
-    every class and fold. They change no prediction, but each multiplies Eq. 1 by 1/17."""
+    """Return 102 rows and their folds. The features before the last ones have 17 states, each as
+    common as any other in every class and fold. They change no prediction, but each multiplies Eq.
+    1 by 1/17."""
     row = np.arange(102)
     padding = (row[:, None] + np.arange(size - len(last))) % 17
     return np.column_stack([padding, *last, y]), row // 17 % 2
@@ -243,7 +248,7 @@ def _factors(size: int, draw: Below) -> Json:
 
 
 def _zeros(size: int, draw: Below) -> Json:
-    """Three held-out rows of class 1, which has fewer zero factors than class 0: far fewer, one
+    """Three held-out rows are of class 1, which has fewer zero factors than class 0: far fewer, one
     fewer, and none against one. In the third row its other factors are tiny. The climb adds the
     last feature, which finds class 2."""
     zeros = np.zeros(size, dtype=int)
@@ -289,8 +294,8 @@ def _families(size: int, draw: Below) -> Json:
 
 
 def _pairs(k: int, pairs: list[tuple[int, int]], start: list[list[int]]) -> Json:
-    """Two sets of k features. A row of class 1 has a 1 in a pair of features, one from each set,
-    and a row of class 0 in just one. So an arc within a pair gets two more rows right."""
+    """There are two sets of k features. A row of class 1 has a 1 in a pair of features, one from
+    each set, and a row of class 0 in just one. So an arc within a pair gets two more rows right."""
     eye = np.eye(2 * k + 1, dtype=int)
     in_most = (len(pairs) - 1) // k + 1
     rows = [eye[i] + eye[k + j] + eye[-1] for i, j in pairs]
@@ -317,7 +322,7 @@ def _zeros_taken_back(size: int, draw: Below) -> Json:
 
 
 def _reversals(size: int, draw: Below) -> Json:
-    """Each pair starts with its arc the wrong way round."""
+    """Each pair of features starts with its arc the wrong way round, and a step reverses it."""
     start = [[size + i] if i < size else [2 * size] for i in range(2 * size)]
     return _pairs(size, [(i, i) for i in range(size)], [*start, []])
 
@@ -333,7 +338,8 @@ def _alphas(size: int, draw: Below) -> Json:
 
 
 def _grid(size: int, draw: Below) -> Json:
-    """The same for the default grid. With 41 classes, the step needs an alpha above 41,000."""
+    """Only the last alpha of the default grid is large enough for a step that leads on to the best
+    graph. With 41 classes, that step needs an alpha above 41,000."""
     data = _from_digits(
         "01010110101111100100011010111101001001110101010100111101",
         "10001111010000011110000100111111111011110111011111111111",

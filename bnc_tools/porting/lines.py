@@ -1,4 +1,5 @@
-"""Section 9 of docs/spec.md, as text: lines that are no request, and other spellings of one.
+"""These lines of text try section 9 of docs/spec.md. Some are no request, and others are odd
+spellings of one.
 
 Only a command gets these, since a function is handed requests that are already parsed.
 """
@@ -75,8 +76,11 @@ def _unknown_operations(case: Case) -> Iterator[Line]:
 
 
 def first_fault(port: Process, case: Case, says_unsupported: bool) -> Fault | None:
-    """`case` is a valid one, of an operation that the port supports. A port that `says_unsupported`
-    to the operations that it lacks must say so to unknown ones too."""
+    """Send each odd line, and return the first that the port mishandles.
+
+    `case` is a valid one, of an operation that the port supports. A port that `says_unsupported` to
+    the operations that it lacks must say so to unknown ones too.
+    """
     text = protocol.dumps(case.request)
     result = {"result": case.expected}
     last = Line("a request, and then the end of input", f"{text}\n", result)

@@ -1,4 +1,4 @@
-"""The reference, speaking the protocol of docs/spec.md."""
+"""The oracle is the reference, speaking the protocol of docs/spec.md."""
 
 import json
 from collections.abc import Callable, Iterable
@@ -17,7 +17,7 @@ _MAX_SCORER_NODES = 500
 
 
 def serve(lines: Iterable[bytes], out: TextIO) -> None:
-    """One reply for each line, whatever the line holds."""
+    """Write one reply for each line, whatever the line holds."""
 
     def whole_number(digits: str) -> float:  # a long one is read as a double, as any port would
         return int(digits) if len(digits) < 16 else float(digits)
@@ -33,7 +33,7 @@ def serve(lines: Iterable[bytes], out: TextIO) -> None:
 
 
 def answer(request: object) -> Json:
-    """The literal code's reply to one request.
+    """Return the literal code's reply to one request.
 
     A literal search is slow. So the fast scorer goes first, and its reply stands if the literal
     code confirms each step, and no rounding changed the matrix of any graph that it scored.
@@ -48,12 +48,12 @@ def answer(request: object) -> Json:
 
 
 def draft(request: object) -> Json:
-    """The fast scorer's reply. Off the edge of a tolerance, it should be the same."""
+    """Return the fast scorer's reply. Off the edge of a tolerance, it should be the literal one."""
     return _reply(request, literal=False)
 
 
 def confirmed(request: Json, drafted: Json) -> Json:
-    """The literal result of a request that is known not to lie on an edge."""
+    """Return the literal result of a request that is known not to lie on an edge."""
     if "trace" in drafted and _steps_hold(request, drafted):
         return drafted
     return dict(_reply(request, literal=True)["result"])
@@ -73,7 +73,7 @@ def _reply(request: object, literal: bool) -> Json:
 
 
 def _steps_hold(request: Json, result: Json) -> bool:
-    """Whether `cv_confusion` gives every score, and the matrix, that a search reports."""
+    """Tell whether `cv_confusion` gives every score, and the matrix, that a search reports."""
     graphs = visited(result)
     literal = literal_scores(request | result, graphs)
     scores = literal["scores"]
@@ -86,7 +86,7 @@ def _steps_hold(request: Json, result: Json) -> bool:
 
 
 def visited(result: Json) -> list[GraphLists]:
-    """The graph at each step of a search. A climb's are found by undoing its moves."""
+    """Return the graph at each step of a search. A climb's are found by undoing its moves."""
     if "move" not in result["trace"][0]:
         return [step["graph"] for step in result["trace"]]
     graphs = [search.check_graph(result["graph"])]
@@ -101,7 +101,7 @@ def visited(result: Json) -> list[GraphLists]:
 
 
 def literal_scores(request: Json, graphs: list[GraphLists]) -> Json:
-    """The result of `scores` for these graphs, with the data and the measure of a search."""
+    """Return the result of `scores` for these graphs, with the data and the measure of a search."""
     measure = "im_alpha" if request["op"] == "algorithm_1" else request["measure"]
     return dict(answer(request | {"op": "scores", "graphs": graphs, "measure": measure})["result"])
 

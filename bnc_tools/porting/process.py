@@ -1,4 +1,4 @@
-"""A port as something to call: a function, or a process that answers one line with another."""
+"""A port is something to call: a function, or a process that answers one line with another."""
 
 import json
 import os
@@ -27,7 +27,8 @@ class Broken(Exception):
 
 
 class Function:
-    """Requests and replies pass through JSON, as they would for a command. Arrays become lists."""
+    """This port is a Python function. Its requests and replies pass through JSON, as they would for
+    a command, so arrays become lists."""
 
     def __init__(self, function: Callable[[Any], Any], valid_only: bool = False) -> None:
         self.function = function
@@ -50,12 +51,13 @@ class Function:
             raise Broken("printed rubbish", f"this is not JSON: {reply!r:.200}") from None
 
     def close(self) -> None:
-        """There is nothing to end."""
+        """Forget the requests so far. A function has no process to end."""
         self.asked = []
 
 
 class Process:
-    """Call it with a request for the reply. It starts when needed, and again after breaking."""
+    """This port is a command. Call it with a request to get the reply. Its process starts when it
+    is needed, and again after it breaks."""
 
     def __init__(self, command: Sequence[str], timeout: float, valid_only: bool = False) -> None:
         self.command = command
@@ -70,7 +72,8 @@ class Process:
         return self.exchange(line_of(request).encode() + b"\n")
 
     def exchange(self, line: bytes) -> Any:
-        """The reply to any line. One without LF is the last, and the input is closed after it."""
+        """Send any line, and return the reply. A line without LF is the last, and the input is
+        closed after it."""
         if self.child is None:
             self._start()
         began = time.perf_counter()
@@ -116,7 +119,7 @@ class Process:
         threading.Thread(target=_carry, args=ends, daemon=True).start()
 
     def end_input(self) -> None:
-        """Raise `Broken` unless the port then ends, and prints nothing more."""
+        """Close the port's input. Raise `Broken` unless it then ends, and prints nothing more."""
         self.lines.put(b"")
         try:
             self.child.wait(self.timeout)

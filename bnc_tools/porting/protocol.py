@@ -1,4 +1,4 @@
-"""Requests and replies, as sections 9 to 11 of docs/spec.md define them."""
+"""This module reads and writes requests and replies, as sections 9 to 11 of docs/spec.md say."""
 
 import json
 import math
@@ -111,12 +111,12 @@ _NOUNS = {int: "a whole number", float: "a finite number", bool: "true or false"
 
 
 def request_for(op: Op, fields: Json) -> Json:
-    """With just the fields that this operation reads."""
+    """Make a request of just those fields that this operation reads."""
     return {"op": op} | {name: fields[name] for name in ALL_OPERATIONS[op].fields}
 
 
 def read_fields(request: Json) -> Json:
-    """The fields of a request's operation, or a ValueError if one is not of its type."""
+    """Return the fields of a request's operation. Raise ValueError if one is not of its type."""
     return {name: _read_field(request, name) for name in ALL_OPERATIONS[request["op"]].fields}
 
 
@@ -150,7 +150,7 @@ def _read_field(request: Json, name: str) -> Any:
 
 
 def search_arguments(fields: Json) -> Json:
-    """The fields of a search, as the arguments of `learn` or `learn_abc_miner`."""
+    """Turn the fields of a search into the arguments of `learn` or `learn_abc_miner`."""
     arguments = dict(fields)
     if "starts" in fields:
         if not fields["starts"]:
@@ -166,7 +166,7 @@ def search_arguments(fields: Json) -> Json:
 
 
 def climb_scores(confusions: Ints, measure: str, alpha: float, ordinal: bool) -> Floats:
-    """Section 7: the measure of each matrix, negated if higher is better."""
+    """Return the scores of section 7: the measure of each matrix, negated if higher is better."""
     measures.check_measure(measure, alpha=alpha)  # alpha, used or not
     values = measures.evaluate(measure, confusions, alpha=alpha, ordinal=ordinal)
     return np.asarray(-values if measures.HIGHER_IS_BETTER[measure] else values)
@@ -177,7 +177,7 @@ def as_lists(graph: search.Graph) -> GraphLists:
 
 
 def parse(line: bytes, **options: Any) -> Any:
-    """Strict JSON, in which NaN and Infinity are errors."""
+    """Read a line as strict JSON, in which NaN and Infinity are errors."""
 
     def refuse(constant: str) -> None:
         raise ValueError(f"it holds {constant}")
@@ -186,12 +186,13 @@ def parse(line: bytes, **options: Any) -> Any:
 
 
 def line_of(request: Json) -> str:
-    """JSON has no infinity. A number too large for a double is how a request can hold one."""
+    """Write a request as a line of JSON. JSON has no infinity, so a number too large for a double
+    stands for it."""
     return dumps(request).replace("Infinity", "1e999")
 
 
 def dumps(value: object) -> str:
-    """As one line of JSON. Arrays become lists."""
+    """Write any value as one line of JSON. Arrays become lists."""
     if isinstance(value, dict) and isinstance(data := value.get("data"), np.ndarray):
         rows = ",".join([f"[{','.join(['%d'] * data.shape[1])}]"] * len(data))  # thrice as fast
         rest = dumps({name: item for name, item in value.items() if name != "data"})

@@ -1,4 +1,4 @@
-"""The file of a failure: one request on each line, with the failing one last."""
+"""A failure is saved in a file with one request on each line, and the failing one last."""
 
 import tempfile
 from pathlib import Path
@@ -15,7 +15,7 @@ def save(requests: list[Json]) -> str:
 
 
 def load(path: str) -> list[Json]:
-    """A file of one request may spread it over several lines."""
+    """Read the requests of a saved failure. A file of one request may spread it over many lines."""
     content = Path(path).read_bytes()
     try:
         requests = [protocol.parse(content)]

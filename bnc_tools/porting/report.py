@@ -1,4 +1,4 @@
-"""What a check found, as a `Report`, as JSON and as text."""
+"""This module presents what a check found, as a `Report`, as JSON and as text."""
 
 import os
 import shlex
@@ -32,8 +32,11 @@ _NO_FRESH_PROCESS = (
 
 
 class Failure(TypedDict):
-    """Where the port supports no operation, there is no case, and only `text` is not None.
-    A line that is mishandled as text has no `op` and no `cause`."""
+    """A failure says what went wrong, and on which case.
+
+    Where the port supports no operation, there is no case, and only `text` is not None. A line that
+    is mishandled as text has no `op` and no `cause`.
+    """
 
     op: Op | None
     verdict: Verdict | None
@@ -45,7 +48,7 @@ class Failure(TypedDict):
 
 @dataclass(frozen=True)
 class Report:
-    """What a port was checked on.
+    """A report says what a port was checked on.
 
     passed, skipped   for each operation, the vectors and small cases that it passed, or
                       did not support. An optional operation that it lacks is in neither
@@ -74,7 +77,7 @@ class Report:
         return "\n\n".join(filter(None, parts))
 
     def to_json(self) -> Json:
-        """What `bnc check --json` prints."""
+        """Return what `bnc check --json` prints."""
         return {
             "ok": self.failure is None,
             "failure": self.failure,
@@ -121,7 +124,7 @@ def size_table(report: Report) -> str:
 
 
 def failed_vectors(outcomes: list[Judgement]) -> list[str]:
-    """A line for each operation in which some of these vectors failed, and any possible causes."""
+    """Return a line for each operation in which some vectors failed, and any possible causes."""
     failures = [outcome for outcome in outcomes if outcome.verdict in ("disagrees", "declined")]
     by_op: dict[Op, list[Judgement]] = {}
     for failure in failures:
@@ -140,7 +143,8 @@ def failed_vectors(outcomes: list[Judgement]) -> list[str]:
 
 
 def possible_causes(outcomes: list[Judgement]) -> dict[str, str]:
-    """Each mistake whose result the port gave on all vectors that list it, and the first one."""
+    """Find each mistake whose result the port gave on all the vectors that list it. Return the name
+    of the first such vector for each."""
     found: dict[str, str] = {}
     refuted = set()
     for outcome in outcomes:
@@ -152,7 +156,7 @@ def possible_causes(outcomes: list[Judgement]) -> dict[str, str]:
 
 
 def failure_text(finding: Finding, port: Port, saved: str) -> str:
-    """The verdict, what the fresh processes showed, and how to see it again."""
+    """Describe a failure: its verdict, what the fresh processes showed, and how to see it again."""
     command = port.command if isinstance(port, Process) else None
     outcome = finding.outcome
     case = outcome.case
@@ -198,7 +202,7 @@ def failure_text(finding: Finding, port: Port, saved: str) -> str:
 
 
 def line_failure_text(fault: Fault, command: Sequence[str]) -> str:
-    """For a line of text, which `--replay` could not send as it is."""
+    """Describe a failure on a line of text, which `--replay` could not send as it is."""
     line = fault.line
     return "\n".join(
         [
@@ -213,5 +217,5 @@ def line_failure_text(fault: Fault, command: Sequence[str]) -> str:
 
 
 def _line(words: Sequence[str]) -> str:
-    """A command, quoted for this system's shell."""
+    """Join the words of a command, quoted for this system's shell."""
     return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)

@@ -1,4 +1,4 @@
-"""The order in which a port gets cases at real sizes, and when it is spared the rest.
+"""This module orders the cases at real sizes, and decides when a port is spared the rest.
 
 The order is fixed: least work first. So a port that keeps to its deadlines gets the same cases
 on every machine, however busy.
@@ -22,7 +22,7 @@ _NO_REPLY = "the port gave no reply in time; if it may be in an endless loop, tr
 
 
 class Stage:
-    """One stage's deadlines, and what the port was spared.
+    """A stage keeps its own deadlines, and notes which cases the port was spared.
 
     `ask(case, rung)` raises at a failure. It gives any other outcome back, and takes a port's
     refusal or delay for a failure only if `every_size` is demanded.
@@ -37,7 +37,7 @@ class Stage:
         self.spared: dict[tuple[Op, str], list[str]] = {}  # names, by operation and reason
 
     def climb(self, rungs: Iterable[Rung], report: Report) -> None:
-        """A ladder ends where the port declines a rung, or is too slow for it."""
+        """Ask the rungs. A ladder ends where the port declines a rung, or is too slow for it."""
         ended: set[tuple[Ladder, Op]] = set()
         for rung in sorted(rungs, key=Rung.work):
             if (rung.ladder, rung.op) in ended:
@@ -50,7 +50,7 @@ class Stage:
             report.unchecked.append(f"{op} from {' or '.join(dict.fromkeys(names))}, as {reason}")
 
     def each(self, cases: Iterable[Case], report: Report) -> None:
-        """Cases that do not depend on each other."""
+        """Ask cases that do not depend on each other."""
         for case in cases:
             if reason := self._reason_to_stop(case) if self.seconds_left > 0 else _TOO_SLOW:
                 report.unchecked.append(f"{case.op} with {case.id}, as {reason}")
@@ -63,7 +63,8 @@ class Stage:
         report: Report,
         until: float = math.inf,
     ) -> None:
-        """After some rounds an earlier case is asked again, which costs the reference nothing."""
+        """Ask the rounds of a swarm. After some of them an earlier case is asked again, which costs
+        the reference nothing."""
         passed: list[Case] = []
         for turn in sorted(rounds, key=lambda turn: turn.work):
             if time.monotonic() > until:
@@ -77,7 +78,8 @@ class Stage:
             report.unchecked.append(f"{op} on {len(names)} of the cases {what}, as {reason}")
 
     def _play(self, turn: Round, passed: list[Case]) -> str | None:
-        """A round ends where the port declines its main operation, or is too slow for a case."""
+        """Ask the cases of one round, and return why it ended early, if it did. It ends where the
+        port declines its main operation, or is too slow for a case."""
         for case in turn.cases():
             reason = self._reason_to_stop(case)
             if reason is None:

@@ -1,4 +1,4 @@
-"""Make a case that is wrong alone smaller, for as long as it fails in the same way."""
+"""A case that is wrong alone is made smaller, for as long as it fails in the same way."""
 
 import json
 import time
@@ -28,7 +28,7 @@ _CUT_TOGETHER = [
 
 
 def shrink(port: Port, failure: Judgement) -> Judgement:
-    """Leave out rows, columns and arcs."""
+    """Leave rows, columns and arcs out of a failing case, for as long as it still fails."""
     case = failure.case
     has_fields_to_ignore = case.request.keys() > {"op", *protocol.ALL_OPERATIONS[case.op].fields}
     if case.expected is None or has_fields_to_ignore or failure.verdict == "hung":
@@ -79,7 +79,8 @@ def narrow(port: Port, failure: Judgement, rung: Rung) -> tuple[Judgement, str]:
 
 
 def _if_it_holds(port: Port, less: Judgement, original: Judgement) -> Judgement:
-    """The smaller case must fail in a fresh process too, and against the literal code."""
+    """Return the smaller case if it fails in a fresh process too, and against the literal code.
+    Otherwise return the original."""
     if less is original:
         return original
     confirm.start_afresh(port, less.case.op)
@@ -88,7 +89,7 @@ def _if_it_holds(port: Port, less: Judgement, original: Judgement) -> Judgement:
 
 
 def smaller(request: Json) -> Iterator[Json]:
-    """Requests with something left out, the boldest cuts first. Some may be invalid."""
+    """Yield the request with something left out, the boldest cuts first. Some may be invalid."""
     for group in _CUT_TOGETHER:
         names = [name for name in group if request.get(name)]
         length = len(request[names[0]]) if names else 0
@@ -120,7 +121,7 @@ def _without_a_variable(request: Json) -> Iterator[Json]:
 
 
 def _cut(name: str, value: Any, i: int) -> Any:
-    """A field without variable i."""
+    """Return a field's value without variable i."""
     if name in ("data", "queries"):
         return [_drop(row, i) for row in value]
     if name in ("graph", "start"):

@@ -1,4 +1,4 @@
-"""How large a case is: before it is asked, to bound and order the work, and after, to report it."""
+"""A case's size is estimated to bound and order the work, and then measured for the report."""
 
 from typing import Any, NamedTuple
 
@@ -22,7 +22,7 @@ DIMENSIONS = (
 
 
 class Shape(NamedTuple):
-    """The sizes on which a case's work depends."""
+    """A shape holds the sizes on which a case's work depends."""
 
     rows: int
     variables: int
@@ -33,8 +33,8 @@ class Shape(NamedTuple):
 
 
 def work(op: Op, shape: Shape) -> float:
-    """A rough count of the steps in answering a request. A unit is about a microsecond, but this
-    only chooses and orders the cases, which are then the same on every machine."""
+    """Estimate the steps in answering a request. A unit is about a microsecond, but this only
+    chooses and orders the cases, which are then the same on every machine."""
     rows, n, m = shape.rows, shape.variables, shape.classes
     if op in ("measures", "class_measures"):
         return 2000 + m * m
@@ -77,7 +77,7 @@ def shape_of(request: Json) -> Shape:
 
 
 def measure(request: Json, result: Json) -> dict[str, int]:
-    """A valid case's size in each dimension that it has."""
+    """Return a valid case's size in each dimension that it has."""
     fields = result | read_fields(request)
     found = {"rows": len(fields["data"] if "data" in fields else fields.get("y_true", ()))}
     if "cardinalities" in fields:

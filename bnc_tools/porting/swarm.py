@@ -1,4 +1,4 @@
-"""A swarm of cases (Groce and others, 2012): all the sizes and settings of each are drawn together.
+"""In a swarm (Groce and others, 2012), all the sizes and settings of a case are drawn together.
 
 A round is one table. It has a case of its main operation, then siblings of that case, and then
 other operations on the results so far. A round depends on the seed and its own name alone.
@@ -21,7 +21,7 @@ from bnc_tools.porting.sizes import Shape
 
 
 class Region(NamedTuple):
-    """Where a swarm draws one operation's cases. Sizes are (least, most).
+    """A region is where a swarm draws one operation's cases. Its sizes are (least, most).
 
     Shapes are drawn until their work adds up to `work`, in millions of the units of `sizes.work`.
     A shape that takes more than `work_each` is passed over.
@@ -64,8 +64,9 @@ _PER_ROW = ("data", "folds", "queries", "y_true", "y_pred", "proba", "confusion"
 
 
 def small_rounds(count: int, seed: int, ops: Collection[Op]) -> Iterator[Round]:
-    """The ten operations in turn, and then a tenth as many of each optional one. They are so small
-    that ties, zero counts and absent classes are common, and that no port may decline them."""
+    """Yield rounds of the ten operations in turn, and then a tenth as many of each optional one.
+    They are so small that ties, zero counts and absent classes are common, and that no port may
+    decline them."""
     turns = [*zip(range(count), itertools.cycle(protocol.OPERATIONS))]
     turns += itertools.product(range(count // 10), protocol.OPTIONAL)
     for number, op in turns:
@@ -74,7 +75,7 @@ def small_rounds(count: int, seed: int, ops: Collection[Op]) -> Iterator[Round]:
 
 
 def rounds(seed: int, ops: Collection[Op]) -> list[Round]:
-    """Rounds at real sizes, on tables from random networks."""
+    """Return the rounds at real sizes, on tables from random networks."""
     found = []
     for index, region in enumerate(REGIONS):
         if region.op in ops:
@@ -85,7 +86,7 @@ def rounds(seed: int, ops: Collection[Op]) -> list[Round]:
 
 
 def own_table(data: ArrayLike) -> CodedTable:
-    """The user's codes, checked."""
+    """Check the user's codes, and return them as a table."""
     network = bnc_ref.learn_tan(data)  # checks the codes
     rows = np.array(data, dtype=np.int64)
     bnc_ref.Scorer(rows, min(2, len(rows)))  # checks the size
@@ -93,7 +94,7 @@ def own_table(data: ArrayLike) -> CodedTable:
 
 
 def whole_table_rounds(own: CodedTable, seed: int, ops: Collection[Op]) -> list[Round]:
-    """One case of each operation that reads a table, however large the user's is."""
+    """Return one case on the user's whole table for each operation that reads a table."""
     shape = Shape(len(own.data), len(own.cardinalities), own.cardinalities[-1])
 
     def cases(op: Op) -> Iterator[Case]:
@@ -104,7 +105,7 @@ def whole_table_rounds(own: CodedTable, seed: int, ops: Collection[Op]) -> list[
 
 
 def own_rounds(own: CodedTable, seed: int, ops: Collection[Op]) -> list[Round]:
-    """Rounds on the user's table or, to bound the work, on some of its rows and columns."""
+    """Return rounds on the user's table or, to bound the work, on some of its rows and columns."""
     n_rows, n = own.data.shape
 
     def within(shape: Shape) -> Shape:
@@ -138,7 +139,7 @@ def _reads_table(op: Op) -> bool:
 def _shapes(
     region: Region, pattern: str, adjust: Callable[[Shape], Shape]
 ) -> Iterator[tuple[str, Shape]]:
-    """Each round's name, which is the pattern with a number, and its shape."""
+    """Yield each round's name, which is the pattern with a number, and its shape."""
     left = region.work
     for number in range(1000):
         name = f"swarm case {pattern.format(number)}"
@@ -219,7 +220,7 @@ def _fields(draw: Draw, op: Op, table: CodedTable, shape: Shape, style: Style) -
 
 
 def _request(op: Op, fields: Json) -> Json:
-    """`max_parents` is raised where it would make the request invalid."""
+    """Make a request of these fields, and raise `max_parents` where it would be invalid."""
     request = protocol.request_for(op, fields)
     limit = request.get("max_parents")
     if op == "abc_miner" and limit is None:
@@ -232,7 +233,7 @@ def _request(op: Op, fields: Json) -> Json:
 
 
 def _as_input(case: Case) -> Json:
-    """The fields that later requests of the round take from this result."""
+    """Return the fields that later requests of the round take from this case's result."""
     result = case.expected or {}
     fields: Json = {
         name: result[name] for name in ("graph", "confusion", "folds") if name in result
@@ -248,7 +249,7 @@ def _as_input(case: Case) -> Json:
 
 
 def _followers(draw: Draw, op: Op, shape: Shape) -> list[Op]:
-    """Operations that can take this one's result."""
+    """Draw some operations that can take this one's result as their input."""
     options: list[list[Op]] = [[]]
     if op in (*protocol.SEARCHES, "cv_confusion"):
         options += [["measures", "class_measures"], ["posterior"], ["family_counts"]]
@@ -262,7 +263,7 @@ def _followers(draw: Draw, op: Op, shape: Shape) -> list[Op]:
 
 
 def _sibling(draw: Draw, request: Json, redraw: Callable[[], Json]) -> Json:
-    """The request with one small change, which a cache between requests must not overlook."""
+    """Return the request with one small change, which a cache between requests must notice."""
     names = [name for name in request if name != "op"]
     names += ["data", "data", "data", "data", "folds"] if "folds" in request else []
     for _ in range(20):
@@ -282,7 +283,7 @@ def _sibling(draw: Draw, request: Json, redraw: Callable[[], Json]) -> Json:
 
 
 def _with_rows_changed(draw: Draw, values: Ints) -> Ints:
-    """A few rows in the middle exchange values, which keeps every sum, or copy those of others."""
+    """Let a few rows in the middle exchange values, which keeps every sum, or copy other rows."""
     n_rows = len(values)
     middle = np.arange(n_rows // 4, n_rows - n_rows // 4)
     rows = middle[draw.order(len(middle))[: draw.size(1, draw.pick(4, len(middle)))]]
@@ -297,8 +298,8 @@ def _with_rows_changed(draw: Draw, values: Ints) -> Ints:
 
 
 def _spoilt(draw: Draw, request: Json) -> Json:
-    """With one number out of range, late in a list, so that the port is well into its work. It
-    must refuse the request, and be none the worse for that."""
+    """Return the request with one number out of range. That number is late in a list, so that the
+    port is well into its work. The port must refuse the request, and be none the worse for that."""
     names = [name for name in request if name in _PER_ROW and name != "proba"]
     if not names:
         return request | {"graph": [*request["graph"], [-1]]}

@@ -1,4 +1,4 @@
-"""Tiny random cases, by the hundred.
+"""This module draws tiny random cases by the hundred.
 
 A misread rule shows on a table of a dozen rows, if only once in hundreds of tables. Ties, zero
 counts and absent classes are common at that size, and a case costs little to make or to answer.
@@ -20,7 +20,7 @@ def cases(op: Op, count: int, seed: int) -> Iterator[Case]:
 
 
 def request(op: Op, draw: Draw, most_rows: int = 16, most_features: int = 3) -> Json:
-    """A valid request."""
+    """Draw a tiny valid request of this operation."""
     n_rows = 2 + draw.below(most_rows - 1)
     m = draw.pick(2, 2, 3, 3, 3, 4, 4, 5)
     y = _classes(draw, n_rows, m)
@@ -45,18 +45,20 @@ def request(op: Op, draw: Draw, most_rows: int = 16, most_features: int = 3) -> 
 
 
 def _classes(draw: Draw, n_rows: int, m: int) -> list[int]:
-    """Some classes are often rare or absent, and they may be any of them."""
+    """Draw a class for each row. Some classes are often rare or absent, and they may be any."""
     shares = [k for k in range(m) for _ in range(draw.pick(0, 1, 1, 1, 2, 4))] or [m - 1]
     return [draw.pick(*shares) for _ in range(n_rows)]
 
 
 def _pseudocount(draw: Draw) -> float:
-    """A tiny one parts classes that tie on their counts, well inside or outside the tolerance."""
+    """Draw a pseudocount. A tiny one parts classes that tie on their counts, by a gap well inside
+    or outside the tolerance."""
     return draw.pick(0, 0, 0, 0, 0, 0, 1, 0.5, 0.01, 3, 1e-11, 3e-7)
 
 
 def _alpha(draw: Draw) -> float:
-    """One just above 1 parts graphs of equal IM by a gap well inside or outside the tolerance."""
+    """Draw an alpha. One just above 1 parts graphs of equal IM, by a gap well inside or outside the
+    tolerance."""
     return draw.pick(1, 1 + 5e-14, 1 + 3e-10, 1.5, 2, 3, 10, 100, 10**6)
 
 
@@ -110,8 +112,8 @@ def _around_a_table(op: Op, draw: Draw, y: list[int], m: int, most_features: int
 
 
 def _feature(draw: Draw, y: list[int], others: list[list[int]]) -> list[int]:
-    """It follows the class, and perhaps another feature too, with noise. Or it is a copy of another
-    feature, which makes moves tie."""
+    """Draw a feature that follows the class with noise, and perhaps another feature too. Or copy
+    another feature, which makes moves tie."""
     if others and draw.chance(0.1):
         return draw.pick(*others)
     states = draw.pick(1, 2, 2, 2, 2, 3, 3, 3)
@@ -122,7 +124,7 @@ def _feature(draw: Draw, y: list[int], others: list[list[int]]) -> list[int]:
 
 
 def _folds(draw: Draw, n_rows: int) -> list[int]:
-    """Even or uneven, and not always numbered from 0. Few rows may each have their own."""
+    """Draw even or uneven folds, not always numbered from 0. Few rows may each have their own."""
     if n_rows <= 8 and draw.chance(0.2):
         return list(range(n_rows))[::-1]
     numbers = draw.pick((0, 1), (0, 1), (0, 1, 2), (5, 2), (7, 0, 3, 1))
@@ -132,7 +134,7 @@ def _folds(draw: Draw, n_rows: int) -> list[int]:
 
 
 def _graph(draw: Draw, n: int) -> GraphLists:
-    """One of the usual starts, or any graph, with its parents in any order."""
+    """Draw one of the usual starts, or any graph, with its parents in any order."""
     if draw.chance(0.35):
         return protocol.as_lists(draw.pick(search.empty_graph(n), search.naive_bayes(n)))
     order = draw.order(n).tolist()

@@ -1,4 +1,4 @@
-"""Requests on both sides of each rule of section 10 of docs/spec.md.
+"""These requests lie on both sides of each rule of section 10 of docs/spec.md.
 
 Each is one valid request with one thing changed: every field of every operation, at every depth
 and every place in a list. The reference says which of them are still valid.
@@ -50,7 +50,7 @@ _VALID: Json = {
 
 
 class Change(NamedTuple):
-    """New values for some fields. A field that is set to `...` is left out."""
+    """A change gives new values to some fields. A field that is set to `...` is left out."""
 
     field: str  # whose rule this tries
     how: str
@@ -76,7 +76,7 @@ def small_cases(op: Op) -> Iterator[Case]:
 
 
 def large_cases(op: Op) -> Iterator[Case]:
-    """Those at a bound that is large, which a port may decline."""
+    """Yield the cases at the large bounds of section 10, which a port may decline."""
     fields = protocol.ALL_OPERATIONS[op].fields
     return (change.case(op) for change in _at_large_bounds() if change.field in fields)
 
@@ -99,7 +99,7 @@ def changes(op: Op) -> Iterator[Change]:
 
 
 def _parts(place: Place, value: Any) -> Iterator[tuple[Place, Any]]:
-    """A value, and all that it holds."""
+    """Yield a value and everything that it holds, each with its place."""
     yield place, value
     if isinstance(value, list):
         for i, item in enumerate(value):
@@ -120,7 +120,7 @@ def _put(place: Place, value: object, how: str) -> Change:
 
 
 def _other_types(value: object) -> Json:
-    """The value as each other type of JSON, in the form that is most easily mistaken for it."""
+    """Return the value as each other type of JSON, in the form most easily mistaken for it."""
     others: Json = {"as null": None, "as an object": {}}
     if not isinstance(value, bool):
         others["as a boolean"] = bool(value)
@@ -140,7 +140,7 @@ def _other_lengths(items: list[object]) -> Json:
 
 
 class _Bounds(NamedTuple):
-    """The least and the greatest valid number."""
+    """The bounds are the least and the greatest valid number."""
 
     low: float
     high: float = math.inf
@@ -148,7 +148,7 @@ class _Bounds(NamedTuple):
 
 
 def _bounds(op: Op, place: Place) -> _Bounds:
-    """The table of section 10, for one number of `_VALID`."""
+    """Return the bounds that section 10 sets for one number of `_VALID`."""
     field, index = place[0], place[-1]
     r = _VALID["cardinalities"]
     if field in ("data", "queries"):
@@ -196,7 +196,8 @@ def _at_the_bounds(op: Op, place: Place, value: float) -> Iterator[Change]:
 
 
 def _with_another_arc(field: str) -> Iterator[Change]:
-    """These make self-loops, short and long cycles, repeated parents, and too many parents."""
+    """Yield the field with each further arc. Those make self-loops, short and long cycles, repeated
+    parents, and too many parents."""
     depth = 3 if field in ("graphs", "starts") else 2
     for place, parents in _parts((field,), _VALID[field]):
         if len(place) == depth:
@@ -205,7 +206,7 @@ def _with_another_arc(field: str) -> Iterator[Change]:
 
 
 def _of_whole_fields() -> Iterator[Change]:
-    """The rules that no change to one value reaches alone."""
+    """Yield changes for the rules that no change to one value reaches alone."""
     zeros = [0, 0, 0]
     yield Change("cardinalities", "of no variable", _table([[], []], []))
     yield Change("cardinalities", "of the class alone", _table([[0], [1]], [2]))
@@ -263,7 +264,7 @@ def _at_large_bounds() -> Iterator[Change]:
 
 
 def _table(data: list[list[int]], cardinalities: list[int]) -> Json:
-    """Another table, with the other fields made to fit it."""
+    """Return the fields for another table, with the graphs, folds and queries made to fit it."""
     empty: GraphLists = [[] for _ in cardinalities]
     return {
         "data": data,
