@@ -1,7 +1,7 @@
 """`make mistakes`: `bnc check` on each planted mistake, and on mechanical mutants.
 
 It needs node, npm and rustc, and a few hours. ARGS names sets or single mistakes, to run just
-those: ARGS="blind3 mutants". Numbers keep the mutants to those lines of examples/port.js.
+those: ARGS="misreadings mutants". Numbers keep the mutants to those lines of examples/port.js.
 """
 
 import json
@@ -24,13 +24,13 @@ class Set(NamedTuple):
 SETS = {
     "right": Set(planted.fast_port, {"fast_port.js": None}),
     "right-rust": Set(planted.rust_port, {"port.rs": None}),
-    "blind3": Set(planted.plain_port, planted.patches("blind3"), sizes="small"),
+    "misreadings": Set(planted.plain_port, planted.patches("misreadings"), sizes="small"),
     "sizes": Set(planted.fast_port, planted.patches("sizes")),
     "integers": Set(planted.fast_port, planted.patches("integers")),
     "tuned": Set(planted.rust_port, planted.patches("tuned")),
-    "blind1": Set(planted.rust_port, planted.patches("blind1")),
-    "blind2": Set(planted.rust_port, planted.patches("blind2")),
-    "blind4": Set(planted.rust_port, planted.patches("blind4")),
+    "fast-paths": Set(planted.rust_port, planted.patches("fast-paths")),
+    "skipped-work": Set(planted.rust_port, planted.patches("skipped-work")),
+    "arithmetic": Set(planted.rust_port, planted.patches("arithmetic")),
 }
 KNOWN_TO_PASS = {
     "tan-entropy-summed-plainly",  # it errs by a double's rounding, as section 1 allows

@@ -3,18 +3,23 @@
 A mistake is a patch in mistakes/, which `git apply` takes from the project's root. Its first lines
 say what it is. Each folder is a set:
 
-rules    misreadings of the specification. Each names its section, its rule, some operations that
-         it changes, and a vector of each. `Among` names a kind of request in candidates.py
-lines    misreadings of section 9 that no vector can hold. Each names the line that catches it
-sizes    mistakes that show only at real sizes. Most name the rung that must catch them
-integers numbers held in an integer that is too narrow, or has a sign. Each names its rung
-tuned    mistakes of a tuned port that no one size brings out
-blind1, blind2   what a model planted in port.rs without sight of the checker. Each passed the
-         vectors of that time, and gave a wrong answer on the data that it names
-blind3   misreadings that a model wrote from the specification alone, each shown to be real
-blind4   mistakes of arithmetic that a model planted in port.rs without sight of the checker
-reports  faults for testing what a failure's report says
-right    no mistakes: ports that differ as far as the specification lets them
+rules         misreadings of the specification. Each names its section, its rule, some operations
+              that it changes, and a vector of each. `Among` names a kind in candidates.py
+lines         misreadings of section 9 that no vector can hold. Each names the line that catches it
+sizes         mistakes that show only at real sizes. Most name the rung that must catch them
+integers      numbers held in an integer that is too narrow, or has a sign. Each names its rung
+tuned         mistakes of a tuned port that no one size brings out
+reports       faults for testing what a failure's report says
+right         no mistakes: ports that differ as far as the specification lets them
+
+A model wrote four more sets without sight of the checker, and showed each mistake to be real:
+
+misreadings   rules misread from the specification alone, in port.js
+arithmetic    numbers rounded, wrapped or compared wrongly, in port.rs
+fast-paths    special cases, buffers and threads of port.rs that are not always right
+skipped-work  results that port.rs reuses, or work that it leaves out, where it must not
+
+Each patch of the last two passed the vectors of its time, and names the data that shows it.
 """
 
 import shutil
