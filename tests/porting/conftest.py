@@ -2,7 +2,7 @@ import tempfile
 
 import pytest
 
-from bnc_tools.porting import cases, protocol, tiny, validity
+from bnc_tools.porting import cases, confirm, ladders, protocol, shrink, swarm, tiny, validity
 
 
 @pytest.fixture(autouse=True)
@@ -31,3 +31,26 @@ def few_vectors(monkeypatch):
     by_op = [[case for case in valid if case.op == op] for op in protocol.ALL_OPERATIONS]
     kept = [case for own in by_op for case in own[:12]]
     monkeypatch.setattr(cases, "vectors", lambda ops: [case for case in kept if case.op in ops])
+
+
+@pytest.fixture
+def no_ladders_and_little_patience(monkeypatch):
+    monkeypatch.setattr(ladders, "LADDERS", [])
+    monkeypatch.setattr(shrink, "SECONDS_TO_SHRINK", 0.5)
+    monkeypatch.setattr(confirm, "SECONDS_TO_REPEAT", 1)
+
+
+@pytest.fixture
+def only(monkeypatch):
+    """Keep to the ladders of one dimension, up to some size, and leave out the swarm."""
+
+    def keep(dimension, most=10**9):
+        kept = [
+            ladders.Ladder(way.dimension, way.problem, tuple(sizes), way.ops)
+            for way in ladders.LADDERS
+            if way.dimension == dimension and (sizes := [s for s in way.sizes if s <= most])[1:]
+        ]
+        monkeypatch.setattr(ladders, "LADDERS", kept)
+        monkeypatch.setattr(swarm, "REGIONS", [])
+
+    return keep

@@ -1,72 +1,22 @@
-"""`bnc oracle`, and the verdicts of `bnc check`."""
+"""`check_port` and `bnc check`: their options, and what a port may leave out."""
 
 import json
-import os
 import re
+import shlex
 import subprocess
 import sys
 import time
 from pathlib import Path
 
-import numpy as np
 import pytest
 
 from bnc_ref import measures
 from bnc_tools import check_port
-from bnc_tools.porting import oracle, protocol
+from bnc_tools.porting import confirm, ladders, oracle, protocol, swarm
 from tests.conftest import ROOT
-from tests.porting.helpers import small_requests
-from tests.porting.planted import patches, plain_port
-
-pytestmark = pytest.mark.usefixtures("few_vectors")
-
-BNC = [sys.executable, "-m", "bnc_tools"]
-MISTAKES = patches("rules") | patches("reports")
-
-
-def test_the_oracle_serves_on_after_any_malformed_line():
-    good = b'{"op": "neighbors", "graph": [[]]}'
-    bad = [
-        b"", b"{", b"[1]", b'{"op": 1}', b"\xff\xfe{", b"[" * 10**5, b'{"op": "neighbors"}',
-        b'{"op": "neighbors", "graph": [[]], "x": NaN}', b'{"op": "neighbors", "graph": [[1e999]]}',
-        b'{"op": "neighbors", "graph": [[1e30]]}', b'{"op": "neighbors", "graph": {"a": 1}}',
-        b'{"op": "confusion_matrix", "y_true": [], "y_pred": [], "n_classes": 1000000}',
-        b'{"op": "measures", "confusion": [[1, 0], [0, 1]], "ordinal": true, "alpha": 1%s}'
-        % (b"0" * 400),
-    ]  # fmt: skip
-    lines = b"".join(line + b"\n" + good + b"\n" for line in bad) + b'{"op": "sort"}'
-    printed = subprocess.check_output([*BNC, "oracle"], input=lines, cwd=ROOT)
-    *replies, last = map(json.loads, printed.splitlines())
-    assert [list(reply) for reply in replies[::2]] == [["error"]] * len(bad)
-    assert replies[1::2] == [{"result": {"neighbors": []}}] * len(bad)
-    assert last == {"unsupported": True}
-
-
-def test_the_oracle_says_too_large_when_memory_runs_out_and_serves_on():
-    """The second request's posterior takes 8 GB, and the oracle may have 2."""
-    resource = pytest.importorskip("resource")
-    small = {"op": "posterior", "data": [[0]], "cardinalities": [1000], "graph": [[]]}
-    small |= {"pseudocount": 0, "queries": [[]]}
-    lines = "".join(json.dumps(q) + "\n" for q in (small, small | {"queries": [[]] * 10**6}, small))
-    printed = subprocess.check_output(
-        [*BNC, "oracle"],
-        input=lines.encode(),
-        cwd=ROOT,
-        env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (2**31, 2**31)),
-    )
-    first, second, third = map(json.loads, printed.splitlines())
-    assert (list(second), first["result"]["predicted"], third) == (["too_large"], [0], first)
-
-
-@pytest.mark.parametrize(
-    "junk", [None, True, "x", -1, 0.5, 1e300, [], [[]], [[[]]], [0], [[0]], {}]
-)
-def test_the_oracle_answers_whatever_a_field_holds(junk):
-    for request in small_requests(20):
-        for field in set(request) - {"op"}:
-            reply = oracle.answer(request | {field: junk})
-            assert list(json.loads(json.dumps(reply, allow_nan=False))) in (["error"], ["result"])
+from tests.porting import find_vectors
+from tests.porting.helpers import BNC, VECTORS, alive, failure_of
+from tests.porting.planted import fast_port, patches, plain_port
 
 
 def only_measures(request):
@@ -79,6 +29,7 @@ def only_measures(request):
         return {"error": str(error)}
 
 
+@pytest.mark.usefixtures("few_vectors")
 def test_an_unsupported_operation_is_skipped_and_never_passed():
     report = check_port(only_measures, random=50)
     assert (
@@ -87,123 +38,92 @@ def test_an_unsupported_operation_is_skipped_and_never_passed():
     assert re.search(r"^hill_climb +\d+ skipped", str(report), re.MULTILINE)
 
 
-def raises(request):
-    raise KeyError("oops")
-
-
-def dodges(request):
-    return {"unsupported": True} if request.get("alpha") == 1e300 else oracle.draft(request)
-
-
-def with_mi(value):
-    def port(request):
-        reply = oracle.draft(request)
-        if "mi" in reply.get("result", ()):
-            reply["result"]["mi"] = value(reply["result"]["mi"])
-        return reply
-
-    return port
-
-
+@pytest.mark.usefixtures("no_tiny_cases", "few_vectors")
 @pytest.mark.parametrize(
-    ("port", "verdict"),
-    [
-        (lambda _: {"unsupported": True}, "supports no operation"),
-        (lambda _: {"error": "no"}, "refused a valid request"),
-        (lambda _: {"result": {}}, "is missing"),
-        (lambda _: {"result": [], "error": "no"}, "printed rubbish"),
-        (lambda _: None, "printed rubbish"),
-        (lambda _: object(), "printed rubbish"),
-        (raises, "crashed(.|\n)*KeyError"),
-        (dodges, "supports measures only some of the time"),
-        (with_mi(lambda _: np.float64("nan")), "result.mi is NaN"),
-        (with_mi(lambda mi: mi + 2e-10), "result.mi is"),
-        (with_mi(str), 'result.mi is "'),
-        (with_mi(lambda _: 10**400), "result.mi is 1000"),
-    ],
+    "unknown", [lambda: {"error": "what?"}, lambda: {}["op"], sys.exit, lambda: None]
 )
-def test_a_wrong_python_port_fails_with_a_verdict(port, verdict):
-    with pytest.raises(AssertionError, match=verdict):
-        check_port(port, random=0)
-
-
-def test_a_fault_that_the_vectors_miss_is_found_at_random_and_shrunk():
+def test_a_port_that_never_heard_of_the_optional_operations_passes_as_it_did(unknown):
     def port(request):
-        reply = oracle.draft(request)
-        if request["op"] == "cv_confusion" and len(request["data"]) >= 9:
-            reply["result"]["confusion"][0][0] += 1
-        return reply
+        return oracle.draft(request) if request["op"] in protocol.OPERATIONS else unknown()
 
-    assert not check_port(port, random=0, sizes="small").skipped
-    with pytest.raises(
-        AssertionError, match=r"section 5(.|\n)*random case \d+ of seed 3"
-    ) as failure:
-        check_port(port, seed=3)
-    (request,) = re.findall(r'^\{"op".*', str(failure.value), re.MULTILINE)
-    assert np.shape(json.loads(request)["data"]) == (9, 1)
+    report = check_port(port, random=10, sizes="small")
+    assert (set(report.passed), report.skipped) == (set(protocol.OPERATIONS), {})
+    assert failure_of(port, ops=["tan"])["op"] == "tan"
 
 
-def test_a_wrong_search_is_shown_at_its_first_step_ready_to_replay(bnc, tmp_path, need):
-    need("node")
-    port = plain_port(tmp_path, MISTAKES["best-not-first-improvement"])
-    status, out, _ = bnc("check", "--op", "hill_climb", "--", *port)
-    assert status == 1
-    assert re.search(r"section 7\.\nthe search first differs at step [1-9]", out)
-    scores = dict(re.findall(r"after the (\w+)'s move: +(\S+)", out))
-    assert float(scores["reference"]) < float(scores["port"])
-    (replay,) = re.findall(r"^echo .*", out, re.MULTILINE)
-    theirs, ours = subprocess.check_output(replay, shell=True), out.splitlines()[-1]
-    assert json.loads(theirs)["result"]["trace"] != json.loads(ours)["result"]["trace"]
-
-
-def test_where_another_alpha_wins_each_alpha_is_compared_alone(bnc, tmp_path, need):
-    need("node")
-    port = plain_port(tmp_path, MISTAKES["alpha-by-plain-im"])
-    out = bnc("check", "--op", "algorithm_1", "--", *port)[1]
-    assert len(re.findall(r"alpha \d+: +reference \S+ +port \S+ +agrees", out)) >= 5
-    assert "the fault is in combining them: result.alpha is" in out
-    assert "step 0" not in out
-
-
-def test_logs_in_32_bits_are_reported_as_rounding_and_get_no_other_hint(bnc, tmp_path, need):
-    need("node")
-    port = plain_port(tmp_path, MISTAKES["logs-in-32-bits"])
-    out = bnc("check", "--", *port)[1]
-    assert "32-bit floats?" in out and "Possible causes" not in out
-    assert out.count("hill_climb failed") == 1
-
-
-def alive(pid):
-    stat = subprocess.run(["ps", "-o", "stat=", "-p", pid], capture_output=True, text=True).stdout
-    return bool(stat) and not stat.strip().startswith("Z")
-
-
-@pytest.mark.parametrize(
-    ("script", "verdict"),
-    [
-        ("echo broken >&2; exit 3", "crashed(.|\n)*status 3(.|\n)*broken"),
-        ("sleep 600", "hung(.|\n)*no reply in 0.2 s"),
-        ("printf '{'; sleep 600", "hung"),
-        ("yes noise >&2", "hung"),
-        ("yes", "printed rubbish(.|\n)*b'y"),
-        ("cat", "printed rubbish"),
-        ('yes \'{"result": {"confusion": NaN}}\'', "printed rubbish(.|\n)*it holds NaN"),
-    ],
-)
-@pytest.mark.parametrize("holds_pipes", [False, True])
-def test_a_broken_port_gets_a_verdict_and_leaves_no_process(
-    script, verdict, holds_pipes, bnc, need, monkeypatch
+def test_a_port_that_errs_on_the_optional_operations_may_err_on_unknown_ones(
+    tmp_path, need, no_tiny_cases, few_vectors
 ):
-    need("ps")
-    monkeypatch.setattr("bnc_tools.porting.confirm.SECONDS_TO_REPEAT", 0)  # so two tries each
-    helper = f"sleep 600 {'' if holds_pipes else '>/dev/null 2>&1'} & echo $$ $! >> pids; "
-    timeout = 0.2 if verdict.startswith("hung") else 1  # the others need time to say something
-    status, out, _ = bnc("check", "--timeout", timeout, "--", "sh", "-c", helper + script)
-    assert status == 1
-    assert re.search(verdict, out)
-    assert not any(map(alive, Path("pids").read_text().split()))
+    need("node")
+    port = plain_port(tmp_path, patches("right")["never-heard-of-section-11"])
+    assert set(check_port(port, random=1, sizes="small").passed) == set(protocol.OPERATIONS)
 
 
+def test_a_port_may_decline_the_vectors_that_are_marked_large():
+    def port(request):
+        reply = oracle.draft(request)
+        if "result" in reply and find_vectors.is_large(request):
+            return {"too_large": "60 rows, 5 classes"}
+        return reply
+
+    large = {case.op for case in VECTORS.values() if case.is_large}
+    unchecked = check_port(port, ops=large, random=0, sizes="small").unchecked
+    assert len(unchecked) == sum(case.is_large for case in VECTORS.values()) > 0
+    with pytest.raises(AssertionError, match="refused a valid request"):
+        check_port(port, ops=["tan"], random=0, sizes="all")
+
+
+@pytest.mark.usefixtures("no_tiny_cases", "few_vectors")
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"sizes": "big"}, "sizes.*small, most, all.*'big'"),
+        ({"ops": ["climb"]}, "'climb'.*hill_climb"),
+        ({"data": [["a", "b"]]}, "'a'.*column 0"),
+        ({"replay": __file__}, "test_check.py.*JSON"),
+        ({"minutes": -1}, "minutes.*-1"),
+        ({"minutes": 1, "replay": __file__}, "replay.*minutes"),
+    ],
+)
+def test_a_bad_option_is_named(options, cause):
+    with pytest.raises(ValueError, match=cause):
+        check_port(oracle.draft, **options)
+
+
+@pytest.mark.usefixtures("no_tiny_cases", "few_vectors", "no_ladders_and_little_patience")
+def test_minutes_go_on_with_fresh_seeds_and_name_the_one_that_fails():
+    options = {"random": 20, "sizes": "small", "ops": ["class_measures"]}
+    seen = []
+    usual = check_port(lambda request: seen.append(request) or oracle.draft(request), **options)
+    longer = check_port(oracle.draft, minutes=0.01, **options)
+    assert len(longer.seeds) > 1 == len(usual.seeds)
+    assert longer.passed.total() > usual.passed.total()
+
+    def port(request):
+        return oracle.draft(request) if request in seen else {"result": {}}
+
+    with pytest.raises(AssertionError, match=r"Found with seed \d+") as caught:
+        check_port(port, minutes=1, **options)
+    with pytest.raises(AssertionError) as again:
+        check_port(port, seed=caught.value.report.failure["seed"], **options)
+    assert again.value.report.failure["case"] == caught.value.report.failure["case"]
+
+
+@pytest.mark.usefixtures("no_tiny_cases", "few_vectors")
+def test_the_command_reads_the_user_s_table_as_fit_does(bnc, tmp_path, need):
+    need("node")
+    lines = [f"{i};{i % 7},5;{'abc'[i % 3]};{['no', 'yes'][i % 7 > 2]}" for i in range(433)]
+    Path("t.csv").write_text("\n".join(["id;dose;town;ill", *lines]))
+    words = ["check", "--random", 0, "--sizes", "small", "--data", "t.csv"]
+    words += ["--op", "family_counts,posterior,cv_confusion,hill_climb,algorithm_1,tan"]
+    status, out, err = bnc(*words, "--target", "ill", "--", *fast_port(tmp_path))
+    assert (status, "left out 'id'" in err) == (0, True)
+    assert re.search(r"^rows( +433){6}$", out, re.M)
+    status, _, err = bnc(*words, "--", "port")
+    assert (status, "--data" in err, "--target" in err) == (2, True, True)
+
+
+@pytest.mark.usefixtures("few_vectors")
 def test_ending_the_checker_ends_the_port(tmp_path, need):
     need("ps")
     pid = tmp_path / "pid"
@@ -215,9 +135,80 @@ def test_ending_the_checker_ends_the_port(tmp_path, need):
     assert not alive(pid.read_text().strip())
 
 
-def test_a_command_that_cannot_run_is_the_user_s_mistake(bnc):
-    status, _, err = bnc("check", "--", "./no-such-port")
-    assert (status, err) == (
-        2,
-        "bnc: error: cannot run ./no-such-port: No such file or directory\n",
-    )
+class Strict:
+    """A right port, but for `is_wrong`, which notes each invalid request that it gets."""
+
+    def __init__(self, is_wrong=lambda request: False):
+        self.is_wrong = is_wrong
+        self.invalid = []
+
+    def __call__(self, request):
+        reply = oracle.draft(request)
+        if "result" not in reply:
+            self.invalid.append(request)
+        return {"result": {}} if self.is_wrong(request) else reply
+
+
+def test_no_stage_sends_an_invalid_request_and_the_report_says_so(monkeypatch):
+    monkeypatch.setattr(ladders, "LADDERS", [])
+    options = {"ops": ["confusion_matrix", "stratified_folds"], "random": 10}
+    usual, spared = Strict(), Strict()
+    whole = check_port(usual, **options)
+    report = check_port(spared, **options, valid_only=True)
+    assert (spared.invalid, whole.unchecked) == ([], [])
+    n_cases = [r.passed.total() + r.large.total() for r in (whole, report)]
+    assert n_cases[0] - n_cases[1] >= len(usual.invalid) * 0.9 > 100  # siblings are not counted
+    (sentence,) = report.to_json()["unchecked"]
+    assert "refusals" in sentence and sentence in str(report)
+
+
+@pytest.mark.parametrize("op", ["cv_confusion", "hill_climb", "algorithm_1"])
+def test_none_is_sent_while_a_failure_is_confirmed_shrunk_and_replayed(op, monkeypatch):
+    monkeypatch.setattr(confirm, "SECONDS_TO_REPEAT", 0)
+    port = Strict(is_wrong=lambda request: len(request["data"]) > 1)
+    with pytest.raises(AssertionError, match=r"replay=.*, valid_only=True\)") as caught:
+        check_port(port, ops=[op], valid_only=True)
+    assert "refusals" in str(caught.value)
+    saved = Path(caught.value.report.replay)
+    request = json.loads(saved.read_text())
+    assert len(request["data"]) == 2
+
+    invalid = json.dumps(request | {"folds": [0, 0]})
+    saved.write_text(f"{invalid}\n{json.dumps(request)}\n")
+    with pytest.raises(AssertionError, match="is missing"):
+        check_port(port, replay=saved, valid_only=True)
+    saved.write_text(invalid)
+    with pytest.raises(ValueError, match=f"{saved.name} is invalid"):
+        check_port(port, replay=saved, valid_only=True)
+    assert port.invalid == []
+
+
+TRUSTING = """
+import json, sys
+for line in sys.stdin.buffer:
+    request = json.loads(line)
+    if request["op"] != "confusion_matrix":
+        assert request["op"] in OPERATIONS
+        print('{"unsupported": true}', flush=True)
+        continue
+    pairs = list(zip(request["y_pred"], request["y_true"]))
+    classes = range(int(request["n_classes"]))
+    confusion = [[pairs.count((x, y)) for y in classes] for x in classes]
+    print(json.dumps({"result": {"confusion": confusion}}), flush=True)
+""".replace("OPERATIONS", repr(list(protocol.ALL_OPERATIONS)))
+
+
+def test_a_command_gets_no_line_that_it_must_refuse(bnc, monkeypatch):
+    monkeypatch.setattr(swarm, "small_rounds", lambda *_: [])
+    words = ["check", "--sizes", "small", "--random", 5, "--valid-only"]
+    status, out, _ = bnc(*words, "--", sys.executable, "-c", TRUSTING)
+    assert (status, "refusals" in out) == (0, True)
+    assert bnc(*words[:-1], "--", sys.executable, "-c", TRUSTING)[0] == 1
+
+    Path("wrong.py").write_text(TRUSTING.replace("(x, y)", "(y, x)"))
+    status, out, _ = bnc(*words, "--json", "--", sys.executable, "wrong.py")
+    verdict = json.loads(out)
+    (sentence,) = verdict["unchecked"]
+    assert (status, "refusals" in sentence) == (1, True)
+    replay = re.search(r"^bnc (check --valid-only --replay .*)", verdict["failure"]["text"], re.M)
+    assert bnc(*shlex.split(replay[1]))[0] == 1

@@ -13,11 +13,10 @@ import pytest
 import test_properties as exact
 from bnc_ref import measures, search
 from bnc_tools import check_port
-from bnc_tools.porting import cases, compare, oracle, protocol, validity
-from tests.porting.helpers import small_requests
-from tests.porting.planted import fast_port, patches, plain_port
+from bnc_tools.porting import cases, compare, oracle, protocol
+from tests.porting.helpers import VECTORS, small_requests
+from tests.porting.planted import fast_port, patches
 
-VECTORS = {case.id: case for case in cases.vectors(protocol.ALL_OPERATIONS)}
 BY_THE_PORT_ALONE = {"confusion_matrix", "auc", "algorithm_1", *protocol.OPTIONAL} - {"scores"}
 EXACT_CONFUSIONS = {}  # the climbs by each measure are on the same rows, and share them
 
@@ -104,14 +103,6 @@ def test_exact_fractions_confirm_the_vector(name):
     exactly = by_fractions(case.op, **protocol.read_fields(case.request))
     confirmed = json.loads(json.dumps(exactly, default=float))
     assert compare.difference(confirmed, case.expected, 1e-12) is None
-
-
-def test_the_port_written_from_the_specification_passes(tmp_path, need):
-    need("node")
-    report = check_port(plain_port(tmp_path), sizes="small")
-    assert (report.skipped.total(), report.unchecked) == (0, [])
-    for op in protocol.ALL_OPERATIONS:
-        assert report.passed[op] > len(list(validity.changes(op))) + 200 + 20  # tiny and small
 
 
 @pytest.mark.parametrize("name", ["narrow-tolerances", "wide-tolerances"])
