@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from bnc_tools import check_port
-from bnc_tools.porting import protocol, swarm, validity
+from bnc_tools.porting import ladders, protocol, swarm, validity
 from examples import port as example
 from tests.conftest import ROOT
 from tests.porting.planted import plain_port, rust_port
@@ -18,7 +18,7 @@ def test_the_example_passes_the_default_check():
 
 
 def test_the_example_has_no_code_to_refuse_a_request():
-    with pytest.raises(AssertionError, match="invalid.*valid_only=True"):
+    with pytest.raises(AssertionError, match=r"invalid.*valid_only=True"):
         check_port(example.port, ops=["cv_confusion"])
 
 
@@ -49,7 +49,11 @@ def test_the_port_written_from_the_specification_passes(tmp_path, need):
 @pytest.mark.usefixtures("no_tiny_cases", "few_vectors")
 @pytest.mark.skipif(not shutil.which("rustc"), reason="rustc is not installed")
 def test_a_tuned_port_agrees_at_every_size(tmp_path, monkeypatch):
-    """On every ladder, and a third of the swarm. `make mistakes` gives it the whole check."""
+    """It gets each ladder's top and its cheap rungs, and a third of the swarm. `make mistakes`
+    gives it the whole check."""
+    every = ladders.rungs(0, protocol.ALL_OPERATIONS)
+    kept = [rung for rung in every if rung.size == rung.ladder.sizes[-1] or rung.work() < 50_000]
+    monkeypatch.setattr(ladders, "rungs", lambda *_: kept)
     monkeypatch.setattr(swarm, "REGIONS", [r._replace(work=r.work / 3) for r in swarm.REGIONS])
     report = check_port(rust_port(tmp_path), random=0, sizes="all", timeout=300)
     assert report.unchecked == []
