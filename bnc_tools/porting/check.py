@@ -152,7 +152,8 @@ class _Check:
             rounds = swarm.whole_table_rounds(self.own, self.seed, self.supported)
             stage.swarm(rounds, Draw("whole"), "on your whole table", self.report)
         if self.sizes != "small":
-            self._stage().climb(ladders.rungs(self.seed, self.supported), self.report)
+            for own in (ladders.LADDERS, ladders.INTEGER_LADDERS):  # each has its own deadline
+                self._stage().climb(ladders.rungs(own, self.seed, self.supported), self.report)
         self._swarms(math.inf)
         if self.sizes != "small" and random:
             at_bounds = (case for op in self.supported for case in validity.large_cases(op))
@@ -171,8 +172,7 @@ class _Check:
             self._swarms(until)
 
     def replay(self, path: str) -> None:
-        """Send the requests of a saved failure. The last one failed, and the others set the
-        scene."""
+        """Send the requests of a saved failure. The last failed, and the others set the scene."""
         requests = replays.load(path)
         last = requests[-1]
         case = cases.generated(path, last)

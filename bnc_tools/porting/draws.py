@@ -1,5 +1,4 @@
-"""This module draws random tables, graphs and settings from raw bits, which every numpy draws
-alike."""
+"""Random tables, graphs and settings are drawn from raw bits, which every numpy draws alike."""
 
 import zlib
 from typing import Literal, NamedTuple, TypeAlias, TypeVar

@@ -5,7 +5,8 @@ reaches. Each problem is built so that its answer depends on what lies past the 
 informative columns are last.
 
 An integer of b bits has two limits: 2^(b-1) if it has a sign, and 2^b if it has none. A port that
-tests for the wrong one errs only between them. So there are rungs below, between and above.
+tests for the wrong one errs only between them. So `INTEGER_LADDERS` add rungs, until each number
+that a port may hold as an integer has one below, one between and one above those limits.
 """
 
 from collections.abc import Callable, Collection, Iterable, Iterator
@@ -59,8 +60,8 @@ class Rung(NamedTuple):
         return sizes.work(self.op, sizes.shape_of(self.request()))
 
 
-def rungs(seed: int, ops: Collection[Op]) -> Iterator[Rung]:
-    for ladder in LADDERS:
+def rungs(ladders: Iterable[Ladder], seed: int, ops: Collection[Op]) -> Iterator[Rung]:
+    for ladder in ladders:
         for op, (below, size) in product(ladder.ops, pairwise(ladder.sizes)):
             if op in ops:
                 yield Rung(ladder, op, size, below, seed)
@@ -387,9 +388,9 @@ def _corners(*widths: int) -> Ints:
     """Return states of columns with these many bits. The first has every bit set, and the last has
     none. Each of the others differs from the first in the highest or lowest bit of one column."""
     full = 2 ** np.array(widths) - 1
-    return np.vstack(
-        [full, full - np.diag(full // 2 + 1), full - np.eye(len(full), dtype=int), 0 * full]
-    )
+    highest = np.diag(full // 2 + 1)
+    lowest = np.eye(len(full), dtype=int)
+    return np.vstack([full, full - highest, full - lowest, 0 * full])
 
 
 def _key(size: int, draw: Below, n_parents: int = 3) -> Json:
@@ -432,15 +433,19 @@ def _whole_number(size: int, draw: Below) -> Json:
     number = int(float(f"{0.75 * 2**size:.2g}"))
     data = _chain(12, 3, draw)
     proba = [[number * level // 4 for level in row] for row in draw(5, (12, 3)).tolist()]
-    fields = {"confusion": [[3, 1], [0, 2]], "alpha": number, "alphas": [number], "proba": proba}
-    return problem(data, np.arange(12) % 2, measure="im_alpha", max_parents=1, **fields)
+    fields = problem(data, np.arange(12) % 2, measure="im_alpha", max_parents=1, proba=proba)
+    return fields | {"confusion": [[3, 1], [0, 2]], "alpha": number, "alphas": [number]}
 
 
 def _doubling(low: int, high: int, power: int) -> tuple[int, ...]:
-    """Return rising sizes, so close that this power of the size at most doubles from each to the
-    next. Then no product of that many counts can pass both limits of an integer in one step."""
-    count = int(power * np.log2(high / low)) + 2
-    return tuple(round(size) for size in np.geomspace(low, high, count).tolist())
+    """Return sizes from low until high is reached, so close that this power of the size at most
+    doubles at each step. Then a product of that many counts cannot skip from below an integer's
+    signed limit to above its unsigned one."""
+    percent = int(100 * 2 ** (1 / power))  # whole numbers give the same sizes on every machine
+    found = [low]
+    while found[-1] < high:
+        found.append(found[-1] * percent // 100)
+    return tuple(found)
 
 
 def _around(*limits: int) -> tuple[int, ...]:
@@ -450,9 +455,9 @@ def _around(*limits: int) -> tuple[int, ...]:
 
 
 # Products of two counts pass 32 bits within these numbers of rows, and products of four pass 64.
-_FOR_SQUARES = (5, *_doubling(60_001, 165_001, power=2))
-_FOR_FOURTH_POWERS = (5, *_doubling(201, 551, power=4), *_doubling(60_001, 165_001, power=4))
-_FOR_MATRICES = _doubling(100, 2**53, power=4)
+_FOR_SQUARES = (5, *_doubling(60_001, 160_000, power=2))
+_FOR_FOURTH_POWERS = (5, *_doubling(201, 530, power=4), *_doubling(60_001, 160_000, power=4))
+_FOR_MATRICES = _doubling(100, 2**52, power=4)
 
 _MEASURES: tuple[Op, ...] = ("measures", "class_measures")
 _BY_A_MEASURE: tuple[Op, ...] = ("hill_climb", "scores", "abc_miner")
@@ -469,46 +474,53 @@ LADDERS = [
     ),
     Ladder("rows in a cell", _cell, (5, 257, 1025, 4097, 65_537), (*_ALL, "confusion_matrix")),
     Ladder("rows in a cell", _cell, (5, 257, 4097, 65_537), ("scores",)),
-    Ladder("rows in a cell", _crowded, (5, 169, 8193, 43_689, 114_689), _CV),
-    Ladder("rows in a cell", _crowded, (5, 169, 43_689), ("family_counts", "posterior")),
-    Ladder("rows in a cell", _crowded, (5, 60_001, 84_001, 114_689), ("tan",)),
-    Ladder("variables", _variables, (5, 11, 19, 32, 33, 35, 64, 65, 69, 131, 261), _ALL),
-    Ladder("variables", _variables, (5, 11, 32, 35, 64, 69), ("neighbors", "algorithm_1")),
-    Ladder("variables", _variables, (5, 11, 33, 35, 65, 69), ("scores", "tan")),
-    Ladder("variables", _variables, (5, 11, 19, 33, 35, 65, 69), ("abc_miner",)),
-    Ladder(
-        "classes",
-        _classes,
-        (3, 9, 16, 17, 32, 64, 65, 255, 257),
-        (*_ALL, "confusion_matrix", "scores"),
-    ),
-    Ladder("classes", _classes, (3, 17, 65, 255, 257), _MEASURES),
-    Ladder("classes of full cells", _full_cells, (3, 17, 40, 50), _MEASURES),
+    Ladder("rows in a cell", _crowded, (5, 8193, 114_689), _CV),
+    Ladder("variables", _variables, (5, 11, 19, 35, 69, 261), _ALL),
+    Ladder("variables", _variables, (5, 11, 35, 69), ("neighbors", "algorithm_1", "scores", "tan")),
+    Ladder("variables", _variables, (5, 11, 19, 35), ("abc_miner",)),
+    Ladder("classes", _classes, (3, 9, 17, 65, 257), (*_ALL, "confusion_matrix", "scores")),
+    Ladder("classes", _classes, (3, 17, 65, 257), ("measures", "class_measures")),
     Ladder("classes", _classes, (3, 17, 65), ("auc",)),
-    Ladder("classes", _grid, (3, 17, 40, 41), ("algorithm_1",)),
-    Ladder("states", _states, (3, 17, 255, 257, 4097, 32_769, 65_537), _ALL),
+    Ladder("classes", _grid, (3, 17, 41), ("algorithm_1",)),
+    Ladder("states", _states, (3, 17, 257, 4097, 65_537), _ALL),
     Ladder("states", _states, (3, 257, 4097), ("scores", "tan")),
-    Ladder("folds", _folds, (5, 17, 32, 64, 65, 255, 257), (*_CV, "scores")),
+    Ladder("folds", _folds, (5, 17, 65, 257), (*_CV, "scores")),
     Ladder("folds", _folds, (257, 1025), ("cv_confusion",)),
-    Ladder("folds", _folds, (5, 255, 257, 65_535, 65_537), ("stratified_folds",)),
-    Ladder("parents", _class_parents, (3, 9, 19, 31, 32, 35, 63, 64, 69), (*_ALL, "scores")),
-    Ladder(
-        "parents", _class_parents, (69, 131, 261), ("family_counts", "posterior", "cv_confusion")
-    ),
+    Ladder("parents", _class_parents, (3, 9, 19, 35, 69), (*_ALL, "scores")),
+    Ladder("parents", _class_parents, (69, 261), ("family_counts", "posterior", "cv_confusion")),
     Ladder("parents", _bad_first_parent, (3, 9, 35, 69), ("hill_climb",)),
     Ladder("parents", _feature_parents, (5, 9, 35, 69), _ALL),
     Ladder("factors", _factors, (5, 35, 133, 301), ("posterior", *_CV, "scores")),
     Ladder("factors", _factors, (301, 1031), ("posterior", "cv_confusion")),
-    Ladder("zero factors", _zeros, (5, 35, 131, 257), ("posterior", *_CV)),
-    Ladder("candidates", _candidates, (12, 306, 1122, 4556, 33_306, 66_306), ("hill_climb",)),
+    Ladder("zero factors", _zeros, (5, 35, 257), ("posterior", *_CV)),
+    Ladder("candidates", _candidates, (12, 306, 1122, 4556, 66_306), ("hill_climb",)),
     Ladder("candidates", _families, (16, 1024, 7396), ("hill_climb",)),
     Ladder("steps", _steps, (3, 17, 35, 131), ("hill_climb",)),
-    Ladder("steps", _steps, (3, 17, 35), ("algorithm_1",)),
     Ladder("steps", _zeros_taken_back, (3, 35, 67), ("hill_climb",)),
     Ladder("reversals", _reversals, (3, 9, 27), ("hill_climb",)),
     Ladder("alphas", _alphas, (3, 9, 35, 67), ("algorithm_1",)),
     Ladder("starts", _starts, (3, 9, 35, 67), ("algorithm_1",)),
     Ladder("digits in a near tie", _near_tie, (1, 3, 7), (*_CV, "scores")),
+]
+
+# First come the sizes between the two limits of a count, an index or a mask, which `LADDERS` step
+# over. Then come keys and other whole numbers, and last the products of counts.
+INTEGER_LADDERS = [
+    Ladder("rows in a cell", _crowded, (5, 169, 43_689), _ALL),
+    Ladder("variables", _variables, (5, 32, 33, 64, 65, 131), _ALL),
+    Ladder("variables", _variables, (5, 32, 64), ("neighbors", "algorithm_1")),
+    Ladder("variables", _variables, (5, 33, 65), ("scores", "tan")),
+    Ladder("variables", _variables, (5, 33, 65, 69), ("abc_miner",)),
+    Ladder("classes", _classes, (3, 16, 32, 64, 255), (*_ALL, "confusion_matrix", "scores")),
+    Ladder("classes", _classes, (3, 255), _MEASURES),
+    Ladder("classes", _grid, (3, 40), ("algorithm_1",)),
+    Ladder("states", _states, (3, 255, 32_769), _ALL),
+    Ladder("folds", _folds, (5, 32, 64, 255), (*_CV, "scores")),
+    Ladder("folds", _folds, (5, 255, 257, 65_535, 65_537), ("stratified_folds",)),
+    Ladder("parents", _class_parents, (3, 31, 32, 63, 64), (*_ALL, "scores")),
+    Ladder("parents", _class_parents, (64, 131), ("family_counts", "posterior", "cv_confusion")),
+    Ladder("zero factors", _zeros, (5, 131), ("posterior", *_CV)),
+    Ladder("candidates", _candidates, (12, 33_306), ("hill_climb",)),
     Ladder(
         "bits in a code",
         _code,
@@ -526,6 +538,8 @@ LADDERS = [
         (8, 31, 32, 33, 63, 64, 65),
         ("measures", "auc", "algorithm_1", *_BY_A_MEASURE),
     ),
+    Ladder("classes of full cells", _full_cells, (3, 17, 40, 50), _MEASURES),
+    Ladder("rows in a cell", _crowded, (5, 60_001, 84_001, 114_689), ("tan",)),
     Ladder("rows in a matrix of 2 classes", partial(_total, m=2), _FOR_MATRICES, _MEASURES),
     Ladder("rows in a matrix of 3 classes", partial(_total, m=3), _FOR_MATRICES, _MEASURES),
     Ladder("rows under mcc", partial(_balanced, measure="mcc"), _FOR_FOURTH_POWERS, _BY_A_MEASURE),

@@ -34,8 +34,13 @@ def few_vectors(monkeypatch):
 
 
 @pytest.fixture
-def no_ladders_and_little_patience(monkeypatch):
+def no_ladders(monkeypatch):
     monkeypatch.setattr(ladders, "LADDERS", [])
+    monkeypatch.setattr(ladders, "INTEGER_LADDERS", [])
+
+
+@pytest.fixture
+def no_ladders_and_little_patience(no_ladders, monkeypatch):
     monkeypatch.setattr(shrink, "SECONDS_TO_SHRINK", 0.5)
     monkeypatch.setattr(confirm, "SECONDS_TO_REPEAT", 1)
 
@@ -51,6 +56,7 @@ def only(monkeypatch):
             if way.dimension == dimension and (sizes := [s for s in way.sizes if s <= most])[1:]
         ]
         monkeypatch.setattr(ladders, "LADDERS", kept)
+        monkeypatch.setattr(ladders, "INTEGER_LADDERS", [])
         monkeypatch.setattr(swarm, "REGIONS", [])
 
     return keep

@@ -12,7 +12,7 @@ import pytest
 
 from bnc_ref import measures
 from bnc_tools import check_port
-from bnc_tools.porting import confirm, ladders, oracle, protocol, swarm
+from bnc_tools.porting import confirm, oracle, protocol, swarm
 from tests.conftest import ROOT
 from tests.porting import find_vectors
 from tests.porting.helpers import BNC, VECTORS, alive, failure_of
@@ -149,8 +149,7 @@ class Strict:
         return {"result": {}} if self.is_wrong(request) else reply
 
 
-def test_no_stage_sends_an_invalid_request_and_the_report_says_so(monkeypatch):
-    monkeypatch.setattr(ladders, "LADDERS", [])
+def test_no_stage_sends_an_invalid_request_and_the_report_says_so(no_ladders):
     options = {"ops": ["confusion_matrix", "stratified_folds"], "random": 10}
     usual, spared = Strict(), Strict()
     whole = check_port(usual, **options)

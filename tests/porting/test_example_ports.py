@@ -49,11 +49,10 @@ def test_the_port_written_from_the_specification_passes(tmp_path, need):
 @pytest.mark.usefixtures("no_tiny_cases", "few_vectors")
 @pytest.mark.skipif(not shutil.which("rustc"), reason="rustc is not installed")
 def test_a_tuned_port_agrees_at_every_size(tmp_path, monkeypatch):
-    """It gets each ladder's top and its cheap rungs, and a third of the swarm. `make mistakes`
-    gives it the whole check."""
-    every = ladders.rungs(0, protocol.ALL_OPERATIONS)
-    kept = [rung for rung in every if rung.size == rung.ladder.sizes[-1] or rung.work() < 50_000]
-    monkeypatch.setattr(ladders, "rungs", lambda *_: kept)
+    """It gets every ladder, but just the top of each integer ladder, and a third of the swarm.
+    `make mistakes` gives it the whole check."""
+    tops = [way._replace(sizes=way.sizes[-2:]) for way in ladders.INTEGER_LADDERS]
+    monkeypatch.setattr(ladders, "INTEGER_LADDERS", tops)
     monkeypatch.setattr(swarm, "REGIONS", [r._replace(work=r.work / 3) for r in swarm.REGIONS])
     report = check_port(rust_port(tmp_path), random=0, sizes="all", timeout=300)
     assert report.unchecked == []

@@ -10,6 +10,7 @@ from bnc_tools.porting import compare, ladders, protocol
 from bnc_tools.porting.process import Process
 from tests.porting.planted import about, fast_port, patches
 
+EVERY_LADDER = ladders.LADDERS + ladders.INTEGER_LADDERS
 SIZE_MISTAKES = patches("sizes") | patches("integers")
 BY_A_LADDER = {name for name, patch in SIZE_MISTAKES.items() if "Rung" in about(patch)}
 ONLY_IN_MAKE_MISTAKES = {"a-candidates-index-in-16-bits", "100-steps-at-most"}  # the dearest
@@ -19,7 +20,7 @@ ONLY_IN_MAKE_MISTAKES = {"a-candidates-index-in-16-bits", "100-steps-at-most"}  
 def test_a_mistake_of_size_is_caught_by_its_rung_and_not_by_the_one_below(mistake, tmp_path, need):
     need("node")
     patch = SIZE_MISTAKES[mistake]
-    every = ladders.rungs(0, protocol.ALL_OPERATIONS)
+    every = ladders.rungs(EVERY_LADDER, 0, protocol.ALL_OPERATIONS)
     named = [rung for rung in every if f"{rung.op} at {rung.name}" == about(patch)["Rung"]]
     with closing(Process(fast_port(tmp_path, patch), timeout=60)) as port:
 
@@ -31,7 +32,7 @@ def test_a_mistake_of_size_is_caught_by_its_rung_and_not_by_the_one_below(mistak
 
 
 def test_every_ladder_asks_a_valid_request_of_each_of_its_operations():
-    for ladder in ladders.LADDERS:
+    for ladder in EVERY_LADDER:
         for op in ladder.ops:
             assert ladders.Rung(ladder, op, ladder.sizes[0], 0, seed=0).case().expected, ladder
 
@@ -42,7 +43,8 @@ def sides(numbers, bits):
 
 
 def rungs_of(op, dimension):
-    return [rung for rung in ladders.rungs(0, [op]) if rung.ladder.dimension == dimension]
+    named = [ladder for ladder in ladders.INTEGER_LADDERS if ladder.dimension == dimension]
+    return list(ladders.rungs(named, 0, [op]))
 
 
 def products(confusion):

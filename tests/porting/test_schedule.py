@@ -52,8 +52,25 @@ def test_a_port_is_spared_the_rest_once_it_has_used_its_time(slowness, largest, 
     assert all(re.match("family_counts .*65,537 rows.*slow", own) for own in report.unchecked)
 
 
+@pytest.mark.usefixtures("no_tiny_cases", "few_vectors")
+def test_a_port_that_uses_up_its_time_on_sizes_still_gets_the_integer_ladders(monkeypatch):
+    rows = ladders.LADDERS[0]._replace(sizes=(5, 257, 1025))
+    monkeypatch.setattr(ladders, "LADDERS", [rows])
+    monkeypatch.setattr(ladders, "INTEGER_LADDERS", [rows._replace(sizes=(5, 301))])
+    monkeypatch.setattr(swarm, "REGIONS", [])
+    clock = [0.0]
+    monkeypatch.setattr("time.perf_counter", lambda: clock[0])
+
+    def port(request):
+        clock[0] += schedule.PORT_SECONDS
+        return oracle.draft(request)
+
+    report = check_port(port, random=0, ops=["family_counts"])
+    assert report.sizes["rows"] == {"family_counts": 301}
+
+
+@pytest.mark.usefixtures("no_ladders")
 def test_the_valid_side_of_a_large_bound_may_be_declined_unless_all_are_demanded(monkeypatch):
-    monkeypatch.setattr(ladders, "LADDERS", [])
     monkeypatch.setattr(swarm, "REGIONS", [])
 
     def port(request):
