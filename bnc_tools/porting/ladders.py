@@ -1,11 +1,16 @@
-"""Cases at real sizes. A ladder is one problem at rising sizes, in one dimension.
+"""Ladders give cases at real sizes. Each is one problem at rising sizes, in one dimension.
 
 The sizes pass the thresholds of a machine word, a buffer or a lazy cap, which a swarm seldom
 reaches. Each problem is built so that its answer depends on what lies past the threshold. The
 informative columns are last.
+
+An integer of b bits has two limits: 2^(b-1) if it has a sign, and 2^b if it has none. A port that
+tests for the wrong one errs only between them. So `INTEGER_LADDERS` add rungs, until each number
+that a port may hold as an integer has one below, one between and one above those limits.
 """
 
 from collections.abc import Callable, Collection, Iterable, Iterator
+from functools import partial
 from itertools import pairwise, product
 from typing import Any, NamedTuple
 
@@ -15,7 +20,7 @@ from bnc_ref import search
 from bnc_tools.porting import sizes
 from bnc_tools.porting.cases import Case, generated
 from bnc_tools.porting.draws import ArrayShape
-from bnc_tools.porting.protocol import Ints, Json, Op, request_for
+from bnc_tools.porting.protocol import CLIMBS, Ints, Json, Op, request_for
 
 Below = Callable[[int, ArrayShape], Ints]  # (n, shape): random whole numbers below n
 
@@ -28,7 +33,7 @@ class Ladder(NamedTuple):
 
 
 class Rung(NamedTuple):
-    """One operation at one size of a ladder."""
+    """A rung is one operation at one size of a ladder."""
 
     ladder: Ladder
     op: Op
@@ -55,8 +60,8 @@ class Rung(NamedTuple):
         return sizes.work(self.op, sizes.shape_of(self.request()))
 
 
-def rungs(seed: int, ops: Collection[Op]) -> Iterator[Rung]:
-    for ladder in LADDERS:
+def rungs(ladders: Iterable[Ladder], seed: int, ops: Collection[Op]) -> Iterator[Rung]:
+    for ladder in ladders:
         for op, (below, size) in product(ladder.ops, pairwise(ladder.sizes)):
             if op in ops:
                 yield Rung(ladder, op, size, below, seed)
@@ -69,7 +74,8 @@ def problem(
     start: Iterable[Iterable[int]] | None = None,
     **fields: object,
 ) -> Json:
-    """The fields of every operation. Unless given others: naive Bayes, and a climb from nothing."""
+    """Return the fields of every operation for this table. Unless others are given, the graph is
+    naive Bayes, and a climb starts from the empty graph."""
     n = data.shape[1]
     r = np.maximum(data.max(axis=0) + 1, 2)
     graph = _lists(search.naive_bayes(n) if graph is None else graph)
@@ -104,12 +110,13 @@ def _lists(graph: Iterable[Iterable[int]]) -> list[list[int]]:
 
 
 def _noisy(signal: Ints, states: int, draw: Below) -> Ints:
-    """Three in ten are drawn anew."""
+    """Return the signal as codes below `states`, with three in ten of them drawn anew."""
     return np.where(draw(10, len(signal)) < 7, signal % states, draw(states, len(signal)))
 
 
 def _chain(n_rows: int, n: int, draw: Below) -> Ints:
-    """Three classes. Each of the last three features follows the class and the feature after it."""
+    """Draw rows of three classes. Each of the last three features follows the class and the feature
+    after it."""
     data = draw(3, (n_rows, n))
     data[:, -2] = _noisy(data[:, -1], 3, draw)
     for i in range(n - 3, max(n - 5, -1), -1):
@@ -118,8 +125,8 @@ def _chain(n_rows: int, n: int, draw: Below) -> Ints:
 
 
 def _with_canaries(data: Ints, folds: Ints, **fields: Any) -> Json:
-    """The last row shares a state with the first alone, and another with the row before it.
-    Lose its count, or put it in their fold, and their predictions change."""
+    """Make a problem whose last row shares a state with the first alone, and another with the row
+    before it. If a port loses its count, or puts it in their fold, their predictions change."""
     ends = [0, -2, -1]
     data[ends, :-1] = 0
     data[ends, -1] = 2
@@ -136,7 +143,8 @@ def _rows(size: int, draw: Below) -> Json:
 
 
 def _cell(size: int, draw: Below) -> Json:
-    """Class 1 is the largest, by a hair. A count that sticks makes it 0, and one that wraps, 2."""
+    """Class 1 is the largest, by a hair. A count that sticks at a limit makes a port predict class
+    0, and a count that wraps makes it predict class 2."""
     y = np.repeat([0, 1, 2, 3, 1, 3], [size - 2, size - 1, size // 2, 1, 1, 1])
     data = np.column_stack([0 * y, y == 3, y])
     folds = np.arange(len(y)) >= len(y) - 2
@@ -144,7 +152,7 @@ def _cell(size: int, draw: Below) -> Json:
 
 
 def _crowded(size: int, draw: Below) -> Json:
-    """The same size of cell in ordinary data, where every fold's counts are large."""
+    """Class 1 has `size` rows of ordinary data, so every fold's counts are large."""
     y = np.repeat([0, 1], [size // 2, size])
     data = np.column_stack([draw(2, len(y)), _noisy(y, 2, draw), y])
     return problem(data, draw(5, len(y)))
@@ -184,12 +192,13 @@ def _states(size: int, draw: Below) -> Json:
 
 
 def _folds(size: int, draw: Below) -> Json:
-    """Leave one out."""
-    return _with_canaries(_chain(size, 3, draw), np.arange(size), max_parents=0)
+    """Each row is a fold of its own."""
+    return _with_canaries(_chain(size, 3, draw), np.arange(size), max_parents=0, k=size)
 
 
 def _one_hot(size: int) -> tuple[Ints, Ints]:
-    """For each feature, a row in each of two folds where it alone is 1. Then more rows of zeros."""
+    """Return features and folds. Each feature has a row in each of two folds where it alone is 1.
+    The remaining rows are all zeros."""
     features = np.repeat(np.eye(2 * size + 1, size, dtype=int), 2, axis=0)
     return features, np.arange(len(features)) % 2
 
@@ -222,8 +231,9 @@ def _feature_parents(size: int, draw: Below) -> Json:
 
 
 def _padded(size: int, last: list[Ints], y: Ints) -> tuple[Ints, Ints]:
-    """102 rows. The features before the last ones have 17 states, each as common as any other in
-    every class and fold. They change no prediction, but each multiplies Eq. 1 by 1/17."""
+    """Return 102 rows and their folds. The features before the last ones have 17 states, each as
+    common as any other in every class and fold. They change no prediction, but each multiplies Eq.
+    1 by 1/17."""
     row = np.arange(102)
     padding = (row[:, None] + np.arange(size - len(last))) % 17
     return np.column_stack([padding, *last, y]), row // 17 % 2
@@ -239,7 +249,7 @@ def _factors(size: int, draw: Below) -> Json:
 
 
 def _zeros(size: int, draw: Below) -> Json:
-    """Three held-out rows of class 1, which has fewer zero factors than class 0: far fewer, one
+    """Three held-out rows are of class 1, which has fewer zero factors than class 0: far fewer, one
     fewer, and none against one. In the third row its other factors are tiny. The climb adds the
     last feature, which finds class 2."""
     zeros = np.zeros(size, dtype=int)
@@ -285,8 +295,8 @@ def _families(size: int, draw: Below) -> Json:
 
 
 def _pairs(k: int, pairs: list[tuple[int, int]], start: list[list[int]]) -> Json:
-    """Two sets of k features. A row of class 1 has a 1 in a pair of features, one from each set,
-    and a row of class 0 in just one. So an arc within a pair gets two more rows right."""
+    """There are two sets of k features. A row of class 1 has a 1 in a pair of features, one from
+    each set, and a row of class 0 in just one. So an arc within a pair gets two more rows right."""
     eye = np.eye(2 * k + 1, dtype=int)
     in_most = (len(pairs) - 1) // k + 1
     rows = [eye[i] + eye[k + j] + eye[-1] for i, j in pairs]
@@ -313,7 +323,7 @@ def _zeros_taken_back(size: int, draw: Below) -> Json:
 
 
 def _reversals(size: int, draw: Below) -> Json:
-    """Each pair starts with its arc the wrong way round."""
+    """Each pair of features starts with its arc the wrong way round, and a step reverses it."""
     start = [[size + i] if i < size else [2 * size] for i in range(2 * size)]
     return _pairs(size, [(i, i) for i in range(size)], [*start, []])
 
@@ -329,7 +339,8 @@ def _alphas(size: int, draw: Below) -> Json:
 
 
 def _grid(size: int, draw: Below) -> Json:
-    """The same for the default grid. With 41 classes, the step needs an alpha above 41,000."""
+    """Only the last alpha of the default grid is large enough for a step that leads on to the best
+    graph. With 41 classes, that step needs an alpha above 41,000."""
     data = _from_digits(
         "01010110101111100100011010111101001001110101010100111101",
         "10001111010000011110000100111111111011110111011111111111",
@@ -352,8 +363,107 @@ def _near_tie(size: int, draw: Below) -> Json:
     return problem(data, np.array([0, 0, 0, 1, 1, 1, 0, 1]), **fields)
 
 
+def _balanced(size: int, draw: Below, measure: str, m: int = 2) -> Json:
+    """The m classes are equally large and well predicted, so products of counts are large."""
+    y = np.arange(size) % m
+    x = _noisy(y, m, draw)
+    proba = np.eye(m, dtype=int)[x]
+    folds = np.arange(size) // m % 2
+    return problem(np.column_stack([x, y]), folds, measure=measure, proba=proba, max_parents=1)
+
+
+def _total(size: int, draw: Below, m: int) -> Json:
+    """The cells of a matrix of m classes add up to about `size`, and most of that is correct."""
+    shares = 1 + draw(9, (m, m)) + 30 * np.eye(m)
+    confusion = np.ceil(size * shares / shares.sum()).astype(np.int64)
+    return {"confusion": confusion, "alpha": 2, "ordinal": True}
+
+
+def _full_cells(size: int, draw: Below) -> Json:
+    """Each cell is near 2^53, the most that a check may hold. So 1,024 of them add up to 2^63."""
+    return {"confusion": 2**53 - draw(2**51, (size, size)), "alpha": 2, "ordinal": True}
+
+
+def _corners(*widths: int) -> Ints:
+    """Return states of columns with these many bits. The first has every bit set, and the last has
+    none. Each of the others differs from the first in the highest or lowest bit of one column."""
+    full = 2 ** np.array(widths) - 1
+    highest = np.diag(full // 2 + 1)
+    lowest = np.eye(len(full), dtype=int)
+    return np.vstack([full, full - highest, full - lowest, 0 * full])
+
+
+def _key(size: int, draw: Below, n_parents: int = 3) -> Json:
+    """A family's states fill `size` bits, of which the child and the class have one each.
+
+    The child copies the class, but inverts it where its other parents have every bit set. So that
+    state must not be lost, nor taken for another. The two folds are numbered like the first parent.
+    """
+    widths = [(size - 2 + i) // n_parents for i in range(n_parents)]
+    corners = _corners(*widths)
+    rows = [[*state, y ^ (i == 0), y] for i, state in enumerate(corners) for y in (0, 1, 1)]
+    folds = np.repeat(corners[:2, 0] % 10**9, len(rows))
+    c = n_parents + 1
+    roots = [[c]] * n_parents
+    graph, start = ([*roots, [*range(k), c], []] for k in (n_parents, n_parents - 1))
+    return problem(np.array(rows * 2), folds, graph=graph, start=start, max_parents=3)
+
+
+def _code(size: int, draw: Below) -> Json:
+    """One feature's codes and the fold numbers fill `size` bits. The feature's cardinality times
+    the pseudocount is 2^(size + 3)."""
+    return _key(size + 2, draw, n_parents=1) | {"pseudocount": 8}
+
+
+def _pair_key(size: int, draw: Below) -> Json:
+    """The joint states of two features and the class fill `size` bits."""
+    width = min(29, size // 2 - 1)
+    data = _corners(width, width, size - 2 * width)
+    return problem(data, np.arange(len(data)), max_parents=1)
+
+
+def _limit(size: int, draw: Below) -> Json:
+    """`max_parents` has `size` bits. All but the highest are 0, so a narrower integer holds 0."""
+    return problem(_chain(12, 3, draw), np.arange(12) % 2, max_parents=2 ** (size - 1))
+
+
+def _whole_number(size: int, draw: Below) -> Json:
+    """Alpha and some scores are written as a whole number of `size` bits. It has few digits other
+    than 0, so a double holds it and prints it exactly."""
+    number = int(float(f"{0.75 * 2**size:.2g}"))
+    data = _chain(12, 3, draw)
+    proba = [[number * level // 4 for level in row] for row in draw(5, (12, 3)).tolist()]
+    fields = problem(data, np.arange(12) % 2, measure="im_alpha", max_parents=1, proba=proba)
+    return fields | {"confusion": [[3, 1], [0, 2]], "alpha": number, "alphas": [number]}
+
+
+def _doubling(low: int, high: int, power: int) -> tuple[int, ...]:
+    """Return sizes from low until high is reached, so close that this power of the size at most
+    doubles at each step. Then a product of that many counts cannot skip from below an integer's
+    signed limit to above its unsigned one."""
+    percent = int(100 * 2 ** (1 / power))  # whole numbers give the same sizes on every machine
+    found = [low]
+    while found[-1] < high:
+        found.append(found[-1] * percent // 100)
+    return tuple(found)
+
+
+def _around(*limits: int) -> tuple[int, ...]:
+    """Return the widths of key near these limits. A port's own key may lack the node and the class,
+    or have the fold too."""
+    return tuple(limit + more for limit in limits for more in range(-2, 4))
+
+
+# Products of two counts pass 32 bits within these numbers of rows, and products of four pass 64.
+_FOR_SQUARES = (5, *_doubling(60_001, 160_000, power=2))
+_FOR_FOURTH_POWERS = (5, *_doubling(201, 530, power=4), *_doubling(60_001, 160_000, power=4))
+_FOR_MATRICES = _doubling(100, 2**52, power=4)
+
+_MEASURES: tuple[Op, ...] = ("measures", "class_measures")
+_BY_A_MEASURE: tuple[Op, ...] = ("hill_climb", "scores", "abc_miner")
 _CV: tuple[Op, ...] = ("cv_confusion", "hill_climb")
 _ALL: tuple[Op, ...] = ("family_counts", "posterior", *_CV)
+_BY_A_GRAPH: tuple[Op, ...] = (*_ALL, "algorithm_1", "scores")
 LADDERS = [
     Ladder("rows", _rows, (5, 17, 65, 257, 1025, 4097, 16_385, 65_537), (*_ALL, "auc")),
     Ladder(
@@ -391,4 +501,70 @@ LADDERS = [
     Ladder("alphas", _alphas, (3, 9, 35, 67), ("algorithm_1",)),
     Ladder("starts", _starts, (3, 9, 35, 67), ("algorithm_1",)),
     Ladder("digits in a near tie", _near_tie, (1, 3, 7), (*_CV, "scores")),
+]
+
+# First come the sizes between the two limits of a count, an index or a mask, which `LADDERS` step
+# over. Then come keys and other whole numbers, and last the products of counts.
+INTEGER_LADDERS = [
+    Ladder("rows in a cell", _crowded, (5, 169, 43_689), _ALL),
+    Ladder("variables", _variables, (5, 32, 33, 64, 65, 131), _ALL),
+    Ladder("variables", _variables, (5, 32, 64), ("neighbors", "algorithm_1")),
+    Ladder("variables", _variables, (5, 33, 65), ("scores", "tan")),
+    Ladder("variables", _variables, (5, 33, 65, 69), ("abc_miner",)),
+    Ladder("classes", _classes, (3, 16, 32, 64, 255), (*_ALL, "confusion_matrix", "scores")),
+    Ladder("classes", _classes, (3, 255), _MEASURES),
+    Ladder("classes", _grid, (3, 40), ("algorithm_1",)),
+    Ladder("states", _states, (3, 255, 32_769), _ALL),
+    Ladder("folds", _folds, (5, 32, 64, 255), (*_CV, "scores")),
+    Ladder("folds", _folds, (5, 255, 257, 65_535, 65_537), ("stratified_folds",)),
+    Ladder("parents", _class_parents, (3, 31, 32, 63, 64), (*_ALL, "scores")),
+    Ladder("parents", _class_parents, (64, 131), ("family_counts", "posterior", "cv_confusion")),
+    Ladder("zero factors", _zeros, (5, 131), ("posterior", *_CV)),
+    Ladder("candidates", _candidates, (12, 33_306), ("hill_climb",)),
+    Ladder(
+        "bits in a code",
+        _code,
+        (3, 7, 8, 9, 15, 16, 17, 27, 28, 29),
+        (*_BY_A_GRAPH, "tan", "abc_miner"),
+    ),
+    Ladder("bits in max_parents", _limit, (3, 7, 8, 9, 16, 17), CLIMBS),
+    Ladder("bits in a key", _key, (8, *_around(16, 32, 64)), _BY_A_GRAPH),
+    Ladder(
+        "bits in a key", _pair_key, (8, 15, 16, 17, 31, 32, 33, 63, 64, 65), ("tan", "abc_miner")
+    ),
+    Ladder(
+        "bits in a whole number",
+        _whole_number,
+        (8, 31, 32, 33, 63, 64, 65),
+        ("measures", "auc", "algorithm_1", *_BY_A_MEASURE),
+    ),
+    Ladder("classes of full cells", _full_cells, (3, 17, 40, 50), _MEASURES),
+    Ladder("rows in a cell", _crowded, (5, 60_001, 84_001, 114_689), ("tan",)),
+    Ladder("rows in a matrix of 2 classes", partial(_total, m=2), _FOR_MATRICES, _MEASURES),
+    Ladder("rows in a matrix of 3 classes", partial(_total, m=3), _FOR_MATRICES, _MEASURES),
+    Ladder("rows under mcc", partial(_balanced, measure="mcc"), _FOR_FOURTH_POWERS, _BY_A_MEASURE),
+    Ladder(
+        "rows of 9 classes under mcc",
+        partial(_balanced, measure="mcc", m=9),
+        (19, 255, 65_535, 83_001),
+        ("hill_climb",),
+    ),
+    Ladder(
+        "rows under f_of_means",
+        partial(_balanced, measure="f_of_means"),
+        _FOR_FOURTH_POWERS,
+        ("hill_climb",),
+    ),
+    Ladder(
+        "rows of 2 classes",
+        partial(_balanced, measure="im"),
+        _FOR_SQUARES,
+        ("auc", "algorithm_1", *_BY_A_MEASURE),
+    ),
+    *(
+        Ladder(
+            f"rows under {name}", partial(_balanced, measure=name), _FOR_SQUARES, ("hill_climb",)
+        )
+        for name in ("mean_f", "jaccard", "sensitivity_specificity")
+    ),
 ]
