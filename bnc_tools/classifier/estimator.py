@@ -261,6 +261,10 @@ class BNClassifier:
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "_fitted")
 
+    def _more_tags(self) -> dict[str, object]:
+        """The tags in scikit-learn 1.5's form."""
+        return {"allow_nan": True, "requires_y": True, "X_types": ["2darray", "string", "sparse"]}
+
     def __sklearn_tags__(self) -> object:
         from sklearn.utils import ClassifierTags, InputTags, Tags, TargetTags
 

@@ -11,6 +11,7 @@ import polars as pl
 import pytest
 from hypothesis import strategies as st
 from sklearn.base import clone
+from sklearn.datasets import load_iris
 from sklearn.dummy import DummyClassifier
 from sklearn.impute import SimpleImputer
 from sklearn.model_selection import GridSearchCV, cross_validate
@@ -68,8 +69,14 @@ def as_coded(data, r):
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
 def test_it_passes_check_estimator_with_no_exception():
-    results = check_estimator(BNClassifier())
-    assert sum(result["status"] == "passed" for result in results) > 50
+    results = check_estimator(BNClassifier())  # scikit-learn 1.5 raises too, but returns None
+    assert results is None or sum(result["status"] == "passed" for result in results) > 50
+
+
+def test_scikit_learn_gives_it_stratified_folds():
+    assert (
+        cross_validate(BNClassifier(), *load_iris(return_X_y=True), cv=3)["test_score"].min() > 0.9
+    )
 
 
 def test_it_works_in_pipelines_and_searches():

@@ -13,7 +13,7 @@ import pytest
 
 from bnc_tools.cli.jobs import in_processes
 from tests.conftest import ROOT
-from tests.porting.test_check import alive
+from tests.porting.helpers import alive
 
 
 def test_results_and_errors_come_in_the_order_of_the_tasks():
