@@ -1,7 +1,7 @@
 # Each target makes the virtual environment that it needs. The project itself runs from this folder.
 PYTHON ?= python3
 
-.PHONY: demo spec test lint mistakes mutation reproduce table24 benchmark defaults intervals
+.PHONY: demo spec test lint mistakes mutation reproduce table24 benchmark defaults everyday noise intervals
 
 demo: .venv-demo/ready
 	.venv-demo/bin/python -m bnc_tools demo
@@ -29,7 +29,7 @@ mutation: .venv/ready
 	rm -rf mutants
 	ulimit -v 6000000; PYTEST_ADDOPTS="$(ARGS)" .venv/bin/mutmut run
 
-reproduce benchmark defaults intervals: .venv/ready
+reproduce benchmark defaults everyday noise intervals: .venv/ready
 	.venv/bin/python -m experiments.$@ $(ARGS)
 
 table24: .venv/ready

@@ -4,6 +4,6 @@ Each file here is a command, such as `python -m experiments.reproduce`. The fold
 
 papers/      both papers' experiments: `reproduce`, `table_24` and `compare`
 benchmarks/  speed and memory: `benchmark`
-estimator/   the estimator beside other classifiers, and its intervals: `defaults` and `intervals`
+estimator/   the estimator on real tables and on noise: `defaults`, `everyday`, `noise`, `intervals`
 jobs/        running trials in parallel, and reusing those that are finished
 """

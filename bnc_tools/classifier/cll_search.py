@@ -118,7 +118,7 @@ class Climb:
         return move.kind == "delete" or all(self._fits(node, parents) for node, parents in changed)
 
     def _is_still_open(self, move: search.Move) -> bool:
-        """After the moves that were taken since it was scored."""
+        """Whether a move can still be made, after those that were taken since it was scored."""
 
         def just_it(graph: search.Graph) -> list[search.Move]:
             return [move] if move in search.moves(graph, [(move.parent, move.child)]) else []

@@ -49,8 +49,8 @@ def decide(posterior: Floats, cost: Floats) -> Ints:
 
 
 def _by_label(decision: Any, classes: list[Label]) -> Floats:
-    """Of {predicted: {true: cost}}, or a pandas frame whose rows are predicted classes.
-    An error that is not listed costs 1, and a right answer 0."""
+    """The matrix of costs that are given as {predicted: {true: cost}}, or as a pandas frame whose
+    rows are predicted classes. An error that is not listed costs 1, and a right answer 0."""
     if hasattr(decision, "iloc") and hasattr(decision, "columns"):
         decision = _predicted_in_rows(decision).to_dict("index")
     if not isinstance(decision, Mapping) or not all(

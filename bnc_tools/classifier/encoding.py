@@ -65,7 +65,7 @@ def encode(table: Prepared, max_states: int) -> Coded:
 
 
 def _variable(column: Typed, y: Ints, groups: Ints | None, max_states: int) -> Variable:
-    """Numbers stay states if they are few, and repeat."""
+    """A column's states. Numbers stay states if they are few and repeat, and else are binned."""
     own = column.schema
     is_gap = values.are_gaps(column.values)
     is_rare = grouping.are_rare(column.index, groups)
@@ -85,7 +85,7 @@ def _variable(column: Typed, y: Ints, groups: Ints | None, max_states: int) -> V
 
 
 def _codes(variable: Variable, column: Typed) -> Ints:
-    """A training row whose value has no state of its own is in the last one, (other)."""
+    """Each training row's state. A value without a state of its own is in the last, (other)."""
     if column.schema.is_text:
         place = {word: i for i, word in enumerate([*variable.values, *[None] * variable.has_gaps])}
         codes = np.array([place.get(word, values.UNKNOWN) for word in column.values])
@@ -95,7 +95,8 @@ def _codes(variable: Variable, column: Typed) -> Ints:
 
 
 def with_finer_bins(coded: Coded, graph: search.Graph, n_bins: int) -> Coded:
-    """They stay coarse enough for no family of the graph to grow past MAX_FAMILY_CELLS."""
+    """The table with up to `n_bins` further bins in each binned column. They stay coarse enough for
+    no family of the graph to grow past MAX_FAMILY_CELLS."""
     variables = list(coded.codebook.variables)
     r = list(coded.cardinalities)
     wanted = dict.fromkeys(coded.binned, n_bins)
@@ -122,7 +123,7 @@ def with_finer_bins(coded: Coded, graph: search.Graph, n_bins: int) -> Coded:
 
 
 def without_idle_values(coded: Coded, graph: search.Graph) -> Coded:
-    """A column without an arc tells nothing, so the model need not keep what it held."""
+    """The table without the values of columns that have no arc, which tell nothing."""
     variables = list(coded.codebook.variables)
     idle = set(range(len(variables))).difference(*search.arcs(graph))
     data = coded.data.copy(order="F")

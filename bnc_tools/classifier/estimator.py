@@ -212,7 +212,7 @@ class BNClassifier:
         return {name: getattr(self, name) for name in names}
 
     def _own_params(self) -> dict[str, Any]:
-        """Those of this class. A subclass may list others."""
+        """The parameters of this class. A subclass may list others."""
         return {name: getattr(self, name) for name in inspect.signature(BNClassifier).parameters}
 
     def set_params(self, **params: Any) -> "BNClassifier":
@@ -277,7 +277,7 @@ class BNClassifier:
 
 
 def fitted_model(classifier: BNClassifier) -> Model:
-    """For the other folders, which ask it what the public attributes do not tell."""
+    """A classifier's model, for the other folders, which need more than its public attributes."""
     if not classifier.__sklearn_is_fitted__():
         error = _of_sklearn("NotFittedError", _NotFittedError)
         raise error(f"this {type(classifier).__name__} is not fitted yet; call fit first")
@@ -302,7 +302,7 @@ def _of_sklearn(name: str, otherwise: type[Exception]) -> Any:
 
 
 def _flat(y: Any) -> Any:
-    """These messages are in the words that scikit-learn's own checks look for."""
+    """The labels in one dimension. The errors are in the words that scikit-learn's checks seek."""
     if y is None:
         raise ValueError("fit requires y to be passed, but the target y is None")
     if not isinstance(y, list | tuple) and not hasattr(y, "shape") and not hasattr(y, "to_pylist"):
@@ -317,7 +317,7 @@ def _flat(y: Any) -> Any:
 
 
 def _groups(groups: Any, n_rows: int) -> Ints | None:
-    """Metadata routing also brings groups that were meant for a splitter alone."""
+    """Each row's group, if any. Routing also brings groups that were meant for a splitter alone."""
     if groups is None:
         return None
     try:

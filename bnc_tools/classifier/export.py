@@ -111,7 +111,8 @@ def outline(arcs: list[tuple[int, int]], names: Sequence[str]) -> str:
 
 
 def dot(model: Model) -> str:
-    """Key factors are shaded by importance, and links are dashed. A tooltip lists the states."""
+    """The graph in DOT. Key factors are shaded, links are dashed, and a tooltip lists the
+    states."""
 
     def quoted(label: str) -> str:
         if len(label) > _MAX_DOT_STRING:

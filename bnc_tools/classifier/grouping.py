@@ -65,7 +65,7 @@ def _n_distinct(kinds: Ints, items: Ints) -> Ints:
 
 
 def number_rows(columns: list[Ints]) -> Ints:
-    """From 0, with one number for rows that are equal in all these columns."""
+    """A number from 0 for each row, which it shares with those equal to it in these columns."""
     found = np.zeros_like(columns[0])
     for column in columns:
         if found.max() > 2**31:

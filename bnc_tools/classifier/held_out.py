@@ -57,12 +57,12 @@ def random_sample(n_rows: int, most: int, seed: int) -> Ints:
 
 
 def n_draws(n_rows: int, groups: Ints | None) -> int:
-    """The rows of a group are no independent evidence, so they count as one draw."""
+    """How many independent draws the rows are. Those of a group count as one."""
     return n_rows if groups is None else len(np.unique(groups))
 
 
 def standard_error(of_rows: Floats, groups: Ints | None) -> float:
-    """Of their mean."""
+    """The standard error of the rows' mean, with each group as one draw."""
     deviations = of_rows - of_rows.mean()
     if groups is not None:
         deviations = np.bincount(np.unique(groups, return_inverse=True)[1], deviations)

@@ -123,8 +123,8 @@ def _log_joint(tables: "_Tables", codes: Ints, rows: Ints, names: Sequence[str])
 
 
 def _known_and_needed(graph: search.Graph, unknown: Mask) -> tuple[Mask, Mask]:
-    """For each node and row. The class counts as known. An unknown node with nothing known below
-    it sums to 1, so its factor is not needed."""
+    """For each node and row, whether its value is known, and whether its factor is needed. The
+    class counts as known. An unknown node with nothing known below it sums to 1."""
     known = np.vstack([~unknown.T, np.ones(len(unknown), dtype=bool)])
     needed = known.copy()
     for node in reversed([*graphlib.TopologicalSorter(dict(enumerate(graph))).static_order()]):
@@ -275,14 +275,15 @@ def _plan(scopes: list[set[int]], r: Sequence[int]) -> tuple[list[int], int]:
 
 
 def _product(factors: list[Factor], r: Sequence[int]) -> Factor:
-    """A factor that is the same for all rows has just one."""
+    """The product of these factors. A factor that is the same for all rows has just one row."""
     scope = _axes({i for own, _ in factors for i in own}, r)
     aligned = [logs.reshape(-1, *(r[i] if i in own else 1 for i in scope)) for own, logs in factors]
     return scope, sum(aligned[1:], aligned[0])
 
 
 def _axes(nodes: set[int], r: Sequence[int]) -> list[int]:
-    """Nodes of many states go last, because numpy is fast along a long last axis."""
+    """The nodes in the order of a factor's axes. Those of many states go last, because numpy is
+    fast along a long last axis."""
     return sorted(nodes, key=lambda i: (r[i] > 100, i))
 
 

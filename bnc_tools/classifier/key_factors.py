@@ -62,7 +62,7 @@ class Evidence:
         }
 
     def losses_without_all(self, names: Collection[str]) -> Floats:
-        """The same without these columns together. Each table sums out its own hidden parents."""
+        """The losses without all these columns. Each table sums out its own hidden parents."""
         c = len(self.names) - 1
         hidden = {i for i, name in enumerate(self.names) if name in names}
         logs = np.zeros((self.network.cardinalities[c], len(self.held_out)))
@@ -75,7 +75,7 @@ class Evidence:
         return self._softened(inference.normalized(logs.T))
 
     def _factor(self, known: tuple[int, ...], hidden: set[int]) -> Floats:
-        """Its logs at [class, row]. It says nothing in a row that has no state for a known node."""
+        """A factor's logs at [class, row]. They are 0 where a known node has no state."""
         node = known[-1]
         classes = np.arange(self.network.cardinalities[-1])[:, None]
         columns = [*self.held_out.T[:-1], classes]

@@ -35,7 +35,7 @@ class Model(Codebook):
 
     @property
     def key_factors(self) -> KeyFactors:
-        """They are found when first wanted, and then training's codes can go."""
+        """The key factors. They are found when first wanted, and then training's codes can go."""
         if callable(self.pending_key_factors):
             self.pending_key_factors = self.pending_key_factors()
         return self.pending_key_factors
@@ -45,7 +45,7 @@ class Model(Codebook):
         return vars(self) | {"pending_key_factors": self.key_factors}
 
     def codes(self, X: Any, what_if: bool = False) -> Ints:
-        """For each row and variable. It is UNKNOWN where the value is to be summed out."""
+        """The state of each row in each variable, or UNKNOWN where it is to be summed out."""
         if what_if and (n_rows := _rows_without_values(X)) is not None:
             return np.full((n_rows, len(self.variables)), UNKNOWN)
         n_rows, columns = self.read(X, what_if)
@@ -61,11 +61,12 @@ class Model(Codebook):
         return codes
 
     def posterior(self, codes: Ints) -> Floats:
-        """With the classes in their own order."""
+        """Each row's probabilities, with the classes in their own order."""
         return self._capped(inference.posterior(self.network, codes, self.nodes))
 
     def _capped(self, posterior: Floats) -> Floats:
-        """A class without rows has flat tables, so it would gain from what is rare in others."""
+        """The posterior, with each class that has no rows held down to its prior. Such a class has
+        flat tables, so it would gain from what is rare in the others."""
         has_rows = self._class_sizes > 0
         if not has_rows.all():
             capped = posterior[:, ~has_rows].clip(max=self.most_without_rows)
@@ -115,7 +116,7 @@ def _rows_without_values(X: Any) -> int | None:
 def _warn_of_lost(
     variable: Variable, found: Values, codes: Ints, index: Ints, what_if: bool
 ) -> None:
-    """In a what-if query, a gap is meant to be summed out."""
+    """Warn of values that are summed out. In a what-if query, a gap is meant to be."""
     is_gap = values.are_gaps(found)
     is_new = (codes == UNKNOWN) & ~is_gap
     if count := int((is_new if what_if else codes == UNKNOWN)[index].sum()):

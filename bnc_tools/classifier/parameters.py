@@ -18,8 +18,8 @@ USUAL_CANDIDATES = 8  # for the climb by Eq. 2; more give the same figures, in m
 
 @dataclass(frozen=True)
 class Settings:
-    """As `BNClassifier` describes them, but each in one form. `class_order` and `decision` can
-    only be checked against the labels."""
+    """The parameters of `BNClassifier`, each in one form. `class_order` and `decision` can only be
+    checked against the labels."""
 
     measure: str
     search: str

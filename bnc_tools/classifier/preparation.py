@@ -23,16 +23,16 @@ from bnc_tools.tables.labels import Label
 from bnc_tools.tables.schema import Typed
 
 MAX_ROWS_TIMES_CLASSES = 2**25
-BY_AN_ARC = "to keep it, require an arc to it from the class"
+BY_AN_ARC = "to keep it, require an arc to it from the class, by required= or --require"
 _BY_MERGING = "to keep it, merge its values into fewer"
 
 
 class UnusedClassWarning(UserWarning):
-    """It matters to scikit-learn's scorers, and so not on the command line."""
+    """The order has a class without rows. That matters to scikit-learn's scorers alone."""
 
 
 class LeftOutWarning(UserWarning):
-    """An evaluation gives it for the whole table, and not for each fold."""
+    """Some columns are left out. An evaluation says so once, and not for each fold."""
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ class Prepared:
 def prepare(
     X: Any, y: Any, groups: Ints | None, class_order: object, required: Collection[tuple[str, str]]
 ) -> Prepared:
-    """A column that a `required` arc names is in use, whatever it looks like."""
+    """The table, prepared. A column that a `required` arc names is used, whatever it looks like."""
     keys, given = frames.read(X)
     names = frames.names(keys)
     classes, ordinal, codes = _classes(y, len(given[0]), class_order)
@@ -164,7 +164,8 @@ def _why_id(column: Typed) -> str | None:
 
 
 def _why_stateless(column: Typed, groups: Ints | None) -> str | None:
-    """A rare value is no evidence. A rare number has neighbours, unless all others are equal."""
+    """Why a column has no usable state, if it has none. A rare value is no evidence. A rare number
+    has neighbours, unless all the others are equal."""
     is_gap = values.are_gaps(column.values)
     if len(is_gap) == 1:
         return "empty" if is_gap[0] else "constant"

@@ -30,6 +30,7 @@ from bnc_tools.classifier.structure import Rules
 from bnc_tools.notes import LOGGER, warn
 
 MANY_STATES = 16  # a text column with more than this may lose its arcs
+_ROWS_FOR_PAIRS = 10_000  # at most, by which each pair of columns is compared
 _SLOW = 4 * 10**9  # of `_work`, which takes a minute or two
 
 
@@ -57,7 +58,7 @@ def find(coded: Coded, settings: Settings) -> Structure:
     pairs = None
     if settings.max_candidates is not None and settings.max_parents != 0:
         LOGGER.debug("comparing each pair of columns")
-        rows = factors.judged_rows(coded.y, settings.seed)
+        rows = held_out.random_sample(n_rows, _ROWS_FOR_PAIRS, settings.seed)
         pairs = dependence.measure(searched.data[rows], searched.ordered)
         rules = rules.narrowed(pairs.given_class, settings.max_candidates)
 
@@ -120,7 +121,8 @@ def _watcher(
 def _without_noise(
     graph: search.Graph, coded: Coded, rules: Rules, settings: Settings
 ) -> search.Graph:
-    """Judged by plain counts, on other folds than the search's."""
+    """The graph without the arcs of many-valued columns of noise. They are judged by plain counts,
+    on other folds than the search's."""
     judge = factors.Judge(coded, settings.pseudocount, settings.seed + 1)
     c = len(graph) - 1
 

@@ -106,8 +106,9 @@ class Grid(NamedTuple):
         return np.broadcast_to(np.log(table), log_table.shape)
 
     def _with_lone_rows(self, counts: Reals, n_rows: float) -> Reals:
-        """A word or a gap of few rows has no neighbours to steady it. Its prior rows are shared
-        among the classes by their sizes, and evenly among the other parents' states."""
+        """The counts, with prior rows for each word or gap, since it has no neighbours to steady
+        it. They are shared among the classes by their sizes, and evenly among the other parents'
+        states."""
         c = len(self.cardinalities) - 1
         n_ordered = self.groups[-1]
         if not n_rows or n_ordered == counts.shape[-1] or self.family[-1] == c:
@@ -166,15 +167,15 @@ def _along(axis: int, table: Reals, matrix: Reals) -> Reals:
 
 
 def _sum_along(axis: int, table: Reals) -> Reals:
-    """As `sum` with keepdims, which is several times slower along a short axis."""
+    """The sum along an axis, which is kept. numpy's is several times slower on a short axis."""
     return _along(axis, table, np.ones((table.shape[axis], 1), dtype=table.dtype))
 
 
 def grid_for(
     family: tuple[int, ...], cardinalities: Sequence[int], ordered: Sequence[int]
 ) -> Grid | None:
-    """Merge the parents' ordered states until the table is small enough, if it can be made so.
-    A class without parents keeps its base rates."""
+    """The cells of a family's tuned table, or None if it is not tuned. The parents' ordered states
+    are merged until it is small enough. A class without parents keeps its base rates."""
     c = len(cardinalities) - 1
     groups = [ordered[i] for i in family]
     grid = Grid(family, groups, cardinalities, ordered)

@@ -56,7 +56,7 @@ START = json.dumps({"format": FORMAT})[:-1].encode()  # of every model file
 
 
 def write(path: str | os.PathLike[str], model: Model, parameters: dict[str, Any]) -> None:
-    """A parameter that could not be loaded again is refused, and the file is left as it was."""
+    """Save a model. A parameter that could not be loaded again is refused, and nothing is lost."""
     if isinstance(parameters["random_state"], np.random.RandomState):
         parameters = parameters | {"random_state": None}
     parameters = parameters | {"decision": decisions.check(parameters["decision"], model.classes)}
@@ -241,7 +241,7 @@ def _floats(value: Any) -> Any:
 
 
 def _whole(value: object) -> object:
-    """With 1 for 1.0, so that the checksum does not depend on how a number is written."""
+    """The value with 1 for 1.0, so that the checksum does not depend on how a number is written."""
     if isinstance(value, dict):
         return {key: _whole(item) for key, item in value.items()}
     if isinstance(value, list):
@@ -250,7 +250,7 @@ def _whole(value: object) -> object:
 
 
 def _digest(body: object) -> str:
-    """Of the content, so that a file may be indented again or have its line ends changed."""
+    """The checksum of the content, so that a file may be indented again."""
     return hashlib.sha256(json.dumps(body, sort_keys=True).encode()).hexdigest()
 
 

@@ -42,7 +42,7 @@ class Rules:
         return range(len(self.names)) if self.candidates is None else self.candidates[child]
 
     def moves(self, graph: search.Graph) -> list[search.Move]:
-        """With candidates, a step need not go through all pairs of nodes."""
+        """A graph's moves. With candidates, a step need not go through all pairs of nodes."""
         return search.moves(graph, [(p, c) for c in range(len(graph)) for p in self.parents(c)])
 
     def allows(self, move: search.Move) -> bool:
@@ -82,7 +82,7 @@ class Rules:
 
 
 def _is_ancestor(graph: search.Graph, node: int, of: int) -> bool:
-    """A node counts as its own ancestor."""
+    """Whether a path leads from the node to the other. A node counts as its own ancestor."""
     seen = {of}
     newest = {of}
     while newest := {parent for child in newest for parent in graph[child]} - seen:
@@ -91,7 +91,7 @@ def _is_ancestor(graph: search.Graph, node: int, of: int) -> bool:
 
 
 def rules(book: Codebook, settings: Settings) -> Rules:
-    """The user's, with nodes in place of names."""
+    """The user's rules, with nodes in place of names."""
     nodes = book.nodes
     known = [*book.columns, book.target]
 

@@ -50,7 +50,8 @@ _LUCK_OF_A_FACTOR = 0.5
 
 
 def tune(judge: Judge, factors: dict[int, Factor]) -> tuple[Smoothing, Powers]:
-    """The smoothing is chosen again once the powers have silenced the noise."""
+    """The network's smoothing, and each factor's power. The smoothing is chosen again once the
+    powers have silenced the noise."""
     first, common = common_setting(judge, factors)
     powers = _own_powers(judge, factors, first, common)
     smoothing, _ = _best(judge, factors, [powers])

@@ -29,7 +29,7 @@ _FAR_WITHOUT_LOGS = 100  # where they are not
 
 @dataclass(frozen=True)
 class Variable:
-    """Its first states are the `values`, or if those are cuts, the bins. Two more may follow."""
+    """A column's states. The first are the `values`, or the bins if those are cuts."""
 
     name: str
     schema: Schema
@@ -129,7 +129,7 @@ def cut_points(x: Floats, y: Ints, max_bins: int) -> tuple[float, ...]:
 
 
 def finer_cuts(x: Floats, cuts: tuple[float, ...], n_bins: int) -> tuple[float, ...]:
-    """The same cuts, and more at the quantiles. Smoothing lets neighbouring bins share rows."""
+    """These cuts, and more at the quantiles. Smoothing lets neighbouring bins share rows."""
     seen = np.unique(x)
     n_bins = min(n_bins, math.isqrt(len(x)))
     lows = seen.searchsorted(np.quantile(x, np.arange(1, n_bins) / n_bins, method="lower"))

@@ -66,7 +66,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 @contextmanager
 def _ctrl_c_ends_at_once() -> Iterator[None]:
-    """As it ends any program. Within an import, Python's own exception may become another."""
+    """Let Ctrl-C end the program at once. In an import, Python's exception may become another."""
     is_ours = threading.current_thread() is threading.main_thread()
     is_ours &= signal.getsignal(signal.SIGINT) is signal.default_int_handler
     if is_ours:
@@ -79,7 +79,8 @@ def _ctrl_c_ends_at_once() -> Iterator[None]:
 
 
 def _is_closed_pipe(error: Exception) -> bool:
-    """Windows reports one as an invalid argument, which for a file would come with its name."""
+    """Whether the reader of the output has gone. Windows reports that as an invalid argument, which
+    for a file would come with its name."""
     if sys.platform == "win32" and isinstance(error, OSError) and error.errno == errno.EINVAL:
         return error.filename is None
     return isinstance(error, BrokenPipeError)

@@ -78,7 +78,7 @@ def predict(args: Namespace) -> None:
 
 
 def _kept(table: files.Table, column: Column, model: Model) -> tuple[str, list[str]]:
-    """Its name and cells. The target's are spelled as the predictions are, with empty gaps."""
+    """A kept column's name and cells. The target's are spelled as the predictions are."""
     if table.matches(model.target) != [column.name]:
         return column.name, table.as_written(column)
     try:

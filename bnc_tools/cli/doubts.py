@@ -48,7 +48,7 @@ def of_sign(sign: leaks.Sign, harm: str) -> str:
 
 
 def check_gaps_of_target(column: Column, y: Sequence[Label | None]) -> None:
-    """Among classes that are words, NA may be one too. Ask, if many rows hang on it."""
+    """Ask whether a word such as NA is a class, if the classes are words and many rows have it."""
     if column.dialect.missing is None and any(isinstance(label, str) for label in y):
         sizes = np.bincount(column.index[[label is None for label in y]], minlength=1)
         for place in np.flatnonzero(sizes >= max(3, len(y) / 20)).tolist():
@@ -99,7 +99,7 @@ def _no_data(columns: Collection[Column], is_alone: Mask) -> Iterator[int]:
 
 
 def warn_of_new_classes(source: Source, y: Sequence[Label], classes: Sequence[Label]) -> None:
-    """Of the first few true labels that the model has never seen."""
+    """Warn of the first few true labels that the model has never seen."""
     seen = list(dict.fromkeys(y))
     places = values.match(seen, classes)
     new = [label for label, place in zip(seen, places, strict=True) if place == values.UNKNOWN]

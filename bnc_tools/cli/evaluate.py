@@ -101,7 +101,7 @@ def _doubts(args: Namespace, comparison: Comparison, known: list[Label]) -> dict
 
 
 def _classifiers(args: Namespace) -> dict[str, BNClassifier]:
-    """One for each measure. The options are checked before any work."""
+    """A classifier for each measure. The options are checked before any work."""
     found = {}
     for measure in [None] if args.measure is None else inputs.words(args.measure):
         classifier = inputs.classifier(args, measure)
@@ -120,7 +120,7 @@ def _classifiers(args: Namespace) -> dict[str, BNClassifier]:
 
 
 def _answers(tasks: list[Task], n_jobs: int) -> Iterator[Answers]:
-    """With their progress, from this process or from workers."""
+    """Each task's answers, from this process or from workers, while their progress is shown."""
     if n_jobs == 1:
         for task in tasks:
             with progress(f"fold {task.fold}/{tasks[-1].fold}, {task.name}"):

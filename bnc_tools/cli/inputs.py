@@ -25,7 +25,7 @@ from bnc_tools.tables.schema import Schema
 
 
 def words(*lists: str | None) -> list[str]:
-    """Of an option's comma-separated lists. A word with a comma goes in double quotes."""
+    """The words of an option's comma-separated lists. One with a comma goes in double quotes."""
     rows = csv.reader("\n".join(filter(None, lists)).splitlines(), skipinitialspace=True)
     return [word.strip() for row in rows for word in row if word.strip()]
 
@@ -53,7 +53,8 @@ def class_order(args: Namespace, y: list[Label]) -> list[Label] | str | None:
 
 
 def classifier(args: Namespace, measure: str | None) -> BNClassifier:
-    """With all but the class order, the arcs and the decision, which need the files."""
+    """The estimator that the options ask for, but for the class order, the arcs and the decision,
+    which need the files."""
     if args.alpha is not None and "im_alpha" not in words(args.measure or "im_alpha"):
         raise ValueError(f"--alpha is for im_alpha, and not for --measure {args.measure}")
     takes_alpha = args.alpha is not None and measure in (None, "im_alpha")
@@ -125,7 +126,7 @@ def _costs(path: str, of_table: Dialect) -> decisions.Costs:
 
 
 def read_table(path: str, given: Dialect, model: Codebook | None = None) -> files.Table:
-    """As new rows for the model, if there is one."""
+    """A file's table, read as new rows for the model if there is one."""
     with progress(f"reading {path}"):
         if model is None:
             return files.read(path, files.load(path), given)

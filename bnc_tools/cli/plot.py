@@ -35,7 +35,7 @@ def check(path: str) -> None:
 
 
 def draw(path: str, found: Evaluation, setup: Setup, pooled: Pooled) -> None:
-    """The first model."""
+    """Write the picture of the first model."""
     from matplotlib import rc_context
 
     with rc_context(
@@ -122,7 +122,7 @@ def _key_factors(axes: "Axes", factors: list[KeyFactor], n_folds: int | None) ->
 
 
 def _short(names: list[str]) -> list[str]:
-    """A long name keeps its start, and the place where it parts from the name most like it."""
+    """Names short enough to draw. Each keeps its start, and where it parts from the most alike."""
     found = []
     for name in names:
         others = [other for other in names if other != name]

@@ -150,7 +150,8 @@ def print_json(comparison: Comparison, more: Facts, asked_for_nominal: bool) -> 
 
 
 def _baseline_titles(comparison: Comparison) -> dict[str, str]:
-    """Those to show. The best constant is left out where it is the largest class."""
+    """The titles of the baselines to show. The best constant has none if it is the largest
+    class."""
     titles = {
         name: name.replace("_", " ").replace("bayes", "Bayes") for name in comparison.baselines
     }
@@ -162,7 +163,7 @@ def _baseline_titles(comparison: Comparison) -> dict[str, str]:
 def _sentences(
     comparison: Comparison, titles: dict[str, str], doubted: Collection[str]
 ) -> list[str]:
-    """For the learners that have titles. Those that are `doubted` are never better."""
+    """The verdicts on the learners that have titles. A `doubted` one is never called better."""
     named = names(comparison.classes)
     best = named[comparison.answer_of("best_constant")]
     largest = named[comparison.answer_of("largest_class")]
@@ -263,7 +264,7 @@ def matrix(summary: Summary, classes: Sequence[Label]) -> str:
 
 
 def all_measures(summaries: dict[str, Summary], ordinal: bool, alpha: float) -> str:
-    """A column for each title."""
+    """A table of every measure, with a column for each title."""
     table = [["measure", "better", *summaries]]
     for name in measures.NAMES:
         title = f"im_alpha, alpha = {alpha:g}" if name == "im_alpha" else name

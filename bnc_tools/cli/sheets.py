@@ -19,12 +19,13 @@ _CONTROL = re.compile(r"[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")  # all but tabs an
 
 
 def write(out: TextIO, columns: Mapping[str, list[str] | Floats]) -> None:
-    """An array is probabilities, and a list is the user's values."""
+    """Write columns as CSV. An array is probabilities, and a list is the user's values."""
     on_terminal = out.isatty()
 
     @cache
     def cell(text: str) -> str:
-        """With no other separator bare, a reader that splits at one still finds no formula."""
+        """A value as CSV. Any separator is quoted, so a reader that splits at one finds no
+        formula."""
         safe = as_text(text.replace("\r", "\\r") if on_terminal else text)
         quoted = re.search(r'[",;|\t\r\n]|^\s|\s$', safe) or _CONTROL.search(text)
         return '"' + safe.replace('"', '""') + '"' if quoted else safe
@@ -40,7 +41,7 @@ def write(out: TextIO, columns: Mapping[str, list[str] | Floats]) -> None:
 
 
 def as_text(text: str) -> str:
-    """An apostrophe goes before a formula, and a control character is spelled out."""
+    """The text with an apostrophe before a formula, and with control characters spelled out."""
     text = _CONTROL.sub(lambda match: f"\\x{ord(match[0]):02x}", text)
     runs = re.match(r"'*\s*[-=+@\t\r]", text) and not re.fullmatch(r"-[\d.]+(e[-+]\d+)?", text)
     return f"'{text}" if runs else text

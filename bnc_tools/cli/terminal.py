@@ -17,7 +17,7 @@ _WRAP = "\x1b[?7h"
 
 
 def note(message: str) -> None:
-    """One line, whatever the message quotes."""
+    """Say something on standard error, in one line, whatever the message quotes."""
     line = f"{_ERASE_LINE * sys.stderr.isatty()}bnc: {_printable(message)}\n"
     try:
         print(line, end="", file=sys.stderr, flush=True)  # in one piece, beside the progress

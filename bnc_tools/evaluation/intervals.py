@@ -56,7 +56,7 @@ def of_im(own: Terms, groups: Ints | None = None) -> Interval:
 
 
 def of_difference(a: Terms, b: Terms, groups: Ints | None = None) -> Interval:
-    """Of a's IM less b's. Each one's hopeful end is paired with the other's wary end."""
+    """The interval of a's IM less b's. Each one's hopeful end goes with the other's wary end."""
     if np.array_equal(a.hopeful, b.hopeful):  # the same answers
         return Interval(0.0, 0.0)
     slack = max(a.slack, b.slack)

@@ -86,7 +86,7 @@ def of_test(
 
 
 def _typed(column: Column) -> Typed:
-    """A column that no model reads gets no note, and is text if it can be nothing else."""
+    """A column that no model reads, typed without a note. It is text if it can be nothing else."""
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", UserWarning)
         try:

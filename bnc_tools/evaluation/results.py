@@ -33,7 +33,8 @@ class Summary:
         return [int(k) for k in np.flatnonzero(is_neglected)]
 
     def is_below_chance(self) -> bool:
-        """IM does not see it, since answers that are reliably wrong carry information too."""
+        """Whether fewer rows are right than by chance. IM does not see that, since answers that are
+        reliably wrong carry information too."""
         return bool(self.confusion.trace() < right_by_chance(self.confusion))
 
     def mixed_up(self) -> tuple[int, int] | None:
@@ -59,7 +60,7 @@ class Summary:
 
 @dataclass(frozen=True)
 class Difference:
-    """In IM, so below 0 the first is better."""
+    """One learner's IM less another's. Below 0 the first is better."""
 
     of: str
     minus: str
@@ -145,7 +146,7 @@ def compare(
     alpha: float,
     groups: Ints | None = None,
 ) -> Comparison:
-    """`predicted` has the models' answers, and then those of some BASELINES."""
+    """Compare learners. `predicted` has the models' answers, and then those of some BASELINES."""
     models = [name for name in predicted if name not in BASELINES]
     matrices = {k: measures.confusion_matrix(true, x, len(classes)) for k, x in predicted.items()}
     im = {name: float(measures.im(c, ordinal=ordinal)) for name, c in matrices.items()}
@@ -173,7 +174,7 @@ def compare(
 
 
 def of_predictions(paired: Paired, alpha: float) -> Comparison:
-    """Any classifier's, as the model "predicted". The constants are chosen on these same rows."""
+    """The comparison of any classifier's predictions with constants that are chosen on its rows."""
     true = paired.true
     sizes = np.bincount(true, minlength=len(paired.classes))
     predicted = {"predicted": paired.predicted}
@@ -183,7 +184,7 @@ def of_predictions(paired: Paired, alpha: float) -> Comparison:
 
 
 def of_held_out(pooled: Pooled) -> Evaluation:
-    """IM_alpha is taken at alpha = the number of classes."""
+    """The evaluation of held-out answers. IM_alpha is taken at alpha = the number of classes."""
     answers = pooled.answers
     predicted = {name: own.predicted for name, own in answers.items()}
     comparison = compare(

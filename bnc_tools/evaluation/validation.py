@@ -59,7 +59,7 @@ class Task(NamedTuple):
 
 @dataclass
 class Answers:
-    """One learner's, for some held-out rows."""
+    """One learner's answers for some held-out rows."""
 
     posterior: Floats  # at [row, class]
     predicted: Ints

@@ -95,7 +95,7 @@ def date_key(cell: str) -> tuple[str, ...]:
 
 
 def _bare(text: str) -> str:
-    """Without the white space and the commas at its ends."""
+    """The text without the white space and the commas at its ends."""
     return text.strip(_PADDING)
 
 

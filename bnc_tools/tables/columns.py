@@ -67,7 +67,7 @@ class Column:
 
     @property
     def cells(self) -> list[Any]:
-        """Of each row, with "" for an empty one."""
+        """Each row's cell, with "" for an empty one."""
         items = ["" if item is None else item for item in self.items]
         return [items[i] for i in self.index.tolist()]
 
@@ -88,7 +88,7 @@ class Column:
         return np.array(list(map(times.days, self.items))).reshape(-1, 2).T
 
     def take(self, rows: Ints, source: Source | None = None) -> "Column":
-        """The other rows then have no say in how the column is read."""
+        """The column of these rows. The others then have no say in how it is read."""
         used, index = np.unique(self.index[rows], return_inverse=True)
         return replace(self, items=[self.items[i] for i in used], index=index, source=source)
 

@@ -69,13 +69,13 @@ def check_width(width: int) -> None:
 
 
 def _rows(lines: Iterable[str], separator: str, keep_blank: bool = False) -> Iterator[Row]:
-    """In a single column, a blank line between rows is a gap."""
+    """The rows of these lines. In a single column, a blank line between rows is a gap."""
     padding = "" if separator == "\t" else " \t"
     quotes = 0  # in the row so far
     written: list[str] = []  # its lines
 
     def ended() -> Iterator[str]:
-        """Without the padding at each line's end, unless that lies within quotes."""
+        """The lines, without the padding at their ends unless that lies within quotes."""
         nonlocal quotes
         for text in lines:
             quotes += text.count('"')
@@ -104,7 +104,7 @@ def _rows(lines: Iterable[str], separator: str, keep_blank: bool = False) -> Ite
 
 
 def _padded(cells: list[str], written: str) -> dict[int, str]:
-    """The csv module does not tell which cells were quoted."""
+    """The cells with outer spaces in their quotes. The csv module does not say which had quotes."""
     padded = {i: cell for i, cell in enumerate(cells) if cell != cell.strip()}
     return {i: cell for i, cell in padded.items() if '"' + cell.replace('"', '""') + '"' in written}
 
@@ -112,7 +112,7 @@ def _padded(cells: list[str], written: str) -> dict[int, str]:
 def _as_wide_as(
     names: list[str], rows: Iterable[Row], header: list[str] | None, usual_width: int | None
 ) -> Iterator[Row]:
-    """A row may lack, or add, only cells that are empty and have no name."""
+    """The rows, with a cell for each name. A row may lack or add only empty, unnamed cells."""
     n = len(names)
     for row in rows:
         cells = row.cells
@@ -200,7 +200,7 @@ def _header(row: Row, dialect: Dialect) -> list[str]:
 
 
 def _lacks_row_names(names: list[str], rows: list[Row]) -> bool:
-    """R's write.table leaves them out of the header."""
+    """Whether the header lacks a name for the row names, as R's write.table leaves it."""
     rows = [row for row in rows if any(row.cells)]
     longer = all(len(row.cells) == len(names) + 1 for row in rows)
     named = len({row.cells[0] for row in rows}) == len(rows) > 1

@@ -43,7 +43,7 @@ class Table(NamedTuple):
     padded: dict[tuple[int, str], str]  # by line and column, as `delimited.Row` has them
 
     def as_written(self, column: Column) -> list[str]:
-        """Its cells, with the outer spaces that lie within quotes."""
+        """A column's cells, with the outer spaces that lie within quotes."""
         rows = zip(self.source.lines[:, 0].tolist(), column.cells, strict=True)
         return [self.padded.get((line, column.name), cell) for line, cell in rows]
 
@@ -64,7 +64,7 @@ class Table(NamedTuple):
         return self.columns[self.matches(name)[0]]
 
     def take(self, rows: Ints) -> "Table":
-        """The rows must rise."""
+        """The table of these rows, which must rise."""
         if len(rows) == len(self.source.lines):
             return self
         source = self.source._replace(lines=self.source.lines[rows])
@@ -73,7 +73,7 @@ class Table(NamedTuple):
 
 
 def load(path: str) -> bytes:
-    """The path "-" is standard input."""
+    """A file's bytes. The path "-" is standard input."""
     if path == "-" and sys.stdin is None:
         raise ValueError("standard input is closed")
     return sys.stdin.buffer.read() if path == "-" else Path(path).read_bytes()
@@ -138,7 +138,7 @@ def read(
 
 
 def _text(raw: bytes, encoding: str | None, of_training: str | None) -> str:
-    """Bytes that are no Unicode could be in any code page, so the user must have named it."""
+    """A file's text. Bytes that are no Unicode could be in any code page, so the user names it."""
     for start, what in _NOT_TEXT.items():
         if raw.startswith(start) and b"\0" in raw[: 2**16]:
             raise ValueError(f"this is {what}; save the table as CSV")
@@ -166,8 +166,8 @@ def _text(raw: bytes, encoding: str | None, of_training: str | None) -> str:
 def _with_layout(
     given: Dialect, training: Dialect, lines: list[str], wanted: Collection[str]
 ) -> Dialect:
-    """With training's `header` and `skip`. The header is where training's was, unless another of
-    the first lines has more of the wanted names."""
+    """The dialect, with training's `header` and `skip`. The header is where training's was, unless
+    another of the first lines has more of the wanted names."""
     if given.header is None:
         given = given._replace(header=training.header)
     if given.skip is None and training.skip is not None and given.header is not False:

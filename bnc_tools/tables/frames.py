@@ -57,7 +57,7 @@ def are_named(labels: Sequence[object]) -> bool:
 
 
 def names(labels: Sequence[object]) -> list[str]:
-    """If all labels are whole numbers, the columns are called x0, x1 and so on, by those."""
+    """The columns' names. If all labels are whole numbers, those are x0, x1 and so on."""
     if not are_named(labels):
         return [f"x{label}" for label in labels]
     return [values.text(label) if isinstance(label, bytes) else str(label) for label in labels]
@@ -90,9 +90,9 @@ def check_order(**given: Any) -> None:
 
 
 def _are_out_of_step(a: list[Any], b: list[Any]) -> bool:
-    """With the same labels, or nine in ten of them, in another order. An index that was reset
-    shares many labels with any other by chance, so it must share all. If both were shuffled
-    together after that, their row numbers still rise and fall together."""
+    """Whether two indexes have the same labels, or nine in ten of them, in another order. An index
+    that was reset shares many labels with any other by chance, so it must share all. If both were
+    shuffled together after that, their row numbers still rise and fall together."""
     are_numbered = all(isinstance(label, int) for label in a + b)
     if are_numbered and np.array_equal(np.argsort(a), np.argsort(b)):
         return False
@@ -103,12 +103,12 @@ def _are_out_of_step(a: list[Any], b: list[Any]) -> bool:
 
 
 def _has_names(row: object) -> bool:
-    """As a dict has, and the rows of pandas' `itertuples` and `iterrows`."""
+    """Whether a row names its cells, as a dict and pandas' `itertuples` and `iterrows` do."""
     return hasattr(row, "keys") or hasattr(row, "_asdict")
 
 
 def _field_names(X: Any) -> list[str]:
-    """Of a polars or Arrow table, or of numpy records such as SciPy's ARFF reader gives."""
+    """The names in a polars or Arrow table, or in numpy records such as SciPy reads from ARFF."""
     if isinstance(X, np.ndarray):
         return list(X.dtype.names or ())
     return list(getattr(X, "column_names", getattr(X, "columns", ())))
@@ -131,7 +131,7 @@ def _array(X: Any) -> NDArray[np.generic]:
 
 
 def column(given: Any, name: str, *, exact: bool = False) -> Column:
-    """Unless `exact`, a float32's 0.1 becomes 0.1."""
+    """One column of any library, as cells. Unless `exact`, a float32's 0.1 becomes 0.1."""
     if isinstance(given, Column):
         return given
     dtype = getattr(given, "dtype", getattr(given, "type", None))
@@ -160,7 +160,7 @@ def column(given: Any, name: str, *, exact: bool = False) -> Column:
 
 
 def levels(source: Any) -> list[Any] | None:
-    """Those of an ordered categorical of pandas, polars or Arrow."""
+    """The levels of an ordered categorical of pandas, polars or Arrow, or else None."""
     dtype: Any = getattr(source, "dtype", None)
     if hasattr(dtype, "pyarrow_dtype"):
         source = source.array.__arrow_array__()
@@ -172,7 +172,7 @@ def levels(source: Any) -> list[Any] | None:
 
 
 def _distinct(given: Any) -> tuple[list[object], Ints]:
-    """True and 1 are equal to Python, so a value goes with its type."""
+    """Each different value, and each row's place. True and 1 differ, though Python equates them."""
     for method in ("to_pylist", "to_list", "tolist"):
         if hasattr(given, method):
             given = getattr(given, method)()

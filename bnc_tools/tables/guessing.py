@@ -28,6 +28,7 @@ from bnc_tools.tables.columns import Column
 from bnc_tools.tables.schema import Schema, Typed
 
 _FEW = 16  # distinct values, which serve as well as text
+_MOST_UNITS = 3  # different words after a column's numbers; more make codes, such as seats
 _SAMPLE = 50  # distinct cells, of which one must be a date or a time before all are tried
 
 
@@ -151,19 +152,25 @@ def _as_numbers(column: Column, in_use: set[str], is_mostly_rare: bool) -> Schem
     if not n_numbers:
         return None
 
-    # A few odd cells do not make text of many numbers. Among those, 08 is 8, but 01.08 is odd.
+    # A few odd cells do not make text of many numbers. Among those, 08 is 8, but 01.08 is odd, and
+    # so is 12A. Where most numbers have a word, they may be codes that repeat, such as 1st and 2nd.
     sizes = np.bincount(column.index)
     codes = [i for i in column.numerals.codes if is_number[i]]
-    units = Counter(unit for i, unit in column.numerals.units.items() if is_number[i])
-    has_words = any(unit != "%" and not numerals.is_currency(unit) for unit in units)
-    if has_words and not is_mostly_rare and (odd or len(schema.units(column, x)) > 1):
-        n_alike = max(*units.values(), n_numbers - units.total())  # 1st and 2nd are no two units
-        is_text = n_alike <= max(_FEW, 9 * (n_numbers - n_alike + len(odd)))
+    units = column.numerals.units
+    worded = [i for i in units if is_number[i] and numerals.is_word(units[i])]
+    may_be_codes = not is_mostly_rare or len({units[i] for i in worded}) > _MOST_UNITS
+    if may_be_codes and 2 * len(worded) <= n_numbers:
+        odd = sorted(odd + worded)
+        n_numbers -= len(worded)
+        is_number[worded] = False
+    words = Counter(units[i] for i in worded if is_number[i])
+    if may_be_codes and words:
+        n_others = n_numbers - max(words.values()) + len(odd)
+        is_text = n_others > 0 and max(words.values()) <= max(_FEW, 9 * n_others)
     else:
+        n_odd = len(odd + codes)
         are_rare = values.are_rare(sizes[odd + codes].sum(), sizes[is_number].sum())
-        is_text = (
-            bool(odd + codes) and not are_rare and n_numbers <= max(_FEW, 9 * len(odd + codes))
-        )
+        is_text = n_odd > 0 and not are_rare and n_numbers <= max(_FEW, 9 * n_odd)
     if is_text:
         if n_numbers > len(odd) and (odd + codes):
             _note(
@@ -201,7 +208,7 @@ def _shown_day_order(column: Column) -> bool | None:
 
 
 def _with_day_order(own: Schema, column: Column) -> Schema:
-    """The schema may have training's order."""
+    """The schema with the order of day and month that the cells show, or else with training's."""
     if (shown := _shown_day_order(column)) is not None:
         return replace(own, day_first=shown)
     by_day, by_month = column.days
@@ -237,7 +244,7 @@ def marks_in_use(columns: Iterable[Column]) -> set[str]:
 
 
 def with_mark(own: Schema, column: Column, in_use: set[str]) -> Schema:
-    """The schema may have training's mark, and `in_use` has those of the table's columns."""
+    """The schema with its decimal mark. It may have training's, and `in_use` has the table's."""
     if column.dialect.decimal or column.declared == "numbers":
         return replace(own, decimal=column.dialect.decimal)
     point, comma = column.numerals.by_mark.values()

@@ -63,7 +63,7 @@ def flat(y: Any) -> Any:
 
 
 def is_interval(label: object) -> bool:
-    """As `pandas.cut` makes them."""
+    """Whether the label is an interval, as `pandas.cut` makes them."""
     return type(label).__name__ == "Interval"
 
 

@@ -87,7 +87,7 @@ def _plain(items: Sequence[Any]) -> list[Floats]:
 
 
 def _one(item: Any) -> tuple[float, float, str]:
-    """Its number with a decimal point, that with a decimal comma, and its unit."""
+    """An item's number with a decimal point, its number with a decimal comma, and its unit."""
     if values.is_number(item):
         x = float(item) if abs(item) <= sys.float_info.max else math.inf
         return x, x, ""
@@ -110,5 +110,10 @@ def _by_mark(digits: str, mark: str) -> float:
 
 
 def is_currency(unit: str) -> bool:
-    """A currency may be left off some numbers, as no other unit may."""
+    """Whether the unit is a currency, which alone may be left off some of a column's numbers."""
     return bool(re.fullmatch(_CURRENCY, unit))
+
+
+def is_word(unit: str) -> bool:
+    """Whether the unit is one such as kg, which could also be the end of a code."""
+    return unit not in ("", "%") and not is_currency(unit)

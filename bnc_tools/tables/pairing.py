@@ -24,7 +24,7 @@ class Paired:
     mismatch: str | None  # a warning, if the two sets of labels seem not to match
 
     def confusion(self, weight: Any = None) -> Floats:
-        """Its rows are the predicted classes."""
+        """The confusion matrix, whose rows are the predicted classes."""
         if weight is not None:
             weight = np.asarray(weight, dtype=float)
             if weight.shape != self.true.shape or not ((weight >= 0) & (weight < np.inf)).all():
@@ -36,7 +36,7 @@ class Paired:
 
 
 def pair(y_true: Any, y_pred: Any, class_order: Any, more: Any = ()) -> Paired:
-    """Predictions are spelled as the true labels are. `more` are classes that may not occur."""
+    """True and predicted labels, spelled and coded alike. `more` are classes that may not occur."""
     true, y = labels.read(y_true)
     predicted, x = labels.read(y_pred, "the prediction")
     if len(x) != len(y) or not len(y):
@@ -90,12 +90,12 @@ def mismatch(
 
 
 def right_by_chance(confusion: Floats | Ints) -> float:
-    """How many rows would be, if the same predictions were dealt out at random."""
+    """How many rows would be right, if the same predictions were dealt out at random."""
     return float(confusion.sum(axis=1) @ confusion.sum(axis=0) / confusion.sum())
 
 
 def check_shared(true: Collection[Label], possible: Collection[Label]) -> None:
-    """IM cannot see that two sides, each of several labels, have none in common."""
+    """Refuse two sides, each of several labels, that have none in common."""
     if set(true).isdisjoint(possible) and min(len(set(true)), len(set(possible))) > 1:
         raise ValueError(
             f"the labels do not match: the true ones are {_some(true)}, and the classifier's are "
@@ -109,7 +109,7 @@ def _some(own: Collection[Label]) -> str:
 
 
 def _check_whole(predicted: list[Label], true: list[Label]) -> None:
-    """Probabilities, or a regression's numbers, would each be scored as a class of their own."""
+    """Refuse probabilities and a regression's numbers, which would each be scored as a class."""
 
     def fractions(own: list[Label]) -> set[float]:
         return {float(x) for x in set(own) if values.is_numeral(x) and float(x) % 1}

@@ -114,7 +114,7 @@ class Schema:
         a currency. An older model does not know its unit, which was no word."""
         for unit, i in units(column, x).items():
             if self.unit is None:
-                fits = unit in ("", "%") or numerals.is_currency(unit)
+                fits = not numerals.is_word(unit)
             elif self.unit:
                 fits = unit == self.unit or (not unit and self.unit != "%")
             else:

@@ -27,7 +27,7 @@ _EPOCH = datetime.datetime(1970, 1, 1)
 
 
 def days(item: object) -> tuple[float, float]:
-    """Since 1970, if the day comes before the month and if it comes after. NaN is no such date.
+    """A date's days since 1970, with the day before the month and after it. NaN is no such date.
 
     >>> days("2/1/1970"), days("13/1/1970 6:00 PM"), days(datetime.date(1970, 1, 2))
     ((1.0, 31.0), (12.75, nan), (1.0, 1.0))
@@ -63,7 +63,7 @@ def _day(text: str, order: str) -> float:
 
 
 def seconds(item: object) -> float:
-    """Those of a duration, or since midnight of a time of day. NaN is neither."""
+    """The seconds of a duration, or of a time of day since midnight. Anything else gives NaN."""
     if isinstance(item, np.timedelta64):
         return float(item / np.timedelta64(1, "s"))
     if isinstance(item, datetime.timedelta):
@@ -78,7 +78,7 @@ def seconds(item: object) -> float:
 def _seconds(
     d: str | None, h: str | None, m: str | None, s: str | None, half: str | None = None
 ) -> float:
-    """Of so many days, hours, minutes and seconds, where `half` may be AM or PM."""
+    """The seconds in so many days, hours, minutes and seconds. `half` may be AM or PM."""
     hours = float(h or 0)
     if half:
         hours = hours % 12 + 12 * (half[0] in "Pp")

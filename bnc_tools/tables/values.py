@@ -92,7 +92,7 @@ def text(item: object) -> str:
 
 
 def look(item: object) -> str:
-    """An accent is one character or two, by who saved the file. Training merges the two."""
+    """An item's text with each accent in one form, since files have it as one character or two."""
     return normalize("NFC", text(item))
 
 
@@ -105,14 +105,14 @@ def spellings(items: Iterable[_Item]) -> dict[_Item, _Item]:
 
 
 def _word(item: object) -> str:
-    """Without what a CSV file adds or drops: outer spaces, kinds of line end, and b'...'."""
+    """An item's text, without what CSV adds or drops: outer spaces, kinds of line end, b'...'."""
     word = re.sub(r"\r\n?", "\n", look(item)).strip()
     word = word[2:-1] if word.startswith("b'") and word.endswith("'") else word
     return word.lower() if word.lower() in _BOOLEANS else word
 
 
 def _meaning(item: object) -> Hashable:
-    """Whole numbers are exact. Others count to the 24 bits of a float32."""
+    """What an item stands for. Whole numbers are exact, and others count to a float32's 24 bits."""
     word = _word(item)
     if not math.isnan(span := times.seconds(item if times.is_duration(item) else word)):
         return "duration", round(span, 6)
@@ -138,14 +138,15 @@ def _as_float16(item: object) -> Hashable:
 
 
 def number(item: Any) -> float | None:
-    """That of a number, of the text of one, or of a boolean."""
+    """The value of a number, of the text of one, or of a boolean."""
     if times.is_duration(item):
         return None
     return float(item) if is_numeral(item) else _BOOLEANS.get(_word(item))
 
 
 def narrowed(x: NDArray[np.floating]) -> Floats:
-    """As float64, in which a float32's 0.1 is 0.1 too, even one that was widened on its way."""
+    """The numbers as float64, in which a float32's 0.1 is 0.1 too, even if it was widened
+    before."""
     if x.dtype == np.float32:
         return x.astype(str).astype(np.float64)
     x = x.astype(np.float64)
@@ -201,7 +202,7 @@ def is_number(item: object) -> bool:
 
 
 def is_numeral(item: Any) -> bool:
-    """A finite number, or the text of one."""
+    """Whether the item is a finite number, or the text of one."""
     try:
         return not isinstance(item, bool) and "_" not in str(item) and math.isfinite(float(item))
     except (TypeError, ValueError, OverflowError):

@@ -9,6 +9,8 @@ paper/NAME.csv    the zip's UCI sets and artificial databases, which serve if th
                   `table` (15 or 24), `database` (its row there) and the authors' `train_rows`
 ordinal/NAME.csv  14 sets with ordered classes, not discretised, with the target in the column
                   `class`. An entry has `class_order`. estimator/defaults.md credits them
+everyday/NAME.csv public tables as analysts have them, cut to at most 1,500 rows. An entry has
+                  `target` and `source`
 raw/NAME          files as users have them. An entry has `rows`, `header`, `target` and
                   `class_counts`
 
