@@ -48,7 +48,8 @@ def of_sign(sign: leaks.Sign, harm: str) -> str:
 
 
 def check_gaps_of_target(column: Column, y: Sequence[Label | None]) -> None:
-    """Ask whether a word such as NA is a class, if the classes are words and many rows have it."""
+    """Ask whether a word such as NA is a class, if the classes are words and it fills at least
+    3 rows and 5% of all."""
     if column.dialect.missing is None and any(isinstance(label, str) for label in y):
         sizes = np.bincount(column.index[[label is None for label in y]], minlength=1)
         for place in np.flatnonzero(sizes >= max(3, len(y) / 20)).tolist():

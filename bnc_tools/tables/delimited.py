@@ -169,7 +169,8 @@ def _separator(lines: list[str], of_training: str | None) -> str:
 
 
 def _titles(sample: list[Row], has_header: bool, skipped_in_training: int) -> list[Row]:
-    """The rows before the table. Without a header, one that could be data is never a title."""
+    """The rows before the table, which fill at most half its columns. Without a header, one that
+    could be data is never a title."""
     width = _usual_width(sample)
     filled = max(sum(map(bool, row.cells)) for row in sample)
 

@@ -16,7 +16,7 @@ from bnc_tools.tables.values import UNKNOWN
 Label: TypeAlias = str | int | float | bool
 
 MAX_CLASSES = 100
-_FAR = 3  # times the span of the other classes
+_FAR = 3  # a class is far from the others if it lies this many times their span beyond them
 NOMINAL = (
     "The classes are nominal, so IM has no error severity (ES). If they have an order, "
     "give it with --order, or in Python with class_order or im_score's labels."

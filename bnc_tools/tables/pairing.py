@@ -1,5 +1,6 @@
 """True labels beside predicted ones. IM does not care which label is which, so it cannot see that
-the two sides spell or number their classes differently. These checks do."""
+the two sides spell or number their classes differently. These checks do, though a slip by one
+place can go unseen where a weak classifier's labels all occur on both sides."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
