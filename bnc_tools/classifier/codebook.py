@@ -5,7 +5,7 @@ only if one side has no names, or just counts from 0.
 """
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -36,11 +36,12 @@ class Codebook:
 
     def read(self, X: Any, what_if: bool = False) -> tuple[int, dict[int, Typed]]:
         """How many rows X has, and by node each column of it, read as in training."""
+        X = list(X) if isinstance(X, Iterator) else X
         labels, parts = frames.read(X)
         given = dict(zip(self._names(labels, what_if), parts, strict=True))
         if what_if and isinstance(X, list | tuple):  # a key may be misspelt in one row alone
-            for keys in dict.fromkeys(tuple(row) for row in X if isinstance(row, Mapping) and row):
-                self._names(keys, what_if)
+            for keys in dict.fromkeys(tuple(row.keys()) for row in X if hasattr(row, "keys")):
+                self._names(keys or labels, what_if)
         absent = [name for name in self.nodes[:-1] if name not in given]
         if absent and not what_if:
             remedy = _renamed([*labels, *absent]) or "only what_if=True allows that"

@@ -21,6 +21,7 @@ from bnc_tools.tables.arrays import Ints
 from bnc_tools.tables.schema import Typed
 
 MAX_FAMILY_CELLS = 2**19  # half of what an export or summing out can hold
+_ROWS_FOR_A_LEVEL = 10  # on average; with so many, an ordered categorical's levels all stay apart
 
 
 @dataclass(frozen=True)
@@ -76,6 +77,7 @@ def _variable(column: Typed, y: Ints, groups: Ints | None, max_states: int) -> V
     is_known = ~is_gap[column.index]
     n_values = (~is_gap).sum()
     are_few = n_values <= max(2, min(max_states, is_known.sum() / 2))
+    are_few |= bool(own.levels) and _ROWS_FOR_A_LEVEL * n_values <= is_known.sum()
     if own.is_text or (are_few and len(kept) > 1):
         return variable
     if n_values < 2:

@@ -34,14 +34,12 @@ def copies(features: list[Ints], y: Ints) -> Ints | None:
     A table of few states repeats by chance, as often as it would with each column shuffled within
     each class. Copies must be twice as many as that, and a tenth of the rows more; or within one
     class, as oversampling leaves it, a third of its rows more. And rows with equal features must
-    share their class 95% of the time, as several people's verdicts do not. If every class has
-    eight rows or more for each of its distinct ones, its cases recur by nature, as products do.
+    share their class 95% of the time, as several people's verdicts do not.
     """
     with_class = number_rows([y, *features])
     sizes = np.bincount(y)
     n_copies = sizes - _n_distinct(y, with_class)
-    cases_recur = (sizes >= _RECURRING * (sizes - n_copies)).all()
-    if n_copies.sum() < _LEAST_COPIES or not features or cases_recur:
+    if n_copies.sum() < _LEAST_COPIES or not features:
         return None
     bits = np.random.PCG64(0)
     shuffled = [column[np.lexsort((bits.random_raw(len(y)), y))] for column in features]
@@ -57,6 +55,12 @@ def copies(features: list[Ints], y: Ints) -> Ints | None:
     n_alike, n_agreeing = (np.bincount(own)[own] - 1 for own in (group, with_class))
     agreement = (n_agreeing[n_alike > 0] / n_alike[n_alike > 0]).mean()
     return group if agreement >= 0.95 else None
+
+
+def cases_recur(copies: Ints, y: Ints) -> bool:
+    """Whether what seem to be copies are cases that recur by nature, as products do. They are if
+    every class has eight rows or more for each of its distinct ones."""
+    return bool((np.bincount(y) >= _RECURRING * _n_distinct(y, copies)).all())
 
 
 def _n_distinct(kinds: Ints, items: Ints) -> Ints:

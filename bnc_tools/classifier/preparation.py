@@ -46,6 +46,7 @@ class Prepared:
     ordinal: bool
     y: Ints  # each row's place among the classes
     groups: Ints | None  # the user's, or else those of copies
+    n_recurring: int  # how many different cases the rows are, if those recur by nature; else 0
 
 
 def prepare(
@@ -69,8 +70,11 @@ def prepare(
     kept = {names[i] for arc in required for i in values.match(arc, names) if i != values.UNKNOWN}
     left_out = _ids([column for column in columns if column.name not in kept], columns, codes)
     features = [column for column in columns if column.name not in left_out]
+    n_cases = 0
     if groups is None:
         groups = grouping.copies([column.index for column in features], codes)
+        if groups is not None and grouping.cases_recur(groups, codes):
+            n_cases, groups = int(groups.max()) + 1, None
         if groups is not None:
             warn(
                 f"the {len(y)} rows seem to be copies of {groups.max() + 1}, so each row's copies "
@@ -84,7 +88,16 @@ def prepare(
         warn(f"left out {reasons}", LeftOutWarning)
     used = [column for column in columns if column.name in kept or column.name not in left_out]
     return Prepared(
-        columns, frames.are_named(keys), used, left_out, target, classes, ordinal, codes, groups
+        columns,
+        frames.are_named(keys),
+        used,
+        left_out,
+        target,
+        classes,
+        ordinal,
+        codes,
+        groups,
+        n_cases,
     )
 
 

@@ -63,12 +63,8 @@ class Variable:
             halves = np.divide(self.values, 2)
             codes = np.searchsorted(halves[:-1] + halves[1:], found)  # the lower of two
         else:
-            codes = np.array(values.match(found.tolist(), self.values), dtype=np.int64)
-            if self.matches_loosely and (is_new := codes == UNKNOWN).any():
-                new, known = (
-                    [values.text(v).casefold() for v in own] for own in (found[is_new], self.values)
-                )
-                codes[is_new] = values.match(new, known)
+            match = values.match_in_any_case if self.matches_loosely else values.match
+            codes = np.array(match(found.tolist(), self.values), dtype=np.int64)
         gap = len(self.values) + self.is_binned if self.has_gaps and not sum_out_gaps else UNKNOWN
         if self.schema.kind == "levels":
             codes[np.isinf(found)] = UNKNOWN

@@ -28,8 +28,7 @@ def fit(args: Namespace) -> None:
     )
     if args.group is None and not args.independent:
         for sign in leaks.within(table, training.others.values())[:1]:
-            if sign.kind != "time":
-                note(doubts.of_sign(sign, "the model may be too sure"))
+            note(doubts.of_sign(sign, "the model may be too sure"))
     _, y, groups = validation.Rows.of(table)
     with progress("learning"):
         classifier.fit({column.name: column for column in table.columns}, y, groups)

@@ -34,7 +34,8 @@ def of_sign(sign: leaks.Sign, harm: str) -> str:
     if kind == "time":
         return (
             f"in {column}, rows of neighbouring dates share their class. If the model is for later "
-            f"dates, {harm}: give the later rows as --test FILE. If it is not, give --independent"
+            f"dates, {harm}: judge it on the later rows, with bnc evaluate --test FILE. If it is "
+            "not, give --independent"
         )
     what = f"is named like an ID, and its {n} values repeat"
     if kind == "people":

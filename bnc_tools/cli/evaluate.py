@@ -63,6 +63,11 @@ def run(args: Namespace) -> None:
     doubted = _doubts(args, found.comparison, table.classes)
     warnings = report.of_neglected(found, args.decision)
     warnings += dict.fromkeys(doubted.values())
+    if table.n_recurring and args.test is None:
+        warnings.append(
+            f"The rows are just {table.n_recurring} cases, which recur. The result holds for those "
+            "cases. To judge new ones, keep one row of each."
+        )
     if found.n_groups == 1:
         warnings.append(_ONE_GROUP)
     setup = report.Setup(
@@ -164,6 +169,7 @@ def _test_rows(args: Namespace, training: Training, train: Rows) -> Rows:
     elif not args.independent:
         codes = np.unique(y, return_inverse=True)[1]
         groups = grouping.copies([column.index for column in typed.values()], codes)
+        groups = None if groups is None or grouping.cases_recur(groups, codes) else groups
     test = Rows(typed, NamedLabels(book.target, y), groups)
     if not args.independent:
         pairs = [

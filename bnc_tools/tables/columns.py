@@ -75,7 +75,8 @@ class Column:
     def way_to_text(self) -> str:
         """The end of a message about a column that cannot be read as numbers or dates."""
         if self.source:
-            return f"read the column as text with --text {shlex.quote(self.name)}"
+            word = '"' + self.name.replace('"', '""') + '"' if "," in self.name else self.name
+            return f"read the column as text with --text {shlex.quote(word)}"
         return "make the column a categorical"
 
     @cached_property

@@ -166,7 +166,7 @@ def levels(source: Any) -> list[Any] | None:
         source = source.array.__arrow_array__()
     if getattr(getattr(source, "type", None), "ordered", False):
         chunks = getattr(source, "chunks", [source])
-        return list(dict.fromkeys(x for chunk in chunks for x in chunk.dictionary.to_pylist()))
+        return list({str(x): x for chunk in chunks for x in chunk.dictionary.to_pylist()}.values())
     is_ordered = getattr(dtype, "ordered", type(dtype).__name__ == "Enum")
     return list(dtype.categories) if is_ordered else None
 

@@ -2,15 +2,16 @@
 
 A column is numbers, dates, times or durations if all its cells are such, or are gaps. Up to a tenth
 of odd cells among many of those are refused. Any other column is text. So are codes such as 007,
-whole numbers that are too long for floats to keep apart, and codes such as 1st and 2nd that repeat.
+whole numbers that are too long for floats to keep apart, and up to 16 values that repeat and only
+look like quantities, as 2WD, 1:10 and the season 2005-06 do.
 
 Python's strings are read as a file's cells are where most rows would be rare as text. Otherwise
 they stay text, as postcodes should, unless all are plainly dates or times.
 
 The decimal mark is the one that the user gave; else the one that the cells plainly have; else that
 of training; else that of the other columns. Like 1,234, the number 1.234 is ambiguous in a file of
-semicolons, or beside decimal commas. The order of day and month is the one that the cells plainly
-have, or else that of training.
+semicolons, or beside decimal commas. The order of day and month is that of training, or else
+the one that the cells plainly have.
 """
 
 import math
@@ -29,6 +30,8 @@ from bnc_tools.tables.schema import Schema, Typed
 
 _FEW = 16  # distinct values, which serve as well as text
 _MOST_UNITS = 3  # different words after a column's numbers; more make codes, such as seats
+_SHORT_YEARS = 25  # the span of years that two digits may have; days of a month would span more
+_YEAR_FIRST = "the dates with the year first, as 2021-03-04"
 _SAMPLE = 50  # distinct cells, of which one must be a date or a time before all are tried
 
 
@@ -106,7 +109,7 @@ def _infer(column: Column, in_use: set[str]) -> Schema:
         serves_as_text = 2 * n_strings > sizes.sum()
         as_text = replace(as_text, usual_gaps=False)  # NA is then a word like any other
     try:
-        if timed := _as_time(column):
+        if timed := _as_time(column, are_few=len(sizes) <= _FEW and not is_mostly_rare):
             return timed
     except ValueError:
         if not serves_as_text:
@@ -116,24 +119,34 @@ def _infer(column: Column, in_use: set[str]) -> Schema:
     return _as_numbers(column, in_use, is_mostly_rare) or as_text
 
 
-def _as_time(column: Column) -> Schema | None:
+def _as_time(column: Column, are_few: bool) -> Schema | None:
     """The schema of dates, times of day or durations, if the column holds those."""
     sample = column.items[:: len(column.items) // _SAMPLE + 1]
-    if any(not math.isnan(times.seconds(item)) for item in sample):
-        is_duration = any(times.is_duration(x) or re.search("day|P[T\\d]", str(x)) for x in sample)
-        own = plain(column, "seconds" if is_duration else "clock")
-    elif not np.isnan([times.days(item) for item in sample]).all():
-        own = plain(column, "days")
-        own = replace(own, day_first=_shown_day_order(column))
+    clocks = [item for item in sample if not math.isnan(times.seconds(item))]
+    dates = [str(item) for item in sample if not np.isnan(times.days(item)).all()]
+    has_short_years = not all(re.search(r"\d{4}", date) for date in dates)
+    if any(times.is_duration(item) or re.search("day|P[T0-9]", str(item)) for item in clocks):
+        own = plain(column, "seconds")
+    elif clocks and not (are_few and isinstance(clocks[0], str)):
+        own = plain(column, "clock")
+    elif dates and not (are_few and (has_short_years or len(dates[0]) < len("1/1/2021"))):
+        own = replace(plain(column, "days"), day_first=_shown_day_order(column))
     else:
         return None
+
     x, odd = own.parse(column)
     strays = [i for i in odd if own.kind != "days" or np.isnan(column.days[:, i]).all()]
     if 9 * len(strays) >= (~np.isnan(x)).sum():
         return None
     if odd:
         raise _among(column, odd[0], "dates of another form" if own.kind == "days" else "times")
-    return _with_day_order(replace(own, day_first=None), column) if own.kind == "days" else own
+    last = int(np.nanargmax(x))
+    if own.kind == "days" and has_short_years and x[last] - np.nanmin(x) > _SHORT_YEARS * 365:
+        raise _unclear(column, last, "the century, or which part is the year", _YEAR_FIRST)
+    forms = {str(item).count(":") for item in column.items} - {0} if own.kind == "clock" else ()
+    if len(forms) > 1 and x[last] > 86400:
+        raise _unclear(column, last, "whether a time starts with its hours", "all as 0:45:00")
+    return _with_day_order(own, column) if own.kind == "days" else own
 
 
 def _as_numbers(column: Column, in_use: set[str], is_mostly_rare: bool) -> Schema | None:
@@ -166,7 +179,7 @@ def _as_numbers(column: Column, in_use: set[str], is_mostly_rare: bool) -> Schem
     words = Counter(units[i] for i in worded if is_number[i])
     if may_be_codes and words:
         n_others = n_numbers - max(words.values()) + len(odd)
-        is_text = n_others > 0 and max(words.values()) <= max(_FEW, 9 * n_others)
+        is_text = max(words.values()) <= max(_FEW, 9 * n_others)
     else:
         n_odd = len(odd + codes)
         are_rare = values.are_rare(sizes[odd + codes].sum(), sizes[is_number].sum())
@@ -192,6 +205,13 @@ def _among(column: Column, place: int, what: str) -> ValueError:
     )
 
 
+def _unclear(column: Column, place: int, what: str, form: str) -> ValueError:
+    return ValueError(
+        f"{column.where(place)}, and no cell tells {what}. Write {form}, or at a fit "
+        f"{column.way_to_text}"
+    )
+
+
 def _note(column: Column, message: str) -> None:
     """Say it for a file alone, whose reader cannot see what became of a cell."""
     if column.source:
@@ -208,16 +228,13 @@ def _shown_day_order(column: Column) -> bool | None:
 
 
 def _with_day_order(own: Schema, column: Column) -> Schema:
-    """The schema with the order of day and month that the cells show, or else with training's."""
-    if (shown := _shown_day_order(column)) is not None:
-        return replace(own, day_first=shown)
+    """The schema with training's order of day and month, or else with that which the cells show."""
+    if own.day_first is None:
+        own = replace(own, day_first=_shown_day_order(column))
     by_day, by_month = column.days
-    if own.day_first is None and (unclear := abs(by_day - by_month) > 0).any():
-        raise ValueError(
-            f"{column.where(int(unclear.argmax()))}, and no cell tells whether the day or the "
-            "month comes first. Write the dates with the year first, as 2021-03-04, or at a fit "
-            f"{column.way_to_text}"
-        )
+    if own.day_first is None and (differ := abs(by_day - by_month) > 0).any():
+        what = "whether the day or the month comes first"
+        raise _unclear(column, int(differ.argmax()), what, _YEAR_FIRST)
     return own
 
 

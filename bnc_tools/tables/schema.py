@@ -1,7 +1,6 @@
 """What a column's cells mean. A fit infers one schema for each column, the model stores it, and
 every later cell is read by it, whether it comes from a file or from Python."""
 
-import datetime
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
@@ -21,7 +20,7 @@ MISSING = frozenset(
 )  # fmt: skip
 GAP_SIGN = re.compile(r"[-.\u2013\u2014]+")
 _GAP_AMONG_NUMBERS = re.compile(f"{GAP_SIGN.pattern}|none|missing|unknown|nil", re.IGNORECASE)
-_WANTED = {"days": "date", "clock": "time of day", "seconds": "duration"}
+_WANTED = {"days": "date in training's form", "clock": "time of day", "seconds": "duration"}
 
 
 @dataclass(frozen=True)
@@ -55,7 +54,7 @@ class Schema:
         if self.kind == "days":
             return times.as_date(value)
         if self.kind == "clock":
-            return str(datetime.timedelta(seconds=value))
+            return f"{value // 3600:.0f}:{value % 3600 // 60:02.0f}:{value % 60:02g}"
         if self.kind == "levels":
             return self.levels[int(value)]
         return values.text(value) + "s" * (self.kind == "seconds")
@@ -66,7 +65,7 @@ class Schema:
             return self._text(column, known)
         if self.kind == "levels":
             found = self._text(column, self.levels)
-            places = np.array(values.match(found, self.levels), dtype=float)
+            places = np.array(values.match_in_any_case(found, self.levels), dtype=float)
             return np.where(values.are_gaps(found), np.nan, np.where(places < 0, np.inf, places))
         x, odd = self.parse(column)
         for i in odd:  # a numeral that is odd has the other decimal mark

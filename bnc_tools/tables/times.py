@@ -14,7 +14,7 @@ import numpy as np
 _CLOCK = r"(\d+):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))? ?([AaPp][Mm])?"
 _DURATION = re.compile(rf"(?:(-?\d+) days?,? ?\+?)?(?:{_CLOCK})?")  # as Python and pandas write it
 _ISO_DURATION = re.compile(r"-?P(?:(\d+)D)?(?:T(?:(\d+)H)?(?:(\d+)M)?(?:(\d+(?:\.\d+)?)S)?)?")
-_MOMENT = re.compile(rf"(.{{7,24}}?)(?:[T ,]+{_CLOCK} ?(?:Z|UTC|([+-])(\d\d):?(\d\d)?)?)?")
+_MOMENT = re.compile(rf"(.{{6,24}}?)(?:[T ,]+{_CLOCK} ?(?:Z|UTC|([+-])(\d\d):?(\d\d)?)?)?")
 _COMPACT = re.compile(r"(\d{4})(\d\d)(\d\d)T(\d\d)(\d\d)(\d\d)")
 
 # A year of two digits needs all three parts, and with dashes alone it could be the first.
@@ -48,6 +48,7 @@ def _day(text: str, order: str) -> float:
     """The text itself shows the pattern for `strptime`, but for the order of day and month."""
     if not _DAY.fullmatch(text):
         return math.nan
+    text = re.sub(r"(?i)\bsept\b", "Sep", text)
     has_word = re.search("[a-zA-Z]", text)
     short_fields = iter("dy" if has_word else "md" if text[:4].isdigit() else order + "y")
 
@@ -91,7 +92,8 @@ def _text(item: object) -> str:
 
 def as_date(n_days: float) -> str:
     """The text of what `days` gave, with its time if that is not midnight."""
-    return str(_EPOCH + datetime.timedelta(seconds=round(n_days * 86400))).removesuffix(" 00:00:00")
+    within = min(max(n_days, -719162), 2932896)  # the years 1 to 9999, which some tables end with
+    return str(_EPOCH + datetime.timedelta(seconds=round(within * 86400))).removesuffix(" 00:00:00")
 
 
 def is_duration(item: object) -> bool:

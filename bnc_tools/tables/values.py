@@ -61,6 +61,19 @@ def match(given: Iterable[object], known: Sequence[object]) -> list[int]:
     return places
 
 
+def match_in_any_case(given: Iterable[object], known: Sequence[object]) -> list[int]:
+    """As `match` does, and then a word goes by the one known that differs from it only in case."""
+    items = list(given)
+    places = match(items, known)
+    if new := [i for i, place in enumerate(places) if place == UNKNOWN and items[i] is not None]:
+        folded = match(
+            [text(items[i]).casefold() for i in new], [text(k).casefold() for k in known]
+        )
+        for i, place in zip(new, folded, strict=True):
+            places[i] = place
+    return places
+
+
 def are_among(items: Collection[object], codes: Sequence[object]) -> list[bool]:
     """For each item, whether it is one of these codes for a gap, in any spelling.
     A code of 0 is not meant for False, so here booleans and numbers differ.

@@ -28,6 +28,13 @@ def test_products_that_recur_are_no_copies():
         assert BNClassifier().fit(products.loc[sold], y[sold]).score(products, y) == 1
 
 
+def test_an_evaluation_says_when_its_rows_are_a_few_cases_that_recur(bnc):
+    write(pd.concat([noise(60)] * 8))
+    assert "60 cases" in bnc(*EVALUATE)[1]
+    write(noise(480)[["a", "y"]])
+    assert "cases" not in bnc(*EVALUATE)[1]
+
+
 def test_inferred_copies_are_reported_once_on_every_route(bnc):
     table = pd.concat([noise(100)] * 3, ignore_index=True)
     with pytest.warns(UserWarning, match=r"copies of 100.*groups=range"):

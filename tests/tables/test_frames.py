@@ -54,8 +54,10 @@ def test_a_column_that_itertuples_has_renamed_is_explained(what_if):
 
 def test_a_key_that_is_misspelt_in_one_row_is_refused():
     model = BNClassifier().fit({"speed": [30, 90] * 10, "road": list("aabb") * 5}, Y)
-    with pytest.raises(ValueError, match="'sped'"):
-        model.predict([{"speed": 90, "road": "a"}, {"sped": 90, "road": "a"}], what_if=True)
+    rows = [{"speed": 90, "road": "a"}, {"sped": 90, "road": "a"}]
+    for asked in (rows, iter(rows), list(map(pd.Series, rows))):
+        with pytest.raises(ValueError, match="'sped'"):
+            model.predict(asked, what_if=True)
     assert model.predict([{"speed": 90}, {"road": "a"}, {}], what_if=True)[0] == 1
 
 

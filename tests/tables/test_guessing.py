@@ -1,5 +1,7 @@
 """No column is lost to a guess at its kind."""
 
+import shlex
+
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -136,3 +138,34 @@ def test_intervals_are_the_same_states_whether_their_ends_are_whole_or_floats():
     model = BNClassifier().fit({"age": pd.cut(ages, [0, 30, 60]).astype(object)}, ages > 30)
     asked = [pd.Interval(0.0, 30.0), pd.Interval(30.0, 60.0)]
     assert model.predict({"age": asked}).tolist() == [False, True]
+
+
+@pytest.mark.parametrize(
+    "words",
+    [["2005-06", "2011-12", "2012-13"], ["1:10", "1:20", "1:80"], ["2WD", "4WD", "AWD"],
+     ["10.15.10", "11.2.10", "13.0.1"], ["6th", "12th", "3rd"]],
+)  # fmt: skip
+def test_a_few_values_that_only_look_like_quantities_stay_text(words, bnc):
+    write({"x": words[:2] * 20, "y": [0, 1] * 20})
+    bnc(*FIT)
+    with pytest.warns(UserWarning, match="'x': 1 "):
+        assert load("m").predict({"x": words})[:2].tolist() == [0, 1]
+
+
+def test_levels_with_enough_rows_each_stay_apart_and_match_in_any_case():
+    names = [f"Item {k}" for k in range(60)]
+    sold, y = RNG.integers(60, size=1200), RNG.integers(2, size=60)
+    X = {"x": pl.Series(np.take(names, sold), dtype=pl.Enum(names))}
+    model = BNClassifier().fit(X, y[sold], groups=range(1200))
+    assert model.score({"x": [name.lower() for name in names]}, y) == 1
+
+
+def test_intervals_may_come_through_arrow():
+    table = pa.Table.from_pandas(pd.DataFrame({"x": pd.cut(X, [0, 900, 1200, 3000])}))
+    assert BNClassifier().fit(table, Y).score(table, Y) == 1
+
+
+def test_the_advice_to_read_a_column_as_text_works_for_a_name_with_a_comma(bnc):
+    write({"code, main": [*range(400, 699), "V57"], "y": Y})
+    advice = shlex.split(refusal(bnc, *FIT).split(" with ")[-1])
+    assert bnc(*FIT, *advice)[0] == 0

@@ -113,3 +113,31 @@ def test_states_print_as_dates_and_an_arff_date_is_one(bnc):
 )
 def test_what_may_be_no_date_is_none(cell):
     assert np.isnan(times.days(cell)).all()
+
+
+def test_a_cell_in_the_other_order_is_refused_and_turns_no_other_row():
+    model = BNClassifier().fit({"day": spelled("%m/%d/%Y")}, LATE)
+    with pytest.raises(ValueError, match="'13/01/2021' in column 'day'"):
+        model.predict({"day": ["02/11/2021", "13/01/2021"]})
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        spelled("%y/%m/%d"),
+        [f"{1 + k % 12}/{1 + k % 28}/{40 + k // 5}" for k in range(300)],  # births, 1940 to 1999
+        [f"{k // 6}:{k % 60:02}" if k % 9 else f"1:02:{k % 60:02}" for k in range(300)],  # a race
+    ],
+)
+def test_a_year_of_two_digits_or_a_time_without_hours_is_refused_where_it_is_unclear(cells):
+    with pytest.raises(ValueError, match=r"column 'x'.*categorical"):
+        BNClassifier().fit({"x": cells}, LATE)
+
+
+@pytest.mark.parametrize(
+    "end", ["9999-12-31 23:59:59.997", "0001-01-01T00:00+01:00", "Sept 1, 2021"]
+)
+def test_the_ends_of_time_and_sept_are_dates(end):
+    X = {"day": ["2020-01-01", "2021-01-01", end] * 30}
+    model = BNClassifier().fit(X, [0, 0, 1] * 30)
+    assert (model._fitted.variables[0].schema.kind, model.score(X, [0, 0, 1] * 30)) == ("days", 1)
