@@ -1,15 +1,20 @@
+"""The fixtures that tests share. Other shared code is in helpers.py."""
+
 import gc
 import os
 import shutil
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import Phase, settings
 
-from bnc_tools import cli
+from bnc_tools import BNClassifier, cli
 from experiments.papers import data
+from tests.helpers import ROOT, patients, survey, write
 
-ROOT = Path(__file__).parents[1]
+__all__ = ["ROOT"]  # some tests import it from here
 
 if "MUTANT_UNDER_TEST" in os.environ:  # mutmut only asks whether a test fails, so do not shrink
     settings.register_profile("mutation", phases=[Phase.generate])
@@ -62,3 +67,27 @@ def bnc(capsys, tmp_path, monkeypatch):
         return status, *capsys.readouterr()
 
     return run
+
+
+@pytest.fixture
+def patients_csv(bnc):
+    """`patients` as t.csv in the scratch folder, with the target severity."""
+    X, y = patients()
+    write(X.assign(severity=y))
+
+
+@pytest.fixture
+def survey_csv(bnc):
+    """A table as t.csv in the scratch folder, and as (X, y). It has one weak measurement, so that
+    the rare class is never the likeliest, and one of noise."""
+    X, y = survey(900, 0)
+    rng = np.random.default_rng(1)
+    X = pd.DataFrame({"risk": (X["p"] + rng.normal(size=900)).round(), "noise": rng.choice(4, 900)})
+    write(X.assign(y=y))
+    return X, y
+
+
+@pytest.fixture(scope="session")
+def tuned_model():
+    """A model of `survey(1000, 0)`. A test that changes it must take a copy."""
+    return BNClassifier("im_alpha").fit(*survey(1000, 0))

@@ -8,7 +8,7 @@ from collections import Counter
 import pytest
 
 import bnc_ref
-from tests.conftest import ROOT
+from tests.helpers import ROOT
 
 MAY_IMPORT = {
     "measures.py": set(),

@@ -4,7 +4,6 @@ import ast
 import os
 import re
 import shutil
-import subprocess
 import sys
 import sysconfig
 import zipfile
@@ -12,27 +11,13 @@ import zipfile
 import pytest
 
 import bnc_ref
-from tests.conftest import ROOT
+from tests.helpers import FOUR, ROOT, copy, run
 
-FOUR = ["bnc_ref.py", "measures.py", "search.py", "datasets.py"]
 USE = "print(bnc_ref.learn([[0, 0], [1, 1]] * 4).graph, bnc_ref.measures.acc([[3, 1], [0, 0]]))"
 ANSWER = "((1,), ()) 0.75\n"
 PIP = (sys.executable, "-m", "pip")
 OFFLINE = ("--no-deps", "--no-build-isolation")
 GIT = ("git", "-c", "user.name=test", "-c", "user.email=test@example.invalid")
-
-
-def run(*words, cwd, **env):
-    env = {k: v for k, v in os.environ.items() if k != "PYTHONPATH"} | env
-    done = subprocess.run(words, cwd=cwd, env=env, capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
-
-
-def copy(names, folder):
-    folder.mkdir(parents=True, exist_ok=True)
-    for name in names:
-        shutil.copy(ROOT / name, folder)
 
 
 @pytest.mark.parametrize("name", FOUR[1:])

@@ -1,7 +1,5 @@
 """measure="cll": the climb by Eq. 2 of held-out rows."""
 
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -15,8 +13,7 @@ from bnc_tools.classifier.factors import Judge
 from bnc_tools.classifier.network import TunedNetwork
 from bnc_tools.classifier.smoothing import Recipe, grid_for
 from test_properties import close
-from tests.classifier.test_estimator import as_coded
-from tests.classifier.test_models import in_pyagrum, peer_posterior
+from tests.helpers import as_coded, in_pyagrum, peer_posterior
 
 
 def measurements(n, seed):
@@ -104,6 +101,7 @@ def test_it_obeys_the_arcs_and_the_limits(tune):
     assert len(children) == len(set(children)) > 0
 
 
+@pytest.mark.filterwarnings("ignore::UserWarning")
 def test_it_is_one_network_that_pyagrum_sums_out_alike_and_that_saves(model, tmp_path):
     network = in_pyagrum(model, tmp_path)
     queries = X[:20].mask(np.random.default_rng(0).random((20, 5)) < 0.4)
@@ -146,19 +144,3 @@ def test_no_table_grows_too_large_to_export():
 def test_it_takes_tiny_and_constant_tables(table, tune):
     model = BNClassifier("cll", tune=tune, decision="im").fit(table, [0, 1] * (len(table) // 2))
     assert model.predict_proba(table).sum(axis=1) == close(1)
-
-
-@pytest.mark.parametrize(
-    ("params", "cause"), [({"alpha": 2}, "alpha is for"), ({"search": "abc_miner"}, "ABC-Miner")]
-)
-def test_options_of_other_measures_are_refused(params, cause):
-    with pytest.raises(ValueError, match=cause):
-        BNClassifier("cll", **params).fit(X, Y)
-
-
-def test_evaluate_sets_it_beside_the_paper_s_method(bnc):
-    X[:300].assign(y=Y[:300]).to_csv(Path("t.csv"), index=False)
-    words = ["evaluate", "t.csv", "--target", "y", "--folds", 2, "--tune", "--alpha", 2]
-    out = bnc(*words, "--measure", "im_alpha,cll")[1]
-    assert "IM by im_alpha is" in out
-    assert " by cll: " in out

@@ -1,30 +1,12 @@
 """Rows that are partly known: a column that another one repeats must still speak alone."""
 
-import re
-
 import numpy as np
 import pandas as pd
 import pytest
 
 from bnc_tools import BNClassifier, load
 from test_properties import close
-from tests.classifier.test_models import in_pyagrum, peer_posterior
-
-SIGNS = ["fever", "cough", "rash"]
-
-
-def clinic(n, seed):
-    """30% are ill. A test tells that well, and three signs each repeat the test."""
-    rng = np.random.default_rng(seed)
-    ill = (rng.random(n) < 0.3) * 1
-    lab = 3 * ill + rng.normal(size=n)
-    signs = {name: np.where(lab + rng.normal(0, 0.5, n) > 1.5, "yes", "no") for name in SIGNS}
-    return pd.DataFrame({"lab": lab, **signs}), ill
-
-
-def links(model):
-    nodes = model._fitted.nodes
-    return {(nodes[parent], nodes[child]) for parent, child in model._fitted.network.links}
+from tests.helpers import SIGNS, clinic, in_pyagrum, links, peer_posterior
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -79,16 +61,3 @@ def test_links_obey_the_rules_and_the_papers_searches_have_none():
     for params in ({"max_parents": 0}, {"max_candidates": 0}):
         assert {parent for parent, _ in fitted(**params).arcs_} == {"class"}
     assert links(fitted(measure="im_alpha")) == links(fitted(tune=False)) == set()
-
-
-def test_the_text_and_the_picture_tell_links_from_the_other_arcs():
-    model = BNClassifier().fit(*clinic(1000, 0))
-    graph, of_links = model.export().split("Graph:")[1].split("Links")
-
-    def arcs(text):
-        found = re.findall(r"(\w+) -> (.+)", text)
-        return {(parent, child) for parent, children in found for child in children.split(", ")}
-
-    assert arcs(of_links) == links(model) != set()
-    assert arcs(graph) == set(model.arcs_) - links(model)
-    assert model.export("dot").count("dashed") == len(links(model))

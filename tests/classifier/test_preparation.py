@@ -1,31 +1,14 @@
-"""Which columns are used, which rows are copies, and which labels are classes."""
+"""Which columns a fit uses, and what it says about its table before any work."""
 
-import enum
-import json
-import pickle
-import sys
-import warnings
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 
 from bnc_tools import BNClassifier, load
-from bnc_tools.classifier import preparation
-from test_properties import close
-from tests.defaults.helpers import EVALUATE, FIT, noise, refusal, write
-
-pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
-
-
-def test_products_that_recur_are_no_copies():
-    rng = np.random.default_rng(0)
-    products = pd.DataFrame(rng.integers(5, size=(60, 4)), columns=list("abcd"))
-    products = products.assign(product=[f"item {k}" for k in range(60)])
-    sold, y = rng.integers(60, size=3000), rng.integers(3, size=60)
-    with warnings.catch_warnings():
-        warnings.simplefilter("error")
-        assert BNClassifier().fit(products.loc[sold], y[sold]).score(products, y) == 1
+from bnc_tools.tables import guessing
+from tests.helpers import AGES, EVALUATE, FIT, ORDER, OVER_50, fitted, noise, patients, write
 
 
 def test_inferred_copies_are_reported_once_on_every_route(bnc):
@@ -38,16 +21,6 @@ def test_inferred_copies_are_reported_once_on_every_route(bnc):
         assert "copies" not in bnc(*words, "--independent")[2]
 
 
-def test_gaps_among_objects_hide_no_copies():
-    table = noise(100).astype(float).mask(np.random.default_rng(1).random((100, 7)) < 0.3)
-    table = pd.concat([table.assign(word=list("pq") * 50)] * 3, ignore_index=True)
-    X, y = table.drop(columns="y"), table["y"].fillna(0)
-    expected = BNClassifier().fit(X, y).predict_proba(X)
-    for other in (X.to_numpy(), X.to_dict("records"), pickle.loads(pickle.dumps(X.to_numpy()))):
-        with pytest.warns(UserWarning, match="copies of 100"):
-            assert BNClassifier().fit(other, y).predict_proba(other) == close(expected)
-
-
 def test_a_rank_is_left_out_and_the_warning_s_way_keeps_it(bnc):
     rank = np.random.default_rng(0).permutation(200)
     write({"rank": rank, "x": [0, 1] * 100, "y": rank // 100})
@@ -58,6 +31,7 @@ def test_a_rank_is_left_out_and_the_warning_s_way_keeps_it(bnc):
     assert "rank" not in load("m").left_out_
 
 
+@pytest.mark.filterwarnings("ignore::UserWarning")
 def test_every_column_without_a_usable_state_is_left_out():
     rng = np.random.default_rng(0)
     person = np.arange(600) // 6
@@ -78,59 +52,48 @@ def test_rare_numbers_beside_one_common_one_are_not_erased():
     assert BNClassifier().fit({"x": x}, x > 0).predict({"x": [0, 7.5]}).tolist() == [False, True]
 
 
-@pytest.mark.parametrize(("base", "own"), [(str, ["mild", "severe"]), (int, [1, 2]), (None, "ab")])
-def test_the_members_of_an_enum_are_their_values(base, own, tmp_path):
-    members = list(enum.Enum("Severity", dict(zip(["LOW", "HIGH"], own, strict=True)), type=base))
-    X, y = {"x": members * 10}, members * 10
-    BNClassifier(class_order=members).fit(X, y).save(tmp_path / "m")
-    assert load(tmp_path / "m").predict(X)[:2].tolist() == list(own)
-    assert load(tmp_path / "m").score(X, y) == 1
+def test_ids_and_constants_are_left_out_and_reported():
+    X, y = patients()
+    ids = {"row": range(240), "name": [f"p{i}" for i in range(240)], "site": "A", "notes": None}
+    wide = X.assign(**ids, caseID=np.arange(240) ** 2).sample(frac=0.8, random_state=0)
+    with pytest.warns(UserWarning, match="left out 'row'.*'name'.*'site' .constant.*'notes'"):
+        model = fitted(wide, y[wide.index])
+    assert list(model.left_out_) == [*ids, "caseID"]
+    assert model.score(X, y) > 0.95
+    assert fitted(X.assign(row=range(240)), y, required=[("severity", "row")]).left_out_ == {}
+    with pytest.warns(UserWarning, match="left out 'x0'"):
+        assert BNClassifier().fit([[1]] * 5, [7, 7, 7, 8, 8]).predict([[2]]).tolist() == [7]
 
 
-@pytest.mark.parametrize(
-    ("y", "named"),
-    [
-        ([0.1 + 0.2, 0.3, 0.5, 0.5] * 20, "0.30000000000000004"),
-        ([*range(1000, 1780, 10), 1000, 1010], "78 numbers"),
-        ([1, 2, 3, 4, 5] * 15 + [1] + [99] * 4, "99"),
-        ([0, 1] * 35 + [-9] * 10, "-9"),
-    ],
-)
-def test_labels_that_are_no_classes_are_refused_unless_the_order_has_them(y, named, bnc):
-    X = {"x": [0, 1] * 40}
-    with pytest.raises(ValueError, match=named):
-        BNClassifier().fit(X, y)
-    write(X | {"y": y})
-    assert named in refusal(bnc, *FIT)
-    assert len(BNClassifier(class_order=sorted(set(y))).fit(X, y).classes_) == len(set(y))
+def test_too_many_rows_for_their_classes_are_refused_before_any_work(monkeypatch):
+    monkeypatch.delattr(guessing, "typed")
+    with pytest.raises(ValueError, match=r"up to 2\^25, not 340000 x 100"):
+        BNClassifier(tune=True).fit(np.zeros((340_000, 1)), np.arange(340_000) % 100)
 
 
-def test_classes_that_lie_far_apart_are_classes():
-    for classes in ([1, 2, 10], [0, 50, 99], [7, 8, 9]):
-        assert BNClassifier().fit({"x": classes * 9}, classes * 9).classes_.tolist() == classes
+def test_ids_are_left_out_even_after_the_rare_class_is_repeated():
+    rng, y = np.random.default_rng(0), np.arange(200) % 10 == 0
+    X = pd.DataFrame({"patient_id": 17 * np.arange(200), "name": [f"p{i}" for i in range(200)]})
+    X["town"], X["sex"] = rng.zipf(1.5, 200).astype(str), rng.choice(["f", "m"], 200)
+    rows = [*range(200), *np.flatnonzero(y).repeat(8)]
+    with pytest.warns(UserWarning, match="left out"):
+        assert list(BNClassifier().fit(X.iloc[rows], y[rows]).left_out_) == ["patient_id", "name"]
 
 
-@pytest.mark.parametrize("word", ["N/A", "n.a.", "#N/A"])
-def test_a_class_that_looks_like_any_gap_is_asked_about(word, bnc):
-    write({"x": list("pqr") * 10, "y": ["yes", "no", word] * 10})
-    assert repr(word) in refusal(bnc, *FIT)
-    assert "30 rows" in bnc(*FIT, "--order", f"no,{word},yes")[2]
+def test_a_class_that_no_row_has_is_warned_of_with_the_remedy():
+    table, y = patients()
+    levels = pd.CategoricalDtype([*ORDER, "fatal"], ordered=True)
+    with pytest.warns(UserWarning, match="'fatal' .*neg_log_loss.*remove_unused_categories"):
+        assert len(BNClassifier().fit(table, y.astype(levels)).classes_) == 4
 
 
-def test_all_everyday_tables_are_taken_from_pandas_and_from_their_files(
-    data_folder, bnc, monkeypatch
-):
-    """Every refusal comes before the search, so the files stop there."""
-    index = json.loads((data_folder / "everyday" / "index.json").read_text())
-    as_text = {"cars93_miss": "Cylinders", "car_selling_price": "Mileage", "hawks": "CaptureTime"}
-    as_text["dc_wikia_data"] = "FIRST APPEARANCE"
-    monkeypatch.setattr(BNClassifier, "fit", lambda *_: sys.exit(0))
-    assert len(index) == 126
-    for name, entry in index.items():
-        path, target = data_folder / "everyday" / f"{name}.csv", entry["target"]
-        table = pd.read_csv(path).dropna(subset=target)
-        assert preparation.prepare(table.drop(columns=target), table[target], None, None, []).used
-        status, _, err = bnc(
-            "fit", path, "--target", target, "-o", "m", "--text", as_text.get(name, "")
-        )
-        assert status == 0, err
+@pytest.mark.parametrize("stray", ["x", "7"])
+def test_a_stray_cell_is_no_column_that_later_files_must_have(stray, bnc):
+    rows = [
+        f"{age},{y},{stray * (i == 9)}\n"
+        for i, (age, y) in enumerate(zip(AGES, OVER_50, strict=True))
+    ]
+    Path("t.csv").write_text("age,y,\n" + "".join(rows))
+    assert "left out 'column 3'" in bnc(*FIT)[2]
+    write({"age": [70]}, "q.csv")
+    assert bnc("predict", "m", "q.csv")[1].splitlines()[1].startswith("1,")

@@ -1,22 +1,32 @@
-"""IM as a metric and a scorer, and the estimator inside scikit-learn's wrappers."""
+"""IM as a metric, and as a scorer inside scikit-learn's wrappers."""
 
 import math
+import pickle
 
 import numpy as np
 import pandas as pd
 import pytest
 import sklearn
-from sklearn.base import clone
-from sklearn.ensemble import HistGradientBoostingClassifier, VotingClassifier
+from sklearn.dummy import DummyClassifier
+from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.linear_model import LogisticRegression, LogisticRegressionCV
 from sklearn.metrics import make_scorer, mutual_info_score
-from sklearn.model_selection import GridSearchCV, cross_val_score
-from sklearn.pipeline import make_pipeline
+from sklearn.model_selection import (
+    GridSearchCV,
+    TunedThresholdClassifierCV,
+    cross_val_score,
+)
 from sklearn.tree import DecisionTreeClassifier
 
+from bnc_ref import datasets
 from bnc_tools import BNClassifier, im_score, im_scorer
-from test_properties import close, for_all, matrices, plain_measures
-from tests.classifier.test_estimator import ORDER, patients
+from test_properties import (
+    close,
+    for_all,
+    matrices,
+    plain_measures,
+)
+from tests.helpers import ORDER
 
 WORDS = np.array(["none", "slight", "mild", "bad", "severe", "fatal"])
 X, Y = np.arange(90).reshape(-1, 1) % 7, np.arange(90) % 3
@@ -100,22 +110,24 @@ def test_the_scorer_works_inside_estimators_that_score_themselves(order):
     assert boosted.train_score_[-1] == close(-im_score(y, boosted.predict(x), labels=order))
 
 
-def test_a_pipeline_scores_under_metadata_routing():
-    with sklearn.config_context(enable_metadata_routing=True):
-        assert np.isfinite(cross_val_score(make_pipeline(BNClassifier()), X, Y, cv=2)).all()
-        model = clone(BNClassifier().set_score_request(sample_weight=True))
-        pipeline = make_pipeline(model).fit(X, Y)
-        weighted = np.average(pipeline.predict(X) == Y, weights=WEIGHTS)
-        assert pipeline.score(X, Y, sample_weight=WEIGHTS) == close(weighted)
+def test_im_scores_any_classifier_in_the_right_order():
+    def es(labels, guess, order=None):
+        dummy = DummyClassifier(strategy="constant", constant=guess).fit([[0]] * 3, labels)
+        return -pickle.loads(pickle.dumps(im_scorer(order)))(dummy, [[0]] * 3, labels)
+
+    middle = 2 / 3 * math.log(2)  # an end class would give (log 2 + log 3) / 3
+    assert es(ORDER, "medium", ORDER) == close(middle)
+    assert es(pd.Series(pd.Categorical(ORDER, ORDER, ordered=True)), "medium") == close(middle)
+    assert es(["1", "2", "10"], "2") == close(middle) == es([1, 2, 10], 2)
+    with pytest.warns(UserWarning, match="nominal"):
+        assert es(ORDER, "medium") == close(0) == es([1, 2, 10], 2, "nominal")
 
 
-def test_a_class_that_no_row_has_is_warned_of_with_the_remedy():
-    table, y = patients()
-    levels = pd.CategoricalDtype([*ORDER, "fatal"], ordered=True)
-    with pytest.warns(UserWarning, match="'fatal' .*neg_log_loss.*remove_unused_categories"):
-        assert len(BNClassifier().fit(table, y.astype(levels)).classes_) == 4
-
-
-def test_labels_that_a_wrapper_has_encoded_get_the_hint():
-    with pytest.raises(ValueError, match="lacks 0; if a wrapper has encoded the labels"):
-        VotingClassifier([("bnc", BNClassifier(class_order=[1, 2, 3]))]).fit(X, Y + 1)
+@pytest.mark.parametrize("labels", [[0, 1], ["no", "yes"]])
+def test_a_threshold_can_be_tuned_by_im(labels):
+    rows = datasets.artificial(9)[:240]
+    X, y = rows[:, [7, 8, 10, 11]], np.array(labels)[(rows[:, -1] > 2).astype(int)]
+    model = BNClassifier("im").fit(X, y)
+    tuned = TunedThresholdClassifierCV(model, scoring=im_scorer(), cv="prefit", refit=False)
+    assert tuned.fit(X, y).best_score_ == close(-im_score(y, tuned.predict(X)))
+    assert tuned.best_score_ >= -im_score(y, model.predict(X)) - 1e-3

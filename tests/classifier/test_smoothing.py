@@ -1,7 +1,8 @@
-"""A tuned table against its formula, in plain loops over the rows."""
+"""A tuned table against its formula, in plain loops over the rows, and its limit on size."""
 
 import itertools
 import math
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -11,6 +12,7 @@ from bnc_tools.classifier.network import TunedNetwork
 from bnc_tools.classifier.smoothing import Recipe, Smoothing
 from bnc_tools.classifier.tuning import SMOOTHINGS
 from test_properties import close
+from tests.helpers import ORDER, wide_model
 
 # Node 2 has 4 ordered states and a gap. Its parents are a word, a number whose 6 states are merged
 # into 3, and the class.
@@ -91,3 +93,14 @@ def test_the_class_s_own_table_is_weakened_toward_its_base_rates():
         given_word = np.bincount(ROWS[ROWS[:, 0] == word, 3]) + 1
         p = np.sqrt(given_word * (np.bincount(ROWS[:, 3]) + 1))
         assert found[word] == close(p / p.sum())
+
+
+def test_tuning_needs_no_memory_for_the_product_of_cardinalities(tmp_path):
+    model, X = wide_model()
+    tracemalloc.start()
+    for table in (X, X.astype(str)):  # numbers are merged to fit, and text is left untuned
+        model.set_params(tune=True).fit(table, ORDER[:2] * 100).save(tmp_path / "m.json")
+        assert model.predict_proba(table).sum(axis=1) == close(1)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 40 * 2**20 and (tmp_path / "m.json").stat().st_size < 20_000

@@ -10,7 +10,7 @@ from bnc_tools.classifier import preparation
 from bnc_tools.evaluation import leaks
 from bnc_tools.tables import files
 from bnc_tools.tables.columns import Dialect
-from tests.cli.test_honesty import visits
+from tests.helpers import EVALUATE, noise, refusal, visits, write
 
 TEST = ["evaluate", "a.csv", "--target", "y", "--measure", "im", "--start", "naive_bayes"]
 TEST += ["--test", "b.csv"]
@@ -128,3 +128,40 @@ def test_everyday_tables_have_people_only_where_they_do(name, expected, data_fol
     target = json.loads((data_folder / "everyday" / "index.json").read_text())[name]["target"]
     table = pd.read_csv(data_folder / "everyday" / f"{name}.csv").dropna(subset=target)
     assert [sign.kind for sign in signs(table.drop(columns=target), table[target])] == expected
+
+
+def test_repeated_people_stop_an_evaluation_before_any_work(bnc, monkeypatch):
+    patients = noise(100).assign(patient_id=range(100))
+    write(patients.loc[patients.index.repeat(6)].assign(pulse=np.arange(600) % 7))
+    with monkeypatch.context() as patch:
+        patch.delattr("bnc_tools.evaluation.validation.validate")
+        said = refusal(bnc, *EVALUATE)
+    assert "--group patient_id" in said and "--independent" in said
+    status, out, _ = bnc(*EVALUATE, "--group", "patient_id")
+    assert (status, "better than" in out) == (0, False)
+    assert bnc(*EVALUATE, "--independent", "--max-parents", 0)[0] == 0
+
+
+@pytest.mark.parametrize(
+    ("name", "flag"), [("PATIENTID", "PATIENTID"), ("Case ID", "'Case ID'"), ("paid", None)]
+)
+def test_a_few_people_are_seen_by_their_column_s_name(name, flag, bnc):
+    write(noise(120).assign(**{name: np.arange(120) % 12}))
+    status, _, err = bnc(*EVALUATE, "--max-parents", 0)
+    assert (status, f"give --group {flag}." in err) == ((2, True) if flag else (0, False))
+
+
+def test_people_are_no_mere_copies_where_one_measurement_differs(bnc):
+    patients = noise(100).assign(who=[f"p{i}" for i in range(100)])
+    write(patients.loc[patients.index.repeat(6)].assign(dose=np.arange(600) / 7))
+    assert "--group who" in refusal(bnc, *EVALUATE)
+
+
+def test_a_test_table_that_overlaps_training_stops_an_evaluation(bnc):
+    write(noise(300)[:200])
+    write(noise(300)[:100], "half.csv")
+    write(noise(300)[200:], "new.csv")
+    words = [*EVALUATE[:4], "--test"]
+    said = refusal(bnc, *words, "half.csv")
+    assert all(part in said for part in ("100 of the 100 test rows", "--group", "--independent"))
+    assert bnc(*words, "half.csv", "--independent")[0] == 0 == bnc(*words, "new.csv")[0]

@@ -17,7 +17,7 @@ from experiments.jobs.runner import Runner
 from experiments.jobs.trial import Database
 from experiments.jobs.user_loss import Loss
 from experiments.papers import data, trials
-from tests.conftest import ROOT
+from tests.helpers import ROOT
 
 KAPPA = f"{ROOT / 'examples' / 'kappa.py'}:kappa"
 DATABASES = [

@@ -14,8 +14,8 @@ from experiments.jobs.runner import OtherCodeError, Runner
 from experiments.jobs.trial import Trial
 from experiments.jobs.user_loss import Loss, LossError
 from experiments.papers import rivals, toolkit, trials
-from tests.conftest import ROOT
 from tests.experiments.test_reproduce import SMALL
+from tests.helpers import ROOT
 
 
 def logged(split, log, stop=None):

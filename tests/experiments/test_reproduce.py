@@ -17,7 +17,7 @@ from experiments.jobs import trial
 from experiments.jobs.trial import Database
 from experiments.papers import data, rare, stats, trends, trials
 from experiments.papers.study import Study, from_start
-from tests.conftest import ROOT
+from tests.helpers import ROOT
 
 SMALL = Database("small", 21, datasets.artificial(21)[:200, 14:], (3, 3, 3, 3, 3, 4))
 

@@ -15,7 +15,7 @@ from sklearn.naive_bayes import CategoricalNB
 import bnc_ref
 from bnc_ref import datasets, measures, search
 from test_properties import close, for_all, matrices, value
-from tests.conftest import ROOT
+from tests.helpers import ROOT
 
 
 def expected(data_folder, name):

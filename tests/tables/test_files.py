@@ -1,21 +1,15 @@
 # ruff: noqa: E501
-"""Files as people save them give the same table, or a message with the cause and the line."""
+"""A file's encoding and outer form, and how the training file's dialect helps with new rows."""
 
-import json
-import warnings
+from pathlib import Path
 
 import pytest
 
-from bnc_tools.tables import files, guessing
-from bnc_tools.tables.columns import Dialect
+from bnc_tools import load
+from bnc_tools.tables import delimited
+from tests.helpers import PLAIN, TOWNS, TOWNS_AS_READ, fit_file, predict_file, read_file
 
-PLAIN = "town,dose,y\nZürich,1.5,a\nBern,NA,b\nLa Paz,1234.25,a\n"
-EXPECTED = {
-    "town": ["Zürich", "Bern", "La Paz"],
-    "dose": [1.5, None, 1234.25],
-    "y": ["a", "b", "a"],
-}
-EUROPEAN = PLAIN.replace(",", ";").replace(".", ",")
+EUROPEAN = TOWNS.replace(",", ";").replace(".", ",")
 ARFF = """% made by hand
 @RELATION 'a test'
 @attribute town string
@@ -25,44 +19,31 @@ ARFF = """% made by hand
 @data
 Zürich, 1.5, a % first
 """
-
-
-def read(content, **dialect):
-    """Each column's values, with None for a gap, and the notes."""
-    raw = content.encode() if isinstance(content, str) else content
-    with warnings.catch_warnings(record=True) as notes:
-        warnings.simplefilter("always")
-        columns = files.read("table", raw, Dialect(**dialect)).columns.values()
-        found = guessing.typed(columns)
-    typed = {own.name: [v if v == v else None for v in own.values[own.index]] for own in found}
-    return typed, "\n".join(str(note.message) for note in notes)
-
-
 SAME = {
-    "plain": (PLAIN, "1 x 'NA'"),
-    "crlf": (PLAIN.replace("\n", "\r\n"), ""),
-    "cr, no last line end": (PLAIN.replace("\n", "\r")[:-1], ""),
-    "tab": (PLAIN.replace(",", "\t"), ""),
-    "pipe": (PLAIN.replace(",", "|"), ""),
+    "plain": (TOWNS, "1 x 'NA'"),
+    "crlf": (TOWNS.replace("\n", "\r\n"), ""),
+    "cr, no last line end": (TOWNS.replace("\n", "\r")[:-1], ""),
+    "tab": (TOWNS.replace(",", "\t"), ""),
+    "pipe": (TOWNS.replace(",", "|"), ""),
     "space": ('town  dose y\nZürich 1.5  a\n  Bern NA b \n"La Paz" 1234.25 a\n', ""),
-    "padded": (PLAIN.replace(",", " , "), ""),
+    "padded": (TOWNS.replace(",", " , "), ""),
     "decimal comma": (EUROPEAN, ""),
     "thousands": (EUROPEAN.replace("1234", "1.234"), ""),
-    "quoted thousands": (PLAIN.replace("1234.25", '"$1,234.25"'), "without its $"),
-    "quoted decimal comma": (PLAIN.replace("1234.25", '"1234,25"').replace("1.5", '"1,5"'), ""),
-    "full-width digits": (PLAIN.replace("1.5", "\uff11.\uff15"), ""),
-    "title in the second column": (",Trial 7,\n" + PLAIN, "title: 'Trial 7'"),
+    "quoted thousands": (TOWNS.replace("1234.25", '"$1,234.25"'), "without its $"),
+    "quoted decimal comma": (TOWNS.replace("1234.25", '"1234,25"').replace("1.5", '"1,5"'), ""),
+    "full-width digits": (TOWNS.replace("1.5", "\uff11.\uff15"), ""),
+    "title in the second column": (",Trial 7,\n" + TOWNS, "title: 'Trial 7'"),
     "arff with spaces": (ARFF.replace("a, 'b'", "a b") + "Bern ? b\n'La Paz', 1234.25, a,", ""),
     "excel hint": ("sep=;\n" + EUROPEAN, ""),
-    "bom": (PLAIN.encode("utf-8-sig"), ""),
-    "utf-16": (PLAIN.encode("utf-16"), ""),
-    "utf-16 without a bom": (PLAIN.encode("utf-16-be"), ""),
-    "utf-32": (PLAIN.encode("utf-32"), ""),
-    "utf-32 without a bom": (PLAIN.encode("utf-32-le"), ""),
-    "blank lines": ("\n" + PLAIN.replace("\n", "\n \n"), ""),
-    "titles": ("Trial 7\nMay,,\n,,\n" + PLAIN, "line 2 is read as a title: 'May'"),
-    "trailing separators": (PLAIN.replace("\n", ",\n"), ""),
-    "trailing separators in rows": (PLAIN.replace("a\n", "a,\n").replace("b\n", "b,\n"), ""),
+    "bom": (TOWNS.encode("utf-8-sig"), ""),
+    "utf-16": (TOWNS.encode("utf-16"), ""),
+    "utf-16 without a bom": (TOWNS.encode("utf-16-be"), ""),
+    "utf-32": (TOWNS.encode("utf-32"), ""),
+    "utf-32 without a bom": (TOWNS.encode("utf-32-le"), ""),
+    "blank lines": ("\n" + TOWNS.replace("\n", "\n \n"), ""),
+    "titles": ("Trial 7\nMay,,\n,,\n" + TOWNS, "line 2 is read as a title: 'May'"),
+    "trailing separators": (TOWNS.replace("\n", ",\n"), ""),
+    "trailing separators in rows": (TOWNS.replace("a\n", "a,\n").replace("b\n", "b,\n"), ""),
     "write.csv": ('"","town","dose","y"\n"1","Zürich",1.5,"a"\n"2","Bern",NA,"b"\n"3","La Paz",1234.25,"a"', "row names"),
     "write.table": ('"town" "dose" "y"\n"1" "Zürich" 1.5 "a"\n"2" "Bern" NA "b"\n"3" "La Paz" 1234.25 "a"', "row names"),
     "arff": (ARFF + "Bern,?,'b'\n'La Paz',1234.25,a", ""),
@@ -70,110 +51,19 @@ SAME = {
     "arff with NaN": (ARFF + "Bern,NaN,b\nLa Paz,1234.25,a", ""),
     "arff with escapes": (ARFF + "'\\102ern',?,b\n'La\\40Paz',1234.25,a", ""),
     "keel": (ARFF.replace("REAL", "real[0.0, 9.5]").replace("@data", "@inputs town, dose\n@outputs y\n@data") + "Bern, <null>, b\n'La Paz',1234.25,a", ""),
-    "empty rows at the end": (PLAIN + ",,\n" * 3, "3 empty row(s) after line 4"),
-    "many blank lines at the end": (PLAIN + "\n" * 80_000, ""),
+    "empty rows at the end": (TOWNS + ",,\n" * 3, "3 empty row(s) after line 4"),
+    "many blank lines at the end": (TOWNS + "\n" * 80_000, ""),
     "sparse arff with many spaces": (ARFF + "{0 Bern," + " " * 100_000 + "1 ?, 2 b}\n{0 'La Paz', 1 1234.25}", ""),
     "sparse arff": (ARFF + "{0 Bern, 1 ?, 2 b}\n{0 'La Paz', 1 1234.25}", ""),
-    **{gap: (PLAIN.replace("NA", gap), gap) for gap in ["", "?", "#N/A", "null", "NaN", "-", ".", "None"]},
+    **{gap: (TOWNS.replace("NA", gap), gap) for gap in ["", "?", "#N/A", "null", "NaN", "-", ".", "None"]},
 }  # fmt: skip
 
 
 @pytest.mark.parametrize("form", SAME)
 def test_every_usual_form_gives_the_same_table(form):
-    columns, notes = read(SAME[form][0])
-    assert columns == EXPECTED
+    columns, notes = read_file(SAME[form][0])
+    assert columns == TOWNS_AS_READ
     assert SAME[form][1] in notes
-
-
-def test_text_stays_text():
-    columns, notes = read(
-        'zip,level,size,note\n007,None,1,"a\nb, ""c"""\n7,Some,2,1_0\n8,NA,<3,inf\n'
-    )
-    assert columns == {
-        "zip": ["007", "7", "8"],
-        "level": ["None", "Some", None],
-        "size": ["1", "2", "<3"],
-        "note": ['a\nb, "c"', "1_0", "inf"],
-    }
-    assert "line 5 holds '<3' in column 'size', so that whole column is read as text" in notes
-    assert (
-        "line 3 holds 'NO' in column 'a', which is kept apart from 'no'"
-        in read("a,b\nno,1\nNO,2")[1]
-    )
-    assert read("land,y\nNA,1\n?,2\n", missing=["?"])[0]["land"] == ["NA", None]
-    assert read(ARFF + "NA,1,a\n'?',1,a")[0]["town"] == ["Zürich", "NA", "?"]
-
-
-def test_in_arff_an_empty_string_is_a_value_and_keel_s_gap_is_keel_s_alone():
-    towns = read(ARFF + "'',1,a\n?,1,a\n<null>,1,a\nO'Neil,1,a")[0]["town"]
-    assert towns == ["Zürich", "''", None, "<null>", "O'Neil"]
-
-
-def test_keel_s_gap_needs_no_other_sign_of_keel_where_it_can_be_nothing_else():
-    found = read(ARFF + "Bern,<null>,<null>")[0]
-    assert (found["dose"], found["y"]) == ([1.5, None], ["a", None])
-
-
-def test_what_a_sparse_row_leaves_out_is_as_weka_3_6_reads_it():
-    header = '@relation r\n@attribute s string\n@attribute d date "d MMM yyyy"\n@data\n'
-    found = read(header + "{0 0, 1 '1 January 1970'}\n{}\n")[0]
-    assert found == {"s": ["0", "''"], "d": [0, 0]}  # days since 1970
-
-
-@pytest.mark.parametrize(
-    ("old", "new"),
-    [
-        ("{m,n}", "{m,n},"),
-        ("@attribute a ", ",@attribute,a, "),
-        ("b numeric", "b,numeric ,\n,"),
-        ("@data", "@data,\n , ,"),
-        ("@data\n", "@data "),
-        ("{0 n,1 2}", ",{0 n,1 2}, % last"),
-        ("{}\n", "{}\n\x1a"),
-    ],
-)
-def test_a_comma_in_arff_is_white_space_as_in_weka_3_6(old, new):
-    text = "@relation r\n@attribute a {m,n}\n@attribute b numeric\n@data\n{0 n,1 2}\n{}\n"
-    assert read(text.replace(old, new))[0] == {"a": ["n", "m"], "b": [2, 0]}
-
-
-@pytest.mark.parametrize("value", ["m\xa0m", "\xa0m", "m\u2003", "m\u200b", "m\x7f"])
-def test_an_odd_space_in_arff_is_a_letter_as_in_weka_3_6(value):
-    header = f"@relation r\n@attribute a\xa0z {{{value},m}}\n@data\n"
-    assert read(header + f"{{}}\n{value}\nm\n")[0] == {"a\xa0z": [value, value, "m"]}
-
-
-def test_an_unclear_number_goes_by_the_rest_of_the_file_or_by_the_user():
-    assert read("a;b\n1.234;0,5\n2.000;1\n")[0]["a"] == [1234, 2000]
-    assert read("a;b\n1.234;0.5\n2.000;1\n")[0]["a"] == [1.234, 2]
-    assert read("a,b\n1.234,x\n2.000,y\n")[0]["a"] == [1.234, 2]
-    assert read("a;b\n1,234;x\n", decimal=",")[0]["a"] == [1.234]
-    assert read("1,5;2,5\n3,5;4,5\n", header=False)[0] == {"1": [1.5, 3.5], "2": [2.5, 4.5]}
-
-
-def test_one_column_is_not_split_and_keeps_its_gaps():
-    assert read("town\nNew York\n\nLos Angeles\n\n")[0] == {
-        "town": ["New York", None, "Los Angeles"]
-    }
-    assert read("w\n1,25\n5,5\n")[0] == {"w": [1.25, 5.5]}
-
-
-def test_the_user_can_overrule_the_guess_at_titles():
-    assert read("Patient,,Outcome\n" + PLAIN, skip=1)[0] == EXPECTED
-    assert list(read("n,,,y\n1,2,3,4\n", skip=0)[0]) == ["n", "column 2", "column 3", "y"]
-    assert read(",\n1,2\n", header=False)[0] == {"1": [None, 1], "2": [None, 2]}
-
-
-def test_what_is_merged_or_guessed_gets_a_note():
-    assert (
-        "'1.10' in column 'a', which is the same number as '1.1'" in read("a,b\n1.1,x\n1.10,y")[1]
-    )
-    assert "by the other columns is 1234" in read("a;b\n1.234;0,5\n")[1]
-    german = "kg, net;word\n1,5;\u201eSpa\xdf\u201c\n2,5;Z\xfcrich\n"
-    assert read(german.encode("cp1252"), encoding="cp1252")[0]["word"] == [
-        "\u201eSpa\xdf\u201c",
-        "Z\xfcrich",
-    ]
 
 
 @pytest.mark.parametrize(
@@ -182,16 +72,16 @@ def test_what_is_merged_or_guessed_gets_a_note():
         ("a;b\n1;x\n1,234;y\n", "line 3 holds '1,234' in column 'a'.*--decimal"),
         ("a;b\n1.234;x\n", "line 2 holds '1.234'.*--decimal"),
         ("a;b,c\nx;y,z\n", "from line 1, .*semicolon or comma; give --separator"),
-        (PLAIN + "Rome,2\n", "line 5 has 2 fields, but the table has 3"),
-        (PLAIN + "\nRome,2,a,b\n", "line 6 has 4 fields"),
-        (PLAIN + "Total: 3\n", "line 5 has 1 fields"),
-        (PLAIN + '"Rome,2,a\nOslo,1,b\n', "line 5 has a quote that is left open"),
+        (TOWNS + "Rome,2\n", "line 5 has 2 fields, but the table has 3"),
+        (TOWNS + "\nRome,2,a,b\n", "line 6 has 4 fields"),
+        (TOWNS + "Total: 3\n", "line 5 has 1 fields"),
+        (TOWNS + '"Rome,2,a\nOslo,1,b\n', "line 5 has a quote that is left open"),
         (
             "a,b\n" + "".join(f"{i},x\n" for i in [*range(20), "ca. 7"]),
             "line 22 holds 'ca. 7' in column 'a', among numbers",
         ),
-        (PLAIN + PLAIN, "line 5 repeats the header"),
-        (PLAIN + "x" * 200_000 + ",1,a\n", "line 5 has a field of over 131072 characters"),
+        (TOWNS + TOWNS, "line 5 repeats the header"),
+        (TOWNS + "x" * 200_000 + ",1,a\n", "line 5 has a field of over 131072 characters"),
         ("a,a,b\n1,2,3\n", "line 1 names the column 'a' twice"),
         ("5,3.1,7\n1,2,3\n", "line 1 holds numbers.*--no-header"),
         (",".join(f"c{i}" for i in range(2001)), "2001 columns, and the limit is 2000"),
@@ -199,10 +89,10 @@ def test_what_is_merged_or_guessed_gets_a_note():
         ("\n\n", "the file is empty"),
         (b"PK\x03\x04\x14\0\0\0", "workbook.*save the table as CSV"),
         (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1\0", "workbook"),
-        (PLAIN.encode() + b"K\xf6ln,1,a\n", "line 5 is not utf-8 text"),
-        (PLAIN.encode("cp1252"), "line 2 is not utf-8 text; .* --encoding cp1252"),
+        (TOWNS.encode() + b"K\xf6ln,1,a\n", "line 5 is not utf-8 text"),
+        (TOWNS.encode("cp1252"), "line 2 is not utf-8 text; .* --encoding cp1252"),
         ("y\n\u0434\u0430\n".encode("cp1251"), "line 2 is not utf-8 text; .* --encoding"),
-        (PLAIN + "a\0,1,a\n", "line 5 holds a NUL byte"),
+        (TOWNS + "a\0,1,a\n", "line 5 holds a NUL byte"),
         (ARFF + "Bern,1\n", "line 9 has 2 fields"),
         (ARFF + "Bern,1,c\n", "line 9 holds 'c', which attribute 3 does not declare"),
         (ARFF + "Bern,much,a\n", "line 9 holds 'much' in column 'dose', which is not a number"),
@@ -220,20 +110,112 @@ def test_what_is_merged_or_guessed_gets_a_note():
 )
 def test_a_file_that_cannot_be_read_for_sure_gets_its_cause(content, cause):
     with pytest.raises(ValueError, match=cause):
-        read(content)
+        read_file(content)
 
 
-def test_every_raw_file_gives_the_rows_and_classes_of_its_index(bnc, data_folder):
-    index = json.loads((data_folder / "raw" / "index.json").read_text())
-    assert len(index) == 9
-    for name, entry in index.items():
-        file = [data_folder / "raw" / name, *["--no-header"] * (not entry["header"])]
-        status, _, err = bnc(
-            "fit", *file, "--target", entry["target"], "--measure", "im", "-o", "m"
-        )
-        assert status == 0, err
-        counts = [f"{label}: {count}" for label, count in entry["class_counts"].items()]
-        assert sorted(err.split("classes ")[-1].strip().replace("'", "").split(", ")) == sorted(
-            counts
-        )
-        assert len(bnc("predict", "m", *file)[1].splitlines()) == entry["rows"] + 1
+@pytest.mark.parametrize("remembered", ["cp1250", "latin-1", "gbk", "mac-roman"])
+@pytest.mark.parametrize("now", ["utf-8", "utf-8-sig", "utf-16", None])
+def test_a_remembered_encoding_spoils_no_other(remembered, now, bnc):
+    fit_file(
+        bnc, "x,y\n" + "\xe9\xe9,0\n\xfc\xfc,1\n" * 4, "--encoding", remembered, encoding=remembered
+    )
+    classes, err = predict_file(bnc, "x\n\xfc\xfc\n\xe9\xe9\n", encoding=now or remembered)
+    assert (classes, "summed out" in err) == (["1", "0"], False)
+
+
+def test_a_remembered_encoding_spoils_no_column_that_is_just_kept(bnc):
+    fit_file(bnc, PLAIN, "--encoding", "latin-1")
+    assert predict_file(bnc, "who,x\nZo\xeb,a\n", "--keep", "who")[0] == ["Zo\xeb"]
+
+
+def test_one_remembered_option_can_go_while_another_stays(bnc):
+    text = "x,y\n" + "\u0142,0\n\u0105,1\n" * 4
+    fit_file(bnc, "by,me\n" + text, "--encoding", "cp1250", "--skip", 1, encoding="cp1250")
+    assert predict_file(bnc, "x\n\u0105\n\u0142\n", encoding="cp1250")[0] == ["1", "0"]
+
+
+@pytest.mark.parametrize("trained", [[], ["--encoding", "utf-8"], ["--encoding", "UTF16"]])
+def test_a_file_that_is_not_unicode_is_refused_unless_training_named_a_code_page(trained, bnc):
+    fit_file(bnc, PLAIN, *trained, encoding=(trained or ["utf-8"])[-1])
+    text = "id,x\nJos\xe9,a\n"
+    Path("new").write_text(text, "cp1252")
+    status, _, err = bnc("predict", "m", "new")
+    assert (status, err.count("\n"), "--encoding cp1252" in err) == (2, 1, True)
+    cured = predict_file(bnc, text, "--keep", "id", "--encoding", "cp1252", encoding="cp1252")
+    assert cured[0] == ["Jos\xe9"]
+
+
+def test_a_remembered_code_page_does_not_garble_a_file_of_utf_8_with_one_bad_byte(bnc):
+    fit_file(bnc, PLAIN, "--encoding", "latin-1")
+    Path("new").write_bytes("id,x\nZo\xeb,a\n".encode() + b"Jos\xe9,a\n")
+    assert "error: new: line 3 is not utf-8 text" in bnc("predict", "m", "new")[2]
+
+
+def test_a_first_row_with_a_new_value_is_not_taken_for_a_header(bnc):
+    fit_file(bnc, "x,1,a\n3,2,b\n" * 4, "--no-header", target=3)
+    assert len(predict_file(bnc, "1,2,a\nx,1,a\n3,2,b\n")[0]) == 3
+
+
+def test_a_byte_of_no_encoding_is_told_of_in_a_user_s_words(bnc):
+    Path("t").write_bytes(b"x,y\n\xe9,0\n\x81,1\n")
+    err = bnc("fit", "t", "--target", "y", "-o", "m", "--encoding", "cp1252")[2]
+    assert "line 3 is not cp1252 text; give another --encoding" in err
+
+
+def test_a_remembered_option_loses_no_row(bnc):
+    fit_file(bnc, "title\n" + PLAIN[4:], "--no-header", "--skip", 1, target=2)
+    assert (
+        predict_file(bnc, "a,0\nb,0\n")[0]
+        == ["0", "1"]
+        == predict_file(bnc, "title\na,0\nb,0\n")[0]
+    )
+    fit_file(bnc, PLAIN, "--encoding", "utf-16", encoding="utf-16")
+    assert predict_file(bnc, "x\na\nb\n")[0] == ["0", "1"]
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "encoding"),
+    [
+        ("x;y\n1,234;a\n1234;b\n", ["--decimal", "comma"], "utf-8"),
+        ("x,y\n\u0142,a\n\u0105,b\n", ["--encoding", "cp1250"], "cp1250"),
+        ("x,y\n-99,a\n1,b\n", ["--missing=-99"], "utf-8"),
+        ("by,me\nx,y\np,a\nq,b\n", ["--skip", 1], "utf-8"),
+        ("x;y;z,w\np;a;1,k\nq;b;1,k\n", ["--separator", "semicolon"], "utf-8"),
+    ],
+)
+def test_predict_reads_as_fit_was_told_to(text, options, encoding, bnc):
+    rows = "".join(text.splitlines(True)[-2:])
+    fit_file(bnc, text + rows * 4, *options, encoding=encoding)
+    classes, err = predict_file(bnc, text, encoding=encoding)
+    assert (classes, "summed out" in err) == (["a", "b"], False)
+
+
+def test_a_file_in_another_layout_is_still_read(bnc):
+    fit_file(bnc, "by;me\n" + PLAIN.replace(",", ";"), "--skip", 1)
+    assert predict_file(bnc, "x,z\na,1\nb,1\n") == (["0", "1"], "")
+    fit_file(bnc, PLAIN[4:], "--no-header", target=2)
+    assert predict_file(bnc, "b,0\n")[0] == ["1"]
+    assert predict_file(bnc, "1,z\nb,0\n", "--header")[0] == ["1"]
+
+
+@pytest.mark.parametrize("n_titles", [0, 1, 2, 5])
+def test_the_header_is_found_under_more_titles_or_fewer_than_in_training(n_titles, bnc):
+    fit_file(bnc, '"Trial" 7,May\nby,me\n' + PLAIN, "--skip", 2)
+    classes, err = predict_file(bnc, '"Trial" 8,June\n' * n_titles + "x,z\nb,1\na,1\n")
+    assert (classes, f"--skip {n_titles}" in err) == (["1", "0"], n_titles > 0)
+
+
+def test_a_file_is_read_once_whatever_the_model_remembers(bnc, monkeypatch):
+    fit_file(bnc, "by;me\n" + PLAIN.replace(",", ";"), "--skip", 1, "--encoding", "cp1250")
+    calls = []
+    own = delimited.parse
+    monkeypatch.setattr(delimited, "parse", lambda *given: calls.append(1) or own(*given))
+    assert (predict_file(bnc, "z,x\n1,a\n")[0], calls) == (["0"], [1])
+
+
+def test_two_unnamed_index_levels_are_row_names(bnc):
+    err = fit_file(
+        bnc, ",,x,y\n" + "".join(f"g{i % 2},{i % 3},{'ab'[i % 2]},{i % 2}\n" for i in range(9))
+    )
+    assert "first 2 columns have no name" in err and "9 rows" in err
+    assert load("m").feature_names_in_.tolist() == ["x"]

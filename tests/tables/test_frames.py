@@ -1,18 +1,27 @@
-"""Odd containers are read rightly, or get an error that names the cause."""
+"""Arrays, lists and frames are read alike. Those whose rows do not line up are refused."""
+
+import io
+import math
+import warnings
 
 import numpy as np
 import pandas as pd
 import polars as pl
+import pyarrow as pa
 import pytest
 from scipy import sparse
+from scipy.io import arff
 from sklearn.datasets import load_iris
-from sklearn.model_selection import permutation_test_score
+from sklearn.model_selection import (
+    permutation_test_score,
+    train_test_split,
+)
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import KBinsDiscretizer
 
-from bnc_tools import BNClassifier
-
-pytestmark = pytest.mark.filterwarnings("ignore::UserWarning", "ignore::FutureWarning")
+from bnc_tools import BNClassifier, im_score
+from test_properties import close
+from tests.helpers import fitted, heights, patients, quick
 
 Y = [0, 1] * 10
 
@@ -45,20 +54,7 @@ def test_a_polars_enum_of_numerals_keeps_its_own_order():
     assert model.predict({"x": [10, "1"]}).tolist() == ["10", "1"]
 
 
-@pytest.mark.parametrize("what_if", [False, True])
-def test_a_column_that_itertuples_has_renamed_is_explained(what_if):
-    X = pd.DataFrame({"my a": Y})
-    with pytest.raises(ValueError, match=r"'my a'.*itertuples"):
-        BNClassifier().fit(X, Y).predict(X.itertuples(index=False), what_if=what_if)
-
-
-def test_a_key_that_is_misspelt_in_one_row_is_refused():
-    model = BNClassifier().fit({"speed": [30, 90] * 10, "road": list("aabb") * 5}, Y)
-    with pytest.raises(ValueError, match="'sped'"):
-        model.predict([{"speed": 90, "road": "a"}, {"sped": 90, "road": "a"}], what_if=True)
-    assert model.predict([{"speed": 90}, {"road": "a"}, {}], what_if=True)[0] == 1
-
-
+@pytest.mark.filterwarnings("ignore::UserWarning", "ignore::FutureWarning")
 def test_sparse_input_fits_within_the_limit_on_columns():
     X, y = load_iris(return_X_y=True)
     assert make_pipeline(KBinsDiscretizer(), BNClassifier()).fit(X, y).score(X, y) > 0.9
@@ -73,3 +69,133 @@ def test_a_shuffle_that_is_meant_gets_a_remedy_that_works():
         permutation_test_score(quick, X, y, cv=10, n_permutations=5)
     score, shuffled, _ = permutation_test_score(quick, X, y.to_numpy(), cv=10, n_permutations=2)
     assert score > 0.9 > 0.5 > shuffled.max()
+
+
+def test_every_kind_of_table_gives_the_same_model():
+    X, y = patients()
+    X.loc[::7, "age"], X.loc[::9, "smoker"] = np.nan, None
+    plain = {name: [None if pd.isna(v) else v for v in X[name]] for name in X}
+    rows = list(zip(*plain.values(), strict=True))
+    tables = [
+        X.convert_dtypes(), X.astype({"town": "category"}), pl.DataFrame(plain), plain, rows,
+        X.to_numpy(), X.to_dict("records"), np.array([[str(v or "") for v in r] for r in rows]),
+        X.set_index(X.index[::-1]),
+    ]  # fmt: skip
+    expected = fitted(X, y).predict_proba(X)
+    for table in tables:
+        assert fitted(table, y.tolist()).predict_proba(table) == close(expected)
+
+
+@pytest.mark.parametrize(
+    ("X", "y", "cause"),
+    [
+        ([[1], [2]], [0, None], "no label .* in row 1"),
+        ([[1], [2]], [1, "1"], "all text or all numbers"),
+        ([[1], [2]], [1, 1], "needs 2 classes"),
+        ([[1], [2]], [0, 1, 1], "one label for each of 2 rows"),
+        ({"a": {0: 5, 1: 6}}, [0, 1], "each column of X must be a list"),
+        ([[1], [2, 3]], [0, 1], "row 1 of X is not as long"),
+        ([[1], [math.inf]], [0, 1], "row 1 holds inf in column 'x0'; a number must be finite"),
+        (pd.DataFrame([[1, 2]] * 2, columns=["a", "a"]), [0, 1], "more than one column named 'a'"),
+        (np.zeros((2, 500)), [0, 1], "500 columns, and the limit is 499"),
+        (np.zeros((101, 1)), range(101), "101 classes, and the limit is 100"),
+    ],
+)
+def test_a_bad_table_is_refused_with_its_cause(X, y, cause):
+    with warnings.catch_warnings(), pytest.raises(ValueError, match=cause):
+        warnings.simplefilter("error")
+        BNClassifier().fit(X, y)
+
+
+@pytest.mark.filterwarnings("error")
+def test_indexes_in_different_orders_are_refused():
+    X, y = heights()
+    shuffled = X.sample(frac=1, random_state=0)
+    model = quick().fit(shuffled, y[shuffled.index])
+    model.fit(X.set_axis(X.index + 1000), y)  # other labels say nothing
+    for call in (
+        lambda: model.fit(shuffled, y),
+        lambda: model.fit(dict(shuffled), y),
+        lambda: model.fit(X, y, groups=pd.Series(X.index % 9)[::-1]),
+        lambda: model.score(shuffled, y),
+        lambda: im_score(y, y[::-1]),
+    ):
+        with pytest.raises(ValueError, match="same labels in different orders"):
+            call()
+
+
+def test_what_scipy_reads_from_arff_is_text_with_gaps():
+    rows = "red,a\nblue,b\n?,b\n" * 4
+    text = f"@relation r\n@attribute v {{red,blue}}\n@attribute y {{a,b}}\n@data\n{rows}"
+    records = arff.loadarff(io.StringIO(text))[0]
+    for X in (records[["v"]], pd.DataFrame(records)[["v"]]):
+        model = BNClassifier().fit(X, records["y"])
+        assert 'tooltip="blue | red | (missing)"' in model.export("dot")
+        assert model.predict({"v": ["red", None]}).tolist() == ["a", "b"]
+
+
+@pytest.mark.skipif(not hasattr(np.dtypes, "StringDType"), reason="needs numpy 2")
+def test_numpy_s_new_strings_are_read_as_its_old_ones():
+    old = np.array([[k / 4, "ab"[k % 2]] for k in range(40)])
+    new, y = old.astype(np.dtypes.StringDType()), np.array(["lo", "hi"], "T").repeat(20)
+    expected = BNClassifier().fit(old, y.tolist()).predict_proba(old)
+    assert BNClassifier().fit(new, y).predict_proba(new) == close(expected)
+
+
+def test_names_count_wherever_the_input_has_them():
+    X = pd.DataFrame({"a": [0, 1] * 10, "b": [1, 0] * 10})
+    model = BNClassifier().fit(X, X["a"])
+    swapped = X[["b", "a"]][:2]
+    for rows in (
+        list(swapped.itertuples()),
+        swapped.itertuples(),
+        [row for _, row in swapped.iterrows()],
+    ):
+        assert model.predict(rows).tolist() == [0, 1]
+    assert model.predict(swapped.to_numpy()).tolist() == [1, 0]
+    with pytest.raises(ValueError, match="lacks the column"):
+        model.predict(X.set_axis([2019, 2020], axis=1))
+
+
+def test_shuffled_groups_are_refused_whatever_the_index_of_y():
+    X = pd.DataFrame({"a": [0, 1] * 10}, index=range(100, 120))
+    groups = pd.Series(range(20), index=X.index) // 2
+    y = X["a"].reset_index(drop=True)
+    assert BNClassifier().fit(X, y, groups).score(X, y) == 1
+    with pytest.raises(ValueError, match="indexes of X and groups"):
+        BNClassifier().fit(X, y, groups[::-1])
+
+
+def test_indexes_out_of_step_are_refused_though_one_label_differs():
+    X = pd.DataFrame({"x": np.random.default_rng(0).integers(18, 90, 300)})
+    y = X["x"] > 50
+    with pytest.raises(ValueError, match="different orders"):
+        BNClassifier().fit(X.sort_values("x")[1:], y[1:])
+    for rows in (X.index.drop([3, 9]), X.sample(285, random_state=0).index):  # as a scaler resets
+        reset = X.loc[rows].reset_index(drop=True)
+        assert BNClassifier().fit(reset, y[rows]).score(X, y) == 1
+
+
+def test_rows_that_were_shuffled_together_are_in_step_though_one_index_had_holes():
+    table = pd.DataFrame({"x": np.random.default_rng(0).integers(18, 90, 300)}).drop([3, 9])
+    X, y = table.reset_index(drop=True), table["x"] > 50  # as after dropna and a scaler
+    X, _, y, _ = train_test_split(X, y, test_size=0.05, random_state=0)
+    assert BNClassifier().fit(X, y).score(X, y) > 0.95
+
+
+@pytest.mark.parametrize(
+    "wrap",
+    [
+        lambda y: y,
+        lambda y: pa.chunked_array([y]),
+        lambda y: pd.Series(y, dtype=pd.ArrowDtype(y.type)),
+    ],
+)
+@pytest.mark.parametrize("ordered", [True, False])
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_an_order_in_arrow_counts_as_one_in_pandas(ordered, wrap):
+    order = ["low", "medium", "high"]
+    y = wrap(pa.DictionaryArray.from_arrays([2, 0, 1] * 5, order, ordered=ordered))
+    model = BNClassifier().fit([[2], [0], [1]] * 5, y)
+    assert model.class_order_ == (order if ordered else None)
+    assert im_score(y, ["medium"] * 15) == close(2 / 3 * math.log(2) * ordered)

@@ -1,4 +1,6 @@
-"""No column is lost to a guess at its kind."""
+"""The guess at a column's kind, decimal mark and order of day and month loses no column."""
+
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -8,12 +10,22 @@ import pytest
 
 from bnc_tools import BNClassifier, load
 from test_properties import close
-from tests.defaults.helpers import EVALUATE, FIT, refusal, write
+from tests.helpers import (
+    AGES,
+    DAYS,
+    EVALUATE,
+    FIT,
+    LATE,
+    OVER_50,
+    fit_file,
+    predict_file,
+    read_file,
+    refusal,
+    spelled,
+    write,
+)
 
-pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
-
-RNG = np.random.default_rng(0)
-X = RNG.normal(1200, 300, 300).round(1)
+X = np.random.default_rng(0).normal(1200, 300, 300).round(1)
 Y = (X > 1200) * 1
 EXPECTED = BNClassifier().fit({"x": X}, Y).predict_proba({"x": X})
 
@@ -32,24 +44,6 @@ def test_a_number_with_one_unit_is_that_number_in_a_file_and_in_python(form, bnc
         assert model.predict_proba({"x": cells[:1]}) == close(EXPECTED[:1])
 
 
-@pytest.mark.parametrize("n_others", [1, 150])
-@pytest.mark.parametrize("other", ["{} lb", "{}"])
-def test_two_units_are_refused(other, n_others, bnc):
-    cells = [(other if i < n_others else "{} kg").format(x) for i, x in enumerate(X)]
-    write({"x": cells, "y": Y})
-    assert all(part in refusal(bnc, *FIT) for part in (repr(cells[0]), "kg", "--text x"))
-    with pytest.raises(ValueError, match="one unit"):
-        BNClassifier().fit({"x": cells}, Y)
-
-
-def test_later_rows_may_leave_the_unit_off_but_not_change_it():
-    in_kg = BNClassifier().fit({"x": [f"{x} kg" for x in X]}, Y)
-    assert in_kg.predict({"x": [2000, "100 kg"]}).tolist() == [1, 0]
-    for model in (in_kg, BNClassifier().fit({"x": X}, Y)):
-        with pytest.raises(ValueError, match="'5 lb' in column 'x'"):
-            model.predict({"x": ["5 lb"]})
-
-
 @pytest.mark.parametrize(
     "words", [["1st", "2nd", "3rd"], ["2", "3", "5more"], ["2WD", "4WD", "AWD"], ["p1", "p2", "p3"]]
 )
@@ -59,7 +53,7 @@ def test_codes_that_repeat_stay_text(words, bnc):
     assert load("m")._fitted.variables[0].states == words
 
 
-def test_accounts(bnc):
+def test_amounts_may_be_written_as_in_accounts(bnc):
     amounts = np.where(np.arange(300) % 10, X - 1200, 0).round(2)
     cells = [f"(${-x:.2f})" if x < 0 else f"${x:.2f}" if x else "$-" for x in amounts]
     write({"x": cells, "y": Y})
@@ -90,7 +84,7 @@ def test_an_ambiguous_string_is_refused_at_the_fit_as_at_prediction():
         BNClassifier().fit({"x": near_2}, Y).predict({"x": ["2,125"]})
 
 
-LEVELS = [f"level {k}" for k in RNG.permutation(30)]
+LEVELS = [f"level {k}" for k in np.random.default_rng(0).permutation(30)]
 
 
 @pytest.mark.parametrize(
@@ -102,9 +96,11 @@ LEVELS = [f"level {k}" for k in RNG.permutation(30)]
     ],
     ids=["pandas", "polars", "Arrow"],
 )
+@pytest.mark.filterwarnings("ignore::UserWarning")
 def test_an_ordered_categorical_is_as_good_as_its_codes(ordered, tmp_path):
-    codes = RNG.integers(30, size=150)
-    y = codes + RNG.normal(0, 3, 150) > 15
+    rng = np.random.default_rng(0)
+    codes = rng.integers(30, size=150)
+    y = codes + rng.normal(0, 3, 150) > 15
     BNClassifier().fit({"x": ordered(np.take(LEVELS, codes).tolist())}, y).save(tmp_path / "m")
     model = load(tmp_path / "m")
     expected = BNClassifier().fit({"x": codes}, y).predict_proba({"x": [*range(30), None]})
@@ -131,8 +127,156 @@ def test_codes_and_bounds_are_refused_and_text_takes_them_as_a_categorical_does(
     assert bnc("predict", "m", "q.csv")[1].splitlines()[1].startswith("1,")
 
 
-def test_intervals_are_the_same_states_whether_their_ends_are_whole_or_floats():
-    ages = pd.Series(np.arange(1, 61))
-    model = BNClassifier().fit({"age": pd.cut(ages, [0, 30, 60]).astype(object)}, ages > 30)
-    asked = [pd.Interval(0.0, 30.0), pd.Interval(30.0, 60.0)]
-    assert model.predict({"age": asked}).tolist() == [False, True]
+def test_text_stays_text():
+    columns, notes = read_file(
+        'zip,level,size,note\n007,None,1,"a\nb, ""c"""\n7,Some,2,1_0\n8,NA,<3,inf\n'
+    )
+    assert columns == {
+        "zip": ["007", "7", "8"],
+        "level": ["None", "Some", None],
+        "size": ["1", "2", "<3"],
+        "note": ['a\nb, "c"', "1_0", "inf"],
+    }
+    assert "line 5 holds '<3' in column 'size', so that whole column is read as text" in notes
+    assert (
+        "line 3 holds 'NO' in column 'a', which is kept apart from 'no'"
+        in read_file("a,b\nno,1\nNO,2")[1]
+    )
+    assert read_file("land,y\nNA,1\n?,2\n", missing=["?"])[0]["land"] == ["NA", None]
+
+
+def test_an_unclear_number_goes_by_the_rest_of_the_file_or_by_the_user():
+    assert read_file("a;b\n1.234;0,5\n2.000;1\n")[0]["a"] == [1234, 2000]
+    assert read_file("a;b\n1.234;0.5\n2.000;1\n")[0]["a"] == [1.234, 2]
+    assert read_file("a,b\n1.234,x\n2.000,y\n")[0]["a"] == [1.234, 2]
+    assert read_file("a;b\n1,234;x\n", decimal=",")[0]["a"] == [1.234]
+    assert read_file("1,5;2,5\n3,5;4,5\n", header=False)[0] == {"1": [1.5, 3.5], "2": [2.5, 4.5]}
+
+
+@pytest.mark.parametrize(("pattern", "is_late"), [("%d/%m/%Y", "1"), ("%m/%d/%Y", "0")])
+def test_the_model_remembers_whether_the_day_comes_first(pattern, is_late, bnc):
+    write({"day": spelled(pattern), "y": LATE})
+    bnc(*FIT)
+    write({"day": ["1/9/2021"]}, "q.csv")
+    assert bnc("predict", "m", "q.csv")[1].splitlines()[1][0] == is_late
+    assert load("m").predict({"day": ["1/9/2021"]}).tolist() == [int(is_late)]
+
+
+def test_where_nothing_tells_day_from_month_the_error_asks(bnc):
+    write({"day": [f"{1 + k % 12}/{1 + k // 12}/2021" for k in range(24)] * 3, "y": [0, 1] * 36})
+    assert all(part in refusal(bnc, *FIT) for part in ("'2/1/2021'", "year first", "--text day"))
+    assert bnc(*FIT, "--text", "day")[0] == 0
+    write({"day": DAYS, "y": LATE})
+    bnc(*FIT)
+    write({"day": ["1/9/2021"]}, "q.csv")
+    assert "'1/9/2021'" in refusal(bnc, "predict", "m", "q.csv")
+
+
+@pytest.mark.parametrize("odd", ["2021-02-30", "soon", "13/13/2021", "44000"])
+def test_an_odd_cell_among_dates_is_refused_and_a_gap_is_not(odd, bnc):
+    write({"day": [*DAYS, odd], "y": [*LATE, 0]})
+    assert all(part in refusal(bnc, *FIT) for part in ("line 302", repr(odd), "--text day"))
+    write({"day": [*DAYS, "unknown"], "y": [*LATE, 0]})
+    assert bnc(*FIT)[0] == 0
+    with pytest.raises(ValueError, match=f"{odd!r} in column 'day'"):
+        load("m").predict({"day": [odd]})
+
+
+def test_both_orders_in_one_column_are_refused(bnc):
+    write({"day": spelled("%d/%m/%Y")[:150] + spelled("%m/%d/%Y")[150:], "y": LATE})
+    assert "column 'day'" in refusal(bnc, *FIT)
+
+
+def test_stray_text_among_numbers_is_named():
+    X = pd.DataFrame({"v": [*range(62), "many"]})
+    for table in (X, X.astype(str)):
+        with pytest.raises(ValueError, match=r"row 62 holds 'many' in column 'v'.*categorical"):
+            BNClassifier().fit(table, [0, 1, 1] * 21)
+    X = pd.DataFrame({"v": [*range(20), "many"] * 3})
+    assert BNClassifier().fit(X.astype(str).astype("category"), [0, 1, 1] * 21).left_out_ == {}
+
+
+def test_python_s_strings_stay_text_though_a_file_would_make_numbers_or_gaps_of_them():
+    model = BNClassifier().fit({"v": ["1,234", "1234"] * 6, "w": ["NA", "EU"] * 6}, [0, 1] * 6)
+    assert [v.states for v in model._fitted.variables] == [["1,234", "1234"], ["EU", "NA"]]
+
+
+def test_a_column_of_numbers_too_long_for_floats_is_used():
+    x = 2**60 + np.arange(40)[:, None] % 4
+    model = BNClassifier().fit(x, np.arange(40) % 2)
+    assert (model.left_out_, model.predict(x[:4]).tolist()) == ({}, [0, 1, 0, 1])
+
+
+def test_remembered_gaps_add_to_the_usual_ones_but_a_state_stays_a_state(bnc):
+    fit_file(bnc, "x,z,y\n" + "-99,NA,gap\n1,EU,one\n2,EU,two\n1,NA,na\n" * 4, "--missing=-99")
+    assert predict_file(bnc, "x,z\nNA,NA\n-99,NA\n1,NA\n1,EU\n")[0] == ["gap", "gap", "na", "one"]
+
+
+def test_a_row_alone_has_the_numbers_that_it_had_in_its_file(bnc):
+    fit_file(bnc, "pay\tdose\ty\n" + "59.506\t2,5\thigh\n60\t3\tlow\n59.506\t3\thigh\n" * 4)
+    classes, err = predict_file(bnc, "pay\tdose\n59.506\t3\n")
+    assert (classes, "as in training is 59506" in err) == (["high"], True)
+    assert predict_file(bnc, "pay\tdose\n59.506\t3\n", "--decimal", "point")[0] == ["low"]
+    classes, err = predict_file(bnc, "pay\tdose\n59506\t2.5\n60.000\t3\n")
+    assert (classes, "another decimal mark" in err) == (["high", "low"], True)
+
+
+def test_a_file_with_another_separator_does_not_inherit_the_decimal_mark(bnc):
+    fit_file(bnc, "x,y\n" + "1.125,low\n1125,high\n" * 4)
+    Path("new").write_text("x;id\n1,125;a\n")
+    assert "--decimal" in bnc("predict", "m", "new")[2]
+    fit_file(bnc, "x;y\n" + "1,125;low\n1125;high\n" * 4, "--decimal", "comma")
+    assert predict_file(bnc, "x,id\n1.125,a\n")[0] == ["low"]
+
+
+def test_each_column_keeps_its_own_decimal_mark(bnc):
+    fit_file(bnc, "a;b;y\n" + "1,234;2.5;low\n1234;2.5;high\n0,5;3;low\n" * 4)
+    assert predict_file(bnc, "a;b\n1,234;2.5\n")[0] == ["low"]
+
+
+def test_ticked_boxes_beside_decimal_points_are_refused_with_a_remedy_that_works(bnc):
+    text = "boxes,w,y\n" + '"1,10",0.5,a\n"1,1",1.5,b\n2,2.5,a\n' * 4
+    Path("t.csv").write_text(text)
+    status, _, err = bnc("fit", "t.csv", "--target", "y", "-o", "m")
+    assert (status, "'1,10' in column 'boxes'" in err, "--decimal point" in err) == (2, True, True)
+    fit_file(bnc, text, "--decimal", "point")
+    assert load("m")._fitted.variables[0].values == ("1,1", "1,10", "2")
+    assert "boxes" not in fit_file(bnc, "boxes,w,y\n" + '"1,7","0,5",a\n2,"1,5",b\n' * 4)
+
+
+@pytest.mark.parametrize(
+    ("column", "odd"),
+    [(AGES, "01.08"), ([age % 6 for age in AGES], "two"), ([f"{k} days" for k in AGES], "long")],
+)
+def test_one_odd_cell_among_numbers_is_refused(column, odd, bnc):
+    write({"age": [*column, odd], "y": [*OVER_50, 0]})
+    assert f"line 302 holds {odd!r} in column 'age'" in refusal(bnc, *FIT)
+    assert bnc(*FIT, "--missing", odd)[0] == 0
+
+
+def test_one_leading_zero_leaves_numbers_as_they_are_and_many_make_codes(bnc):
+    for cells, is_text in [([*AGES, "08"], False), ([f"{k:03}" for k in [*AGES, 8]], True)]:
+        write({"age": cells, "y": [*OVER_50, 0]})
+        bnc(*FIT)
+        assert load("m")._fitted.variables[0].schema.is_text == is_text
+
+
+@pytest.mark.parametrize("column", [AGES, [age % 6 for age in AGES]])
+def test_one_odd_cell_is_refused_in_python_too(column):
+    with pytest.raises(ValueError, match=r"row 300 holds 'old' in column 'age'"):
+        BNClassifier().fit({"age": [*column, "old"]}, [*OVER_50, 0])
+
+
+def test_one_string_leaves_python_s_numbers_as_they_are_and_one_number_its_strings():
+    def is_text(cells):
+        return BNClassifier().fit({"age": cells}, [*OVER_50, 0])._fitted.variables[0].schema.is_text
+
+    assert (is_text([*AGES, "44"]), is_text([*map(str, AGES), 44])) == (False, True)
+    with pytest.raises(ValueError, match=r"row 300 holds '01\.08' in column 'age'"):
+        is_text([*AGES, "01.08"])
+
+
+def test_measurements_as_python_s_strings_are_not_left_out_as_an_id():
+    x = np.random.default_rng(0).normal(size=200).round(3)
+    model = BNClassifier().fit({"x": list(map(str, x))}, x > 0)
+    assert model.predict({"x": ["1.2345", -1.2345]}).tolist() == [True, False]

@@ -1,4 +1,4 @@
-"""Dates and times are read with their order, in any spelling and by any route."""
+"""Dates, times and durations are read with their order, in any spelling and by any route."""
 
 import datetime as dt
 from pathlib import Path
@@ -12,21 +12,14 @@ import pytest
 from bnc_tools import BNClassifier, load
 from bnc_tools.tables import times
 from test_properties import close
-from tests.defaults.helpers import FIT, refusal, write
+from tests.helpers import DAYS, FIT, LATE, fit_file, spelled, write
 
-RNG = np.random.default_rng(0)
-DAYS = [dt.date(2020, 1, 1) + dt.timedelta(int(k)) for k in RNG.integers(900, size=300)]
-LATE = [int(day > dt.date(2021, 3, 4)) for day in DAYS]
 EXPECTED = BNClassifier().fit({"day": DAYS}, LATE).predict_proba({"day": DAYS})
 PATTERNS = [
     "%Y-%m-%d", "%Y/%m/%d", "%d.%m.%Y", "%m/%d/%Y", "%d/%m/%Y", "%d-%m-%Y", "%d/%m/%y", "%d %b %Y",
     "%d-%b-%y", "%B %d, %Y", "%Y-%m-%dT00:00:00Z", "%Y%m%dT000000", "%m/%d/%Y 12:00 AM",
     "%Y-%m-%d 01:00:00.000000000+01:00",
 ]  # fmt: skip
-
-
-def spelled(pattern):
-    return [day.strftime(pattern) for day in DAYS]
 
 
 def printed(out):
@@ -57,43 +50,11 @@ def test_so_does_each_library_s_type(column):
     assert BNClassifier().fit({"day": column}, LATE).predict_proba({"day": DAYS}) == close(EXPECTED)
 
 
-@pytest.mark.parametrize(("pattern", "is_late"), [("%d/%m/%Y", "1"), ("%m/%d/%Y", "0")])
-def test_the_model_remembers_whether_the_day_comes_first(pattern, is_late, bnc):
-    write({"day": spelled(pattern), "y": LATE})
-    bnc(*FIT)
-    write({"day": ["1/9/2021"]}, "q.csv")
-    assert bnc("predict", "m", "q.csv")[1].splitlines()[1][0] == is_late
-    assert load("m").predict({"day": ["1/9/2021"]}).tolist() == [int(is_late)]
-
-
-def test_where_nothing_tells_day_from_month_the_error_asks(bnc):
-    write({"day": [f"{1 + k % 12}/{1 + k // 12}/2021" for k in range(24)] * 3, "y": [0, 1] * 36})
-    assert all(part in refusal(bnc, *FIT) for part in ("'2/1/2021'", "year first", "--text day"))
-    assert bnc(*FIT, "--text", "day")[0] == 0
-    write({"day": DAYS, "y": LATE})
-    bnc(*FIT)
-    write({"day": ["1/9/2021"]}, "q.csv")
-    assert "'1/9/2021'" in refusal(bnc, "predict", "m", "q.csv")
-
-
-@pytest.mark.parametrize("odd", ["2021-02-30", "soon", "13/13/2021", "44000"])
-def test_an_odd_cell_among_dates_is_refused_and_a_gap_is_not(odd, bnc):
-    write({"day": [*DAYS, odd], "y": [*LATE, 0]})
-    assert all(part in refusal(bnc, *FIT) for part in ("line 302", repr(odd), "--text day"))
-    write({"day": [*DAYS, "unknown"], "y": [*LATE, 0]})
-    assert bnc(*FIT)[0] == 0
-    with pytest.raises(ValueError, match=f"{odd!r} in column 'day'"):
-        load("m").predict({"day": [odd]})
-
-
-def test_both_orders_in_one_column_are_refused(bnc):
-    write({"day": spelled("%d/%m/%Y")[:150] + spelled("%m/%d/%Y")[150:], "y": LATE})
-    assert "column 'day'" in refusal(bnc, *FIT)
-
-
 @pytest.mark.parametrize("pattern", ["%H:%M", "%H:%M:%S", "%I:%M %p"])
 def test_a_time_of_day_has_its_order(pattern, bnc):
-    clocks = [dt.time(*divmod(int(k), 60)) for k in RNG.integers(1440, size=300)]
+    clocks = [
+        dt.time(*divmod(int(k), 60)) for k in np.random.default_rng(0).integers(1440, size=300)
+    ]
     write({"at": [t.strftime(pattern) for t in clocks], "y": [int(t.hour > 12) for t in clocks]})
     bnc(*FIT)
     assert load("m").predict({"at": ["0:07", dt.time(12, 1), "2:08 PM"]}).tolist() == [0, 0, 1]
@@ -113,3 +74,18 @@ def test_states_print_as_dates_and_an_arff_date_is_one(bnc):
 )
 def test_what_may_be_no_date_is_none(cell):
     assert np.isnan(times.days(cell)).all()
+
+
+def test_durations_are_binned_like_numbers():
+    X = pd.DataFrame({"stay": pd.to_timedelta(np.arange(100), "h")})
+    model = BNClassifier().fit(X, X["stay"] > pd.Timedelta(hours=50))
+    asked = {"stay": [dt.timedelta(hours=49.9), np.timedelta64(3, "D"), "0 days 05:00:00"]}
+    assert model.predict(asked).tolist() == [False, True, False]
+    with pytest.raises(ValueError, match="holds 60 in column 'stay', which is not a duration"):
+        model.predict({"stay": [60]})  # of which unit?
+
+
+@pytest.mark.parametrize("cells", [["3:00:00", "1 day, 3:00:00"], ["PT3H", "P1DT3H"]])
+def test_durations_in_a_file_are_durations(cells, bnc):
+    fit_file(bnc, "x;y\n" + f"{cells[0]};0\n{cells[1]};1\n" * 4)
+    assert load("m")._fitted.variables[0].values == (3 * 3600, 27 * 3600)

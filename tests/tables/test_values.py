@@ -1,12 +1,16 @@
 """One rule says when two values are the same."""
 
 import datetime as dt
+import enum
 from decimal import Decimal
 
 import numpy as np
 import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
 
+from bnc_tools import BNClassifier, load
 from bnc_tools.tables.values import UNKNOWN, match
 
 SPELLINGS = [
@@ -57,3 +61,64 @@ def test_a_float16_is_known_by_its_short_form_and_by_no_other_number():
 
 def test_a_gap_is_no_value():
     assert match([None], ["None"]) == [UNKNOWN]
+
+
+def test_intervals_are_the_same_states_whether_their_ends_are_whole_or_floats():
+    ages = pd.Series(np.arange(1, 61))
+    model = BNClassifier().fit({"age": pd.cut(ages, [0, 30, 60]).astype(object)}, ages > 30)
+    asked = [pd.Interval(0.0, 30.0), pd.Interval(30.0, 60.0)]
+    assert model.predict({"age": asked}).tolist() == [False, True]
+
+
+@pytest.mark.parametrize(
+    ("trained", "asked"),
+    [
+        (np.float32([0.1, 0.2]), [0.1, 0.2]),
+        (["Z\xfcrich", "Ko\u0308ln"], ["Zu\u0308rich", "K\xf6ln"]),
+        ([False, True], [0, 1]),
+        ([0, 1], [False, True]),
+        (["01", "02"], np.array(["01", "02"])),
+        (pd.to_datetime(["2020-01-01", "2021-01-01"]), np.array(["2020", "2021"], "M8[ns]")),
+    ],
+)
+def test_a_value_is_known_again_in_another_dtype(trained, asked):
+    model = BNClassifier().fit(pd.DataFrame({"v": trained}).iloc[[0, 1] * 5], ["a", "b"] * 5)
+    assert model.predict({"v": asked}).tolist() == ["a", "b"]
+
+
+@pytest.mark.parametrize(("base", "own"), [(str, ["mild", "severe"]), (int, [1, 2]), (None, "ab")])
+def test_the_members_of_an_enum_are_their_values(base, own, tmp_path):
+    members = list(enum.Enum("Severity", dict(zip(["LOW", "HIGH"], own, strict=True)), type=base))
+    X, y = {"x": members * 10}, members * 10
+    BNClassifier(class_order=members).fit(X, y).save(tmp_path / "m")
+    assert load(tmp_path / "m").predict(X)[:2].tolist() == list(own)
+    assert load(tmp_path / "m").score(X, y) == 1
+
+
+def test_a_float32_column_widened_beside_a_float64_one_is_known_again():
+    X = pd.DataFrame({"a": np.float32([0.1, 0.2, 0.3] * 9), "b": [1.5, 2.5, 1.5] * 9})
+    y = [0, 1, 2] * 9
+    assert BNClassifier().fit(X, y).score(X.to_numpy(), y) == 1
+    assert BNClassifier().fit(X.to_numpy(), y).score(X, y) == 1
+
+
+@pytest.mark.parametrize(
+    ("trained", "other"),
+    [
+        (np.float32([123456789, 987654321]), pl.Series),
+        (np.float32([123456789, 987654321]), pa.array),
+        (np.float16([0.1, 0.2]), np.float64),
+        (np.float16([0.1, 0.2]), lambda _: [0.1, 0.2]),
+        (np.array([1, 2], "m8[M]"), list),
+    ],
+)
+def test_a_number_of_an_unusual_width_or_unit_is_known_again(trained, other):
+    model = BNClassifier().fit({"x": np.tile(trained, 5)}, [0, 1] * 5)
+    assert model.predict({"x": other(trained)}).tolist() == [0, 1]
+
+
+def test_an_accent_in_two_forms_is_one_class_and_one_state():
+    words = ["l\xe9ger", "le\u0301ger", "grave"] * 4
+    model = BNClassifier(class_order=["le\u0301ger", "grave"]).fit({"v": words}, words)
+    assert (model.class_order_, model.score({"v": words}, words)) == (["l\xe9ger", "grave"], 1)
+    assert "grave | l\xe9ger\n" in model.export()

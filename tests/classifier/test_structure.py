@@ -1,7 +1,6 @@
-"""Wide tables and many classes: max_candidates, the warning of a slow fit, and progress."""
+"""Where a search starts, and the arcs that it must keep, avoid or choose among."""
 
-import logging
-import warnings
+import math
 
 import numpy as np
 import pytest
@@ -10,8 +9,36 @@ from sklearn.metrics import mutual_info_score
 import bnc_ref
 from bnc_ref import datasets, search
 from bnc_tools import BNClassifier
-from bnc_tools.classifier import parameters, searches, structure
-from tests.classifier.test_estimator import PAPER
+from bnc_tools.classifier import parameters, structure
+from test_properties import exact_theta, for_all, plain_climb, problems
+from tests.helpers import PAPER, fitted
+
+
+def test_required_and_forbidden_arcs_hold_from_every_start():
+    required = [("town", "severity"), ("town", "age")]
+    forbidden = [("severity", "smoker"), ("smoker", "age"), ("age", "smoker")]
+    for start in parameters.STARTS:
+        arcs = set(fitted(required=required, forbidden=forbidden, start=start).arcs_)
+        assert set(required) <= arcs
+        assert not arcs & set(forbidden)
+    ants = fitted(search="abc_miner", measure="acc", forbidden=forbidden[1:])
+    assert not set(ants.arcs_) & set(forbidden[1:])
+
+
+@for_all(problems())
+def test_the_bic_start_is_a_hill_climb_by_bic(problem):
+    _, rows, _, options = problem
+    r, n = options["cardinalities"], len(rows[0])
+
+    def bic(graph):
+        fit = sum(math.log(exact_theta(graph, rows, i, v, r, 0)) for v in rows for i in range(n))
+        free = sum((r[i] - 1) * math.prod(r[p] for p in graph[i]) for i in range(n))
+        return (free * math.log(len(rows)) / 2 - fit) / len(rows)
+
+    rules = structure.Rules([""] * n, [], [], None)
+    found = structure.by_bic(search.empty_graph(n), np.array(rows), r, rules)
+    assert found == plain_climb(search.empty_graph(n), bic)[-1]
+
 
 ROWS = datasets.artificial(20)[:600, [2, 3, 6, 7, 8, 9, 10, 11, 12, 15, 18, 19]]
 X, Y, C = ROWS[:, :-1], ROWS[:, -1], 11
@@ -65,46 +92,3 @@ def test_of_equally_informative_candidates_the_first_wins():
     information = np.array([[0, 1, 1], [0, 0, 0], [0, 0, 0]])
     rules = structure.Rules("abcy", [], [], None).narrowed(information, 1)
     assert list(map(list, rules.candidates)) == [[1, 3], [0, 3], [0, 3], [0, 1, 2]]
-
-
-@pytest.mark.parametrize(
-    ("shape", "params", "advice"),
-    [
-        ((2000, 300, 3, 4), {}, "--max-candidates 8 .*max_candidates=8"),
-        (
-            (20_000, 16, 16, 26),
-            {},
-            "--alpha 26 --start naive_bayes .*alpha=26, start='naive_bayes'",
-        ),
-        ((2000, 100, 3, 4), {"search": "abc_miner"}, "--search hill_climb"),
-    ],
-)
-def test_a_slow_fit_says_so_before_any_search(shape, params, advice, monkeypatch):
-    n_rows, n, states, m = shape
-    rows = np.random.default_rng(0).integers([states] * n + [m], size=(n_rows, n + 1))
-    for name in ("conditional_mi", "learn", "learn_abc_miner"):
-        monkeypatch.delattr(bnc_ref, name)
-    said = rf"{n_rows} rows, {n} columns and {m} classes may take minutes"
-    with warnings.catch_warnings(), pytest.raises(UserWarning, match=f"{said}.*{advice}"):
-        warnings.simplefilter("error")
-        BNClassifier(**PAPER | params).fit(rows[:, :-1], rows[:, -1])
-
-
-def test_no_option_is_advised_that_is_in_use_and_a_quick_fit_says_nothing():
-    with pytest.warns(UserWarning, match="Only fewer rows, columns or classes"):
-        narrow = BNClassifier(start="tan", alpha=2, max_candidates=4)
-        searches.warn_if_slow([parameters.check(narrow.get_params())], 10**6, 400, 3)
-    with warnings.catch_warnings():
-        warnings.simplefilter("error")
-        BNClassifier().fit(X, Y)
-
-
-def test_progress_tells_each_step_s_start_alpha_and_score(caplog):
-    with caplog.at_level(logging.DEBUG, "bnc_tools"):
-        BNClassifier(start=["empty", "naive_bayes"], alpha=[5, 2]).fit(X, Y)
-    climbs = [(2, "empty"), (2, "naive_bayes"), (5, "empty"), (5, "naive_bayes")]
-    assert caplog.messages[:-1] == [
-        f"start {start}, alpha {alpha}, step {i}, score {step.score:.3f}, search {k}/4"
-        for k, (alpha, start) in enumerate(climbs, 1)
-        for i, step in enumerate(bnc_ref.learn(ROWS, alpha=alpha, start=start, **OPTIONS).trace, 1)
-    ]

@@ -1,41 +1,21 @@
-"""Models last (save and load) and travel (XMLBIF and DOT)."""
+"""A saved model loads as it was, from every format. A damaged file is refused."""
 
 import hashlib
 import json
-import os
 import pickle
 import subprocess
 from pathlib import Path
-from xml.etree import ElementTree
 
 import numpy as np
 import pandas as pd
-import pyagrum
 import pytest
+from sklearn.base import clone
 
-from bnc_ref import datasets
 from bnc_tools import BNClassifier, load
-from bnc_tools.classifier import key_factors
 from test_properties import close
-from tests.classifier.test_estimator import ORDER, PAPER, fitted, patients, wide_model
+from tests.helpers import ORDER, PAPER, STORED, VERSION_1, heights, patients, quick, survey
 
-STORED = Path(__file__).with_name("stored")
-VERSION_1 = STORED / "model_v1.json"
 ANSWERS = json.loads((STORED / "answers.json").read_text())
-AWKWARD = [
-    "a,b",
-    "a_b",
-    "x y",
-    "x  y",
-    "x y ",
-    "<=5",
-    "Zürich",
-    '"q"',
-    "&amp;",
-    "\\",
-    "\x01",
-    "(missing)",
-]
 
 
 @pytest.mark.filterwarnings("ignore:column")
@@ -72,22 +52,6 @@ def test_a_model_of_each_format_gives_the_answers_that_its_release_gave(name, bn
 def test_an_older_model_keeps_the_parameters_that_fit_it_in_the_same_way(name, expected):
     model = load(STORED / f"format_{name}.json")
     assert (model.measure, model.tune, model.folds, model.start) == (*expected, None)
-
-
-def test_importances_are_found_only_when_wanted_and_no_pickle_holds_training_rows(monkeypatch):
-    calls = []
-    own = key_factors.of_fit
-    monkeypatch.setattr(key_factors, "of_fit", lambda *a: calls.append(1) or own(*a))
-    X, y = patients(3000)
-    model = fitted(X, y, measure="acc", start="naive_bayes", tune=False)
-    model.predict(X)
-    assert calls == []
-    pickled = pickle.dumps(model)
-    assert len(pickled) < len(y) * 2
-    assert (
-        pickle.loads(pickled).feature_importances_.tolist() == model.feature_importances_.tolist()
-    )
-    assert (calls, model.feature_importances_[1] > 0.1) == ([1], True)
 
 
 def test_a_version_1_file_opens_whole(tmp_path):
@@ -193,99 +157,29 @@ def test_format_1_still_knows_the_states_that_it_made_of_bytes_and_durations(tmp
     assert load(tmp_path / "m.json").predict(asked).tolist() == [0, 1, 2, 3]
 
 
-def test_a_backslash_in_a_tooltip_is_drawn_as_typed(need):
-    need("dot")
-    states = ["CORP\\Nina", "C:\\new\\Go", "a&amp;b", "end\\"]
-    dot = BNClassifier().fit({"user": states * 4}, [0, 1] * 8).export("dot")
-    svg = ElementTree.fromstring(subprocess.check_output(["dot", "-Tsvg"], input=dot.encode()))
-    tips = [a.get("{http://www.w3.org/1999/xlink}title") for a in svg.findall(".//{*}a")]
-    assert " | ".join(sorted(states)) in tips
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    "value", [None, 3, object(), [None], {1: 2}, np.nan, 1j, 10**5000, "x"], ids=type
+)
+def test_whatever_is_set_after_a_fit_save_writes_what_loads_or_refuses(value, tmp_path):
+    X, y = heights()
+    for name in BNClassifier().get_params():
+        model = quick().fit(X[:30], y[:30]).set_params(**{name: value})
+        try:
+            model.save(tmp_path / name)
+        except ValueError:
+            assert not (tmp_path / name).exists()
+        else:
+            assert load(tmp_path / name).arcs_ == model.arcs_
 
 
-def test_a_failed_save_leaves_the_old_file_and_nothing_else(tmp_path, monkeypatch):
-    def full_disk(_):
-        raise OSError("no space left")
-
-    (tmp_path / "m.json").write_text(VERSION_1.read_text())
-    monkeypatch.setattr(os, "fsync", full_disk)
-    with pytest.raises(OSError, match="no space"):
-        fitted().save(tmp_path / "m.json")
-    left = {path.name: path.read_text() for path in tmp_path.iterdir()}
-    assert left == {"m.json": VERSION_1.read_text()}
-
-
-def in_pyagrum(model, folder):
-    (folder / "m.bifxml").write_text(model.export("xmlbif"), "utf-8")
-    return pyagrum.loadBN(str(folder / "m.bifxml"))
-
-
-def peer_posterior(network, evidence, target="class"):
-    engine = pyagrum.LazyPropagation(network)
-    engine.setEvidence(evidence)
-    return engine.posterior(target).toarray().copy()
-
-
-def test_pyagrum_s_exact_inference_matches_ours(tmp_path):
-    rows = datasets.artificial(20)
-    X = pd.DataFrame(rows[:, :-1], columns=[f"v{i}" for i in range(19)])
-    model = BNClassifier(required=[("v7", "class"), ("v8", "class")]).fit(X, rows[:, -1])
-    network = in_pyagrum(model, tmp_path)
-    queries = X[:60].mask(
-        np.random.default_rng(0).random((60, 19)) < np.linspace(0, 1, 60)[:, None]
-    )
-    with pytest.warns(UserWarning, match="summed out"):
-        ours = model.predict_proba(queries)
-    for (_, query), posterior in zip(queries.iterrows(), ours, strict=True):
-        evidence = {name: str(int(code)) for name, code in query.dropna().items()}
-        assert posterior == close(peer_posterior(network, evidence), 1e-9)
-
-
-def awkward_model():
-    states = [*AWKWARD, None] * 6
-    X = {name: np.roll(np.array(states, object), i).tolist() for i, name in enumerate(AWKWARD[:11])}
-    arcs = [("class", name) for name in X]
-    return BNClassifier("acc", class_order="nominal", required=arcs).fit(X, (AWKWARD[5:8] * 26))
-
-
-def test_awkward_names_stay_distinct_in_xmlbif(tmp_path):
-    model = awkward_model()
-    network = in_pyagrum(model, tmp_path)
-    assert network.size() == 12
-    assert {"a,b", "a_b", "x y", "<=5", "Zürich", '"q"', "&amp;", "\\"} < network.names()
-    states = network.variable("<=5").labels()
-    assert len(set(states)) == 13
-    for state in ["a,b", "a_b", "x y", "<=5", "Zürich", '"q"', "&amp;", "(missing)"]:
-        ours = model.predict_proba({"<=5": [state]}, what_if=True)[0]
-        assert ours == close(peer_posterior(network, {"<=5": state}), 1e-9)
-
-
-def test_graphviz_draws_the_dot_with_every_name_as_it_is(need):
-    need("dot")
-    model = awkward_model()
-    svg = subprocess.run(["dot", "-Tsvg"], input=model.export("dot").encode(), capture_output=True)
-    assert (svg.returncode, svg.stderr) == (0, b"")
-    drawn = [node.text for node in ElementTree.fromstring(svg.stdout).findall(".//{*}text")]
-    assert len(set(drawn)) == 12
-    assert {"a,b", "a_b", "x y", "<=5", "Zürich", '"q"', "&amp;", "\\", "class"} < set(drawn)
-    assert svg.stdout.count(b'class="edge"') == len(model.arcs_)
-
-
-def test_the_empty_graph_predicts_the_prior_and_exports_every_node(tmp_path):
-    X, y = patients()
-    nodes = [*X, "severity"]
-    model = fitted(forbidden=[(a, b) for a in nodes for b in nodes])
-    prior = (y.value_counts() + 0.5) / (len(y) + 1.5)
-    assert model.predict_proba(X[:1])[0] == close(prior.sort_index().to_numpy())
-    network = in_pyagrum(model, tmp_path)
-    assert (network.names(), network.sizeArcs()) == (set(nodes), 0)
-    assert peer_posterior(network, {}, "severity") == close(prior[ORDER].to_numpy())
-    assert all(f'label="{name}"' in model.export("dot") for name in nodes)
-    assert "no arcs" in model.export()
-
-
-def test_a_huge_table_is_saved_sparse_and_refused_dense(tmp_path):
-    model = wide_model()[0]
-    model.save(tmp_path / "m.json")
-    assert (tmp_path / "m.json").stat().st_size < 20_000
-    with pytest.raises(ValueError, match="dense table of 'class' would have 107495424 cells"):
-        model.export("xmlbif")
+def test_a_tuned_model_and_its_decision_survive_saving_and_pickling(tuned_model, tmp_path):
+    X, model = survey(300, 2)[0], pickle.loads(pickle.dumps(tuned_model))
+    for decision in ("im", "balanced", {0: {2: 30}, 1: {2: 5}}):
+        model.set_params(decision=decision).save(tmp_path / "m.json")
+        copy = load(tmp_path / "m.json")
+        assert np.array_equal(copy.predict_proba(X), tuned_model.predict_proba(X))
+        assert (
+            copy.predict(X).tolist() == model.predict(X).tolist() != tuned_model.predict(X).tolist()
+        )
+    assert clone(copy).tune is True
