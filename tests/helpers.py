@@ -3,6 +3,7 @@
 import csv
 import datetime as dt
 import io
+import json
 import os
 import shutil
 import subprocess
@@ -266,7 +267,16 @@ def shell(command, folder):
     return subprocess.run(command, shell=True, cwd=folder, env=env, capture_output=True, text=True)
 
 
-# Copies of the reference
+# The reference
+
+
+def expected_values(data_folder, name):
+    """Those that other programs gave, from the folder beside BNC_DATA."""
+    path = data_folder.parent / "expected" / name
+    if not path.exists():
+        pytest.skip(f"there is no expected/{name} beside BNC_DATA")
+    return json.loads(path.read_text())
+
 
 FOUR = ["bnc_ref.py", "measures.py", "search.py", "datasets.py"]
 

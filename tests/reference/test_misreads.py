@@ -1,7 +1,6 @@
-"""Inputs that numpy and Python would misread in silence are refused at every door."""
+"""Inputs that numpy and Python would misread in silence are refused in all four modules."""
 
 import numpy as np
-import pandas as pd
 import pytest
 from scipy.sparse import csr_array, csr_matrix
 from sklearn.model_selection import KFold
@@ -84,73 +83,6 @@ def test_a_masked_array_with_nothing_masked_is_its_data(door, mask):
     assert np.array_equal(answer, DOORS[door](lambda array: array))
 
 
-def test_theta_keeps_a_mask():
-    masked = with_the_last_cell_masked(np.array([1, 2]))
-    assert bnc_ref.theta(masked, np.array([4, 4]), 2, 0).tolist() == [0.25, None]
-
-
-LEVELS = ["low", "mid", "high"]
-
-
-@pytest.mark.parametrize("name", measures.NAMES)
-def test_a_labelled_matrix_whose_sides_do_not_line_up_is_refused(name):
-    true = pd.Series(LEVELS * 2)
-    shuffled = pd.crosstab(pd.Categorical(true, LEVELS), true)
-    assert list(shuffled.columns) == ["high", "low", "mid"]
-    one_class_each_missing = pd.DataFrame(np.eye(2), index=[0, 1], columns=[1, 2])
-    for given in (shuffled, [shuffled], shuffled.iloc[:2], one_class_each_missing):
-        with pytest.raises(ValueError, match=r"has the rows \[.*, but the columns \[.*reindex"):
-            measures.evaluate(name, given)
-    remedied = shuffled.reindex(index=LEVELS, columns=LEVELS, fill_value=0)
-    assert measures.evaluate(name, remedied) == measures.evaluate(name, np.eye(3))
-
-
-@pytest.mark.parametrize("columns", [[0, 1, 2], [0.0, 1.0, 2.0], ["true 0", "true 1", "true 2"]])
-def test_a_frame_whose_sides_are_the_same_or_share_no_label_is_its_numbers(columns):
-    assert measures.im(pd.DataFrame(C, columns=columns)) == measures.im(C)
-
-
-TRUE = pd.Series(["low", "mid", "high", "mid", "mid", "low"])
-PREDICTED = pd.Series(["low", "mid", "high", "low", "mid", "mid"])
-
-
-@pytest.mark.parametrize("options", [{}, {"margins_name": "Summe"}, {"normalize": "all"}])
-@pytest.mark.parametrize("predicted", [PREDICTED, PREDICTED.replace("high", "mid")])
-def test_a_labelled_matrix_with_totals_is_refused(predicted, options):
-    with pytest.raises(ValueError, match=r"totals.*margins=False"):
-        measures.acc(pd.crosstab(predicted, TRUE, margins=True, **options))
-
-
-def test_the_totals_of_one_class_are_refused():
-    with pytest.raises(ValueError, match="totals"):
-        measures.acc(pd.crosstab(TRUE[:1], TRUE[:1], margins=True))
-
-
-@pytest.mark.parametrize(
-    ("cells", "labels"),
-    [([[2, 2], [2, 2]], ["no", "yes"]), ([[1, 0, 1], [0, 1, 1], [1, 1, 2]], [1, 2, 3]), (C, "abc")],
-)
-def test_a_last_class_is_not_taken_for_totals(cells, labels):
-    frame = pd.DataFrame(cells, index=list(labels), columns=list(labels))
-    assert measures.acc(frame) == np.trace(cells) / np.sum(cells)
-
-
-@pytest.mark.parametrize(
-    ("true", "predicted"),
-    [("true", "predicted"), ("y_test", None), (None, "y_pred"), ("ActualClass", "model")],
-)
-def test_a_matrix_whose_axes_say_that_it_is_transposed_is_refused(true, predicted):
-    transposed = pd.crosstab(TRUE.rename(true), PREDICTED.rename(predicted))
-    with pytest.raises(ValueError, match=r"transpose it with \.T"):
-        measures.recall(transposed)
-    assert measures.recall(transposed.T).tolist() == pytest.approx([1, 1 / 2, 2 / 3])
-
-
-@pytest.mark.parametrize("name", ["predator", "construed", "stage", 0])
-def test_other_names_of_the_axes_say_nothing(name):
-    assert measures.acc(pd.crosstab(PREDICTED, TRUE).rename_axis(index=name, columns=name)) == 4 / 6
-
-
 @pytest.mark.parametrize("kind", [csr_matrix, csr_array])
 @pytest.mark.parametrize("door", ["learn", "fit", "predict", "count, rows", "acc", "auc, proba"])
 def test_the_error_names_the_type_of_a_sparse_matrix(door, kind):
@@ -212,12 +144,3 @@ def test_ordinal_is_refused_unless_it_is_true_or_false(door, ordinal):
 @pytest.mark.parametrize("door", TAKE_ORDINAL)
 def test_what_equals_true_or_false_works_as_ordinal(door, ordinal):
     assert TAKE_ORDINAL[door](ordinal) == TAKE_ORDINAL[door](bool(ordinal))
-
-
-def test_ordinal_false_changes_im_and_im_alpha_and_no_other_measure():
-    changed = {
-        name
-        for name in measures.NAMES
-        if measures.evaluate(name, C, ordinal=False) != measures.evaluate(name, C)
-    }
-    assert changed == {"im", "im_alpha"}

@@ -1,4 +1,4 @@
-"""Bad input to the reference gets an error that names the cause."""
+"""Bad input to any of the four modules gets an error that names the cause."""
 
 import math
 

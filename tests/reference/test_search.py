@@ -1,6 +1,6 @@
-"""Hill climbing and `learn`: limits on moves, watching, and defaults."""
+"""Hill climbing's moves and limits, and ABC-Miner's parts, limits and defaults."""
 
-import functools
+import itertools
 from collections import Counter
 
 import numpy as np
@@ -8,13 +8,19 @@ import pytest
 from hypothesis import strategies as st
 
 import bnc_ref
-from bnc_ref import datasets, measures, search
+from bnc_ref import search
 from test_properties import (
     close,
     for_all,
-    literal_loss,
+    from_arcs,
+    graphs,
+    heuristics,
+    is_acyclic,
     plain_neighbors,
     problems,
+    rugged,
+    seeds,
+    uniforms,
 )
 
 
@@ -30,52 +36,6 @@ def test_max_parents_bars_just_the_moves_that_would_exceed_it(start):
     assert limited != free
 
 
-def test_the_defaults_are_those_of_the_paper_and_its_demo():
-    rows = datasets.artificial(9, seed=1)[:120, 10:]
-    folds = datasets.stratified_folds(rows[:, -1], 4, seed=0)
-    spelled_out = bnc_ref.learn(
-        rows, measure="im_alpha", alpha=search.alpha_grid(4), start=search.naive_bayes(10),
-        folds=folds, cardinalities=[3] * 9 + [4], pseudocount=0, ordinal=True,
-    )  # fmt: skip
-    learned = bnc_ref.learn(rows)
-    assert learned.trace == spelled_out.trace
-    assert (datasets.stratified_folds(rows[:, -1], 4) == folds).all()
-    assert (bnc_ref.cv_confusion(learned.graph, rows, 4) == learned.confusion).all()
-    assert bnc_ref.rmcv(learned.graph, rows, 4) == close(1 - measures.acc(learned.confusion))
-    other = datasets.stratified_folds(rows[:, -1], 4, seed=1)
-    assert (bnc_ref.learn(rows, seed=1).folds == other).all()
-    assert bnc_ref.rmcv(learned.graph, rows, 4, seed=1) == bnc_ref.rmcv(learned.graph, rows, other)
-
-
-def test_the_first_of_two_perfect_features_wins_and_a_rare_class_learns():
-    learned = bnc_ref.learn([[k, k, k] for k in [0] * 8 + [1] * 8 + [2] * 2], start="empty")
-    assert (learned.graph, learned.alpha) == (((2,), (), ()), 2)
-    assert learned.confusion.trace() == 18
-
-
-@for_all(problems())
-def test_learn_tries_just_the_moves_of_a_neighbourhood_in_its_order(problem):
-    graph, rows, folds, options = problem
-    asked = []
-
-    def additions_backwards(g):
-        return (tuple(move) for move in search.moves(g)[::-1] if move.kind == "add")
-
-    learn = functools.partial(
-        bnc_ref.learn, rows, measure="im", start=graph, folds=folds, **options
-    )
-    assert learn(neighborhood=search.moves).trace == learn().trace
-    learn(allowed=asked.append)
-    asked, expected = [], [move for move in asked[::-1] if move.kind == "add"]
-    learn(neighborhood=additions_backwards, allowed=asked.append)
-    assert asked == expected
-    loss = literal_loss("im", rows, folds, options)
-    found = search.hill_climb(
-        graph, lambda gs: list(map(loss, gs)), neighborhood=additions_backwards
-    )
-    assert learn(neighborhood=additions_backwards).graph == found.graph
-
-
 @for_all(problems(), st.lists(st.tuples(st.integers(0, 4), st.integers(0, 4)), unique=True))
 def test_among_limits_and_orders_just_the_additions(problem, arcs):
     graph = problem[0]
@@ -83,21 +43,6 @@ def test_among_limits_and_orders_just_the_additions(problem, arcs):
     legal = [move for move, _ in plain_neighbors(graph)]
     additions = [("add", *arc) for arc in arcs if ("add", *arc) in legal]
     assert search.moves(graph, arcs) == [move for move in legal if move[0] != "add"] + additions
-
-
-@pytest.mark.parametrize("learn", [bnc_ref.learn, bnc_ref.learn_abc_miner])
-def test_watch_sees_each_search_grow_step_by_step(learn):
-    rows, seen = datasets.artificial(21)[:100, 15:], []
-    learn(rows, measure="im_alpha", alpha=[9, 2], watch=lambda *shown: seen.append(shown))
-    traces = {alpha: learn(rows, measure="im_alpha", alpha=alpha).trace for alpha in (2, 9)}
-    assert min(map(len, traces.values())) > 1
-    assert seen == [(a, t[: k + 1]) for a, t in traces.items() for k in range(len(t))]
-
-
-def test_a_neighbourhood_is_asked_again_for_a_graph_that_it_has_seen():
-    asked = []
-    bnc_ref.learn([[0, 0], [1, 1]] * 4, alpha=[2, 3], neighborhood=lambda g: asked.append(g) or [])
-    assert asked == [search.naive_bayes(2)] * 2
 
 
 def test_candidates_of_a_wide_graph_obey_max_parents():
@@ -115,3 +60,73 @@ def test_a_parent_is_any_whole_number_and_no_fraction():
     assert search.check_graph([[], [np.int64(0)]]) == ((), (0,))
     with pytest.raises(ValueError, match="a parent of node 1 must be a whole number"):
         search.check_graph([[], [0.5]])
+
+
+# ABC-Miner
+
+
+def test_a_colony_that_never_settles_stops_after_500_iterations():
+    assert (
+        len(search.abc_miner([[0]], lambda batch: [0] * len(batch), ants=1, patience=999).trace)
+        == 500
+    )
+    assert len(bnc_ref.learn_abc_miner([[0], [1]], folds=2, ants=1, patience=999).trace) == 500
+
+
+@pytest.mark.parametrize(("step", "tied"), [(1e-12, True), (1.1e-12, False)])
+def test_to_the_colony_qualities_within_1e_12_are_equal(step, tied):
+    q = itertools.cycle([0, step])
+    found = search.abc_miner([[0]], lambda _: [next(q)], ants=1, iterations=9, patience=2)
+    assert len(found.trace) == (3 if tied else 9)
+    found = search.abc_miner(
+        np.eye(2), lambda batch: [step * (len(search.arcs(g)) - 2) for g in batch]
+    )
+    assert (found.graph == search.naive_bayes(3)) == tied
+
+
+@for_all(seeds)
+def test_a_roulette_takes_the_first_item_whose_cumulative_share_exceeds_u(seed):
+    u = float(next(uniforms(seed)))
+    assert search._roulette(np.array([u, 0, 1 - u]), np.random.PCG64(seed)) == 2
+
+
+@pytest.mark.parametrize("arc", [(0, 1), (1, 0)])
+def test_the_colony_adds_just_the_allowed_arcs(arc):
+    found = search.abc_miner(
+        np.ones((3, 3)), lambda batch: [len(search.arcs(g)) / 6 for g in batch],
+        allowed=lambda move: move == ("add", *arc),
+    )  # fmt: skip
+    assert found.graph == from_arcs(4, [arc, (3, 0), (3, 1), (3, 2)])
+
+
+@for_all(heuristics, seeds, st.integers(0, 3))
+def test_an_ant_builds_an_augmented_naive_bayes_that_admits_no_further_arc(eta, seed, k):
+    n = len(eta)
+    path = search._construct(eta, ~np.eye(n, dtype=bool), k, np.random.PCG64(seed))
+
+    def valid(arcs):
+        graph = from_arcs(n, arcs)
+        return is_acyclic(graph) and all(len(parents) <= k for parents in graph)
+
+    assert valid(path)
+    assert len(set(path)) == len(path)
+    assert not any(valid([*path, a]) for a in itertools.permutations(range(n), 2) if a not in path)
+    assert search._augmented(n, path) == from_arcs(n + 1, [*path, *((n, i) for i in range(n))])
+
+
+@for_all(st.lists(st.tuples(st.sets(st.integers(0, 5)), st.floats(0, 1)), max_size=30))
+def test_pheromone_stays_a_distribution(deposits):
+    tau = np.full(6, 1 / 6)
+    for used, q in deposits:
+        tau = search._deposit(tau, sorted(used), q)
+        assert tau.sum() == close(1)
+        assert tau.min() > 0
+
+
+@for_all(graphs())
+def test_local_search_never_worsens(graph):
+    n, path = len(graph), search.arcs(graph)
+    before = rugged(search._augmented(n, path))
+    kept, after = search._local_search(n, path, before, lambda batch: [rugged(g) for g in batch])
+    assert set(kept) <= set(path)
+    assert after == rugged(search._augmented(n, kept)) >= before
