@@ -3,6 +3,7 @@
 import gc
 import os
 import shutil
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +13,7 @@ from hypothesis import Phase, settings
 
 from bnc_tools import BNClassifier, cli
 from experiments.papers import data
-from tests.helpers import ROOT, patients, survey, write
+from tests.helpers import ROOT, THREE_DATABASES, patients, survey, write
 
 __all__ = ["ROOT"]  # some tests import it from here
 
@@ -91,3 +92,30 @@ def survey_csv(bnc):
 def tuned_model():
     """A model of `survey(1000, 0)`. A test that changes it must take a copy."""
     return BNClassifier("im_alpha").fit(*survey(1000, 0))
+
+
+@pytest.fixture(scope="session")
+def results_folder(tmp_path_factory):
+    """Where `compare` keeps its jobs, so that the tests share those of the paper's seven."""
+    return tmp_path_factory.mktemp("results")
+
+
+@pytest.fixture
+def compare(results_folder, tmp_path, monkeypatch, capsys):
+    """Run experiments.compare on THREE_DATABASES, with mine.py of the given text, and give
+    (exit status, output, error output)."""
+    from experiments.compare import main  # slow to import, and few tests need it
+
+    monkeypatch.setattr(data, "protocol", lambda few: (THREE_DATABASES[:2], THREE_DATABASES[2:]))
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    monkeypatch.chdir(tmp_path)
+
+    def run(text, *words, loss="mine.py:mine"):
+        (tmp_path / "mine.py").write_text(text, "utf-8")
+        try:
+            main(["--loss", loss, "--quick", "--jobs", "1", "--out", str(results_folder), *words])
+        except SystemExit as leaving:
+            return leaving.code, *capsys.readouterr()
+        return 0, *capsys.readouterr()
+
+    return run

@@ -16,6 +16,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from bnc_ref import datasets
 from bnc_tools import BNClassifier, cli
 from bnc_tools.classifier.codebook import Codebook
 from bnc_tools.classifier.encoding import Coded
@@ -23,6 +24,8 @@ from bnc_tools.classifier.variables import Variable
 from bnc_tools.tables import files, guessing
 from bnc_tools.tables.columns import Dialect
 from bnc_tools.tables.schema import Schema
+from experiments.jobs.trial import Database, Tested
+from experiments.papers.study import Study
 
 ROOT = Path(__file__).parents[1]
 
@@ -294,3 +297,22 @@ def run(*words, cwd, **env):
     done = subprocess.run(words, cwd=cwd, env=env, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
+
+
+# The experiments
+
+KAPPA = f"{ROOT / 'examples' / 'kappa.py'}:kappa"
+SMALL = Database("small", 21, datasets.artificial(21)[:200, 14:], (3, 3, 3, 3, 3, 4))
+THREE_DATABASES = [
+    Database(f"d{k}", k, datasets.artificial(k)[:100, [7, 8, 11, 19]], (3, 3, 3, 4))
+    for k in (9, 10, 17)
+]
+
+
+def study_of_dicts(databases, results):
+    """`results` has each database's folds, and in each fold the fields of each `Tested`."""
+    typed = {
+        name: [{k: Tested(**fields) for k, fields in fold.items()} for fold in folds]
+        for name, folds in results.items()
+    }
+    return Study(databases, typed)

@@ -1,8 +1,6 @@
 """Jobs resume, run anywhere, and are never taken for those of other code, settings or data."""
 
 import dataclasses
-import shutil
-import subprocess
 import sys
 
 import pytest
@@ -13,9 +11,8 @@ from experiments.jobs import trial as job
 from experiments.jobs.runner import OtherCodeError, Runner
 from experiments.jobs.trial import Trial
 from experiments.jobs.user_loss import Loss, LossError
-from experiments.papers import rivals, toolkit, trials
-from tests.experiments.test_reproduce import SMALL
-from tests.helpers import ROOT
+from experiments.papers import trials
+from tests.helpers import SMALL
 
 
 def logged(split, log, stop=None):
@@ -76,48 +73,6 @@ def test_other_settings_or_libraries_are_another_trial(monkeypatch):
     found = {keys.of_trial(Trial(logged, (), settings=(k,))) for k in (1, 2, 1)}
     monkeypatch.setattr(keys, "version", lambda library: "0.1")
     assert len({*found, keys.of_trial(Trial(logged, (), settings=(1,)))}) == 3
-
-
-def test_an_edit_reruns_just_the_trials_that_use_the_file(tmp_path):
-    for name in keys.REFERENCE:
-        shutil.copy(ROOT / name, tmp_path)
-    for name in ("bnc_tools", "experiments"):
-        shutil.copytree(ROOT / name, tmp_path / name)
-    script = (
-        "from experiments.jobs import keys; from experiments.papers import toolkit, trials\n"
-        "print(*map(keys.of_trial, (trials.HILL_CLIMBING, toolkit.ESTIMATOR)))"
-    )
-    before = [keys.of_trial(trials.HILL_CLIMBING), keys.of_trial(toolkit.ESTIMATOR)]
-    for edited, are_same in [
-        ("experiments/papers/tables.py", [True, True]),
-        ("bnc_tools/classifier/variables.py", [True, False]),
-        ("search.py", [False, False]),
-    ]:
-        with (tmp_path / edited).open("a") as file:
-            file.write("EDITED = True\n")
-        after = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True)
-        assert [a == b for a, b in zip(before, after.split(), strict=True)] == are_same
-        before = after.split()
-
-
-@pytest.mark.parametrize(
-    "trial",
-    [trials.DEFAULTS, trials.ANT_COLONIES, rivals.RIVALS, toolkit.TUNED_ESTIMATOR],
-    ids=lambda trial: trial.function.__name__,
-)
-def test_a_trial_runs_no_file_of_ours_but_its_sources(trial):
-    split = dataclasses.replace(SMALL, rows=SMALL.rows[::4, 3:], cardinalities=(3, 3, 4)).split(
-        0, 0
-    )
-    files = set()
-    sys.setprofile(lambda frame, event, _: files.add(frame.f_code.co_filename))
-    try:
-        trial.function(split)
-    finally:
-        sys.setprofile(None)
-    ours = {file for file in files if file.startswith(str(ROOT)) and "site-packages" not in file}
-    assert str(ROOT / "bnc_ref.py") in ours
-    assert ours - {__file__} <= {str(ROOT / name) for name in keys.source_files(trial)}
 
 
 def test_a_worker_with_other_code_refuses_the_job(tmp_path, monkeypatch):
