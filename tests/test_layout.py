@@ -1,4 +1,5 @@
-"""Each part imports only what lies below it, and no private name of another part."""
+"""Each part imports only what lies below it, and no private name of another part. The tests
+mirror the source."""
 
 import ast
 import subprocess
@@ -93,3 +94,31 @@ def test_no_two_classes_have_one_name():
     defined = [n for part in ("bnc_tools", "experiments") for n in nodes(part)]
     names = Counter(n.name for n in defined if isinstance(n, ast.ClassDef) and n.name[0] != "_")
     assert [name for name, count in names.items() if count > 1] == []
+
+
+def test_no_test_file_imports_from_another():
+    """What they share belongs in helpers.py. The root's test_properties.py has the oracles."""
+    found = [
+        f"{path.relative_to(ROOT)}: {name}"
+        for path in sorted(ROOT.glob("tests/**/*.py"))
+        for name in imports(path.relative_to(ROOT).as_posix())
+        if any(part.startswith("test_") for part in name.removeprefix("test_properties").split("."))
+    ]
+    assert found == []
+
+
+@pytest.mark.parametrize(
+    "folder",
+    [
+        *(f"bnc_tools/{name}" for name in ("tables", "classifier", "evaluation", "cli")),
+        "experiments",
+    ],
+)
+def test_each_test_file_is_named_after_a_module(folder):
+    """test_init.py is that of `__init__.py`."""
+    tests = ROOT / "tests" / folder.removeprefix("bnc_tools/")
+    paths = [path.relative_to(tests) for path in sorted(tests.rglob("test_*.py"))]
+    modules = [path.with_stem(path.stem.removeprefix("test_")) for path in paths]
+    modules = [path.with_stem("__init__") if path.stem == "init" else path for path in modules]
+    assert modules
+    assert [path for path in modules if not (ROOT / folder / path).is_file()] == []
