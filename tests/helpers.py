@@ -5,6 +5,7 @@ import datetime as dt
 import io
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -28,6 +29,19 @@ from experiments.jobs.trial import Database, Tested
 from experiments.papers.study import Study
 
 ROOT = Path(__file__).parents[1]
+
+# Messages
+
+
+def naming(*parts):
+    """The pattern of one line that has each of these parts in turn, and not within a longer word
+    or number. It lets a test ask what a message names, whatever its wording.
+
+    >>> [bool(naming("line 3", "'x'").search(f"line {n} holds 'x'")) for n in (3, 30)]
+    [True, False]
+    """
+    return re.compile(".*".join(rf"(?<!\w){re.escape(str(part))}(?!\w)" for part in parts))
+
 
 # Generated tables
 

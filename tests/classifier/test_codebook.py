@@ -10,12 +10,6 @@ from test_properties import close
 from tests.helpers import FIT, fitted, patients, refusal, write
 
 
-@pytest.mark.parametrize("names", [["p", 2020], [7, 3]])
-def test_columns_named_by_numbers_are_matched_too(names):
-    X = pd.DataFrame([[0, 1], [1, 0]] * 5, columns=names)
-    assert BNClassifier().fit(X, ["a", "b"] * 5).predict(X[names[::-1]][:2]).tolist() == ["a", "b"]
-
-
 def test_columns_are_matched_by_name():
     (X, _), model = patients(), fitted()
     assert model.feature_names_in_.tolist() == ["age", "smoker", "town"]
@@ -27,6 +21,8 @@ def test_columns_are_matched_by_name():
 @pytest.mark.parametrize(
     ("trained", "asked"),
     [
+        (["p", 2020], [2020, "p"]),
+        ([7, 3], [3, 7]),
         ([2019, 2020], ["2020", "2019"]),
         (["2019", "2020"], [2020, 2019]),
         ([0, 1], ["1", "0"]),

@@ -70,7 +70,6 @@ def test_one_huge_cost_bars_one_answer_and_blurs_no_other():
         ({"decision": np.eye(3)}, "costs by label"),
         ({"decision": {"low": {"hihg": 2}}}, "the costs name 'hihg'"),
         ({"decision": {"low": {"high": math.nan}}}, "must be finite numbers"),
-        ({"tune": "yes"}, "tune must be True or False"),
     ],
 )
 def test_a_bad_decision_is_refused_before_the_search(params, cause):

@@ -8,56 +8,35 @@ import numpy as np
 import pandas as pd
 import pytest
 
-import bnc_ref
 from bnc_ref import measures
 from bnc_tools import BNClassifier, load
-from tests.helpers import EVALUATE, FIT, ORDER, PAPER, fitted, heights, quick, write
-
-
-@pytest.mark.parametrize(
-    ("params", "cause"), [({"alpha": 2}, "alpha is for"), ({"search": "abc_miner"}, "ABC-Miner")]
-)
-def test_options_of_other_measures_are_refused(params, cause):
-    with pytest.raises(ValueError, match=cause):
-        fitted(measure="cll", **params)
+from tests.helpers import EVALUATE, FIT, PAPER, fitted, heights, quick, write
 
 
 @pytest.mark.parametrize(
     ("params", "cause"),
     [
-        ({"pseudocount": 0}, "pseudocount must be above 0"),
-        ({"measure": measures.acc}, "measure must be a name"),
-        ({"search": "ants"}, "search must be one of"),
-        ({"start": "full"}, "start must be among"),
-        ({"start": "tan", "search": "abc_miner"}, "start is for hill climbing"),
-        ({"max_candidates": -1}, "max_candidates must be None or a whole number from 0"),
-        ({"max_candidates": 2.5}, "max_candidates must be"),
-        ({"alpha": [2, 0.5]}, "alpha must be a finite number of at least 1, not 0.5"),
-        ({"alpha": []}, "grid of alphas is empty"),
-        ({"alpha": 2, "measure": "acc"}, "alpha is for the measure im_alpha alone"),
-        ({"required": [("age", "age")]}, "'age' -> 'age' closes a cycle"),
-        ({"folds": 1}, "folds must be"),
-        ({"class_order": ORDER[:2]}, "lacks 'high'"),
-        ({"class_order": [*ORDER, "low"]}, "names a class twice"),
-        ({"class_order": "low,medium,high"}, "must be a list of labels"),
-        ({"class_order": set(ORDER)}, "must be a list of labels, not a set"),
-        ({"forbidden": zip(["age"], ["town"], strict=True)}, "names, not a zip"),
-        ({"required": ("age", "town")}, "list of .parent, child. names"),
-        ({"forbidden": [("age", "class")]}, "names 'class': no column, nor the class 'severity'"),
-        ({"required": [("age", "town"), ("town", "age")]}, "'town' -> 'age' closes a cycle"),
-        ({"required": [("age", "town")], "forbidden": [("age", "town")]}, "also forbidden"),
-        ({"required": [("age", "town")], "max_parents": 0}, "past max_parents=0"),
-        ({"required": [("age", "town")], "search": "abc_miner"}, "ABC-Miner can neither"),
+        ({"pseudocount": 0}, "pseudocount .* not 0$"),
+        ({"measure": measures.acc}, r"measure .*function acc.* bnc_ref\.learn\(loss="),
+        ({"measure": "cll", "search": "abc_miner"}, "cll .*ABC-Miner"),
+        ({"search": "ants"}, "search .*'ants'"),
+        ({"start": "full"}, "start .*'full'"),
+        ({"start": "tan", "search": "abc_miner"}, "start .*ABC-Miner"),
+        ({"max_candidates": -1}, "max_candidates .* 0, not -1"),
+        ({"max_candidates": 2.5}, "max_candidates .* not 2.5"),
+        ({"alpha": [2, 0.5]}, "alpha .* 1, not 0.5"),
+        ({"alpha": []}, "alphas .*empty"),
+        ({"alpha": 2, "measure": "acc"}, "^alpha .* im_alpha"),
+        ({"alpha": 2, "measure": "cll"}, "^alpha .* im_alpha"),
+        ({"folds": 1}, "folds .* 2, not 1"),
+        ({"tune": "yes"}, "tune .*'yes'"),
+        ({"forbidden": zip(["age"], ["town"], strict=True)}, r"\(parent, child\).* zip"),
+        ({"required": ("age", "town")}, r"\(parent, child\).*'age'"),
     ],
 )
 def test_a_bad_parameter_is_named(params, cause):
     with pytest.raises(ValueError, match=cause):
         fitted(**params)
-
-
-def test_a_function_as_the_measure_is_sent_to_the_reference():
-    with pytest.raises(ValueError, match=r"bnc_ref\.learn\(loss="):
-        fitted(measure=bnc_ref.measures.mae)
 
 
 @pytest.mark.filterwarnings("error")

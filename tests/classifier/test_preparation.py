@@ -97,3 +97,17 @@ def test_a_stray_cell_is_no_column_that_later_files_must_have(stray, bnc):
     assert "left out 'column 3'" in bnc(*FIT)[2]
     write({"age": [70]}, "q.csv")
     assert bnc("predict", "m", "q.csv")[1].splitlines()[1].startswith("1,")
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    ("X", "y", "cause"),
+    [
+        ([[1], [2]], [1, 1], "2 classes.* 1 class"),
+        ([[1], [2]], [0, 1, 1], "2 rows, not 3"),
+        (np.zeros((2, 500)), [0, 1], "500 columns.* 499"),
+    ],
+)
+def test_a_table_that_cannot_be_learned_from_is_refused_with_its_cause(X, y, cause):
+    with pytest.raises(ValueError, match=cause):
+        BNClassifier().fit(X, y)

@@ -12,7 +12,7 @@ from bnc_ref import datasets
 from bnc_tools import BNClassifier
 from bnc_tools.classifier import parameters, searches
 from test_properties import close
-from tests.helpers import PAPER, mixed_noise
+from tests.helpers import PAPER, fitted, mixed_noise, naming
 
 
 def test_the_reference_does_the_papers_searches():
@@ -24,6 +24,11 @@ def test_the_reference_does_the_papers_searches():
     ants = BNClassifier("jaccard", search="abc_miner", folds=4, pseudocount=1, random_state=2)
     network = bnc_ref.learn_abc_miner(rows, measure="jaccard", pseudocount=1, seed=2).network
     assert ants.fit(rows[:, :-1], rows[:, -1])._fitted.network.graph == network.graph
+
+
+def test_the_ants_take_no_required_arc():
+    with pytest.raises(ValueError, match=naming("ABC-Miner", "require")):
+        fitted(required=[("age", "town")], search="abc_miner")
 
 
 ROWS = datasets.artificial(20)[:600, [2, 3, 6, 7, 8, 9, 10, 11, 12, 15, 18, 19]]

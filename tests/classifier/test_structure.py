@@ -25,6 +25,24 @@ def test_required_and_forbidden_arcs_hold_from_every_start():
     assert not set(ants.arcs_) & set(forbidden[1:])
 
 
+@pytest.mark.parametrize(
+    ("params", "cause"),
+    [
+        ({"required": [("age", "age")]}, "'age' -> 'age'.* cycle"),
+        ({"required": [("age", "town"), ("town", "age")]}, "'town' -> 'age'.* cycle"),
+        (
+            {"required": [("age", "town")], "forbidden": [("age", "town")]},
+            "'age' -> 'town'.* forbidden",
+        ),
+        ({"required": [("age", "town")], "max_parents": 0}, "'age' -> 'town'.* max_parents=0"),
+        ({"forbidden": [("age", "class")]}, "arc .*'class'.*'severity'"),
+    ],
+)
+def test_an_arc_that_cannot_be_is_named(params, cause):
+    with pytest.raises(ValueError, match=cause):
+        fitted(**params)
+
+
 @for_all(problems())
 def test_the_bic_start_is_a_hill_climb_by_bic(problem):
     _, rows, _, options = problem

@@ -10,7 +10,6 @@ from sklearn.naive_bayes import CategoricalNB
 
 from bnc_tools import BNClassifier
 from experiments.benchmarks import workloads
-from test_properties import close
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -31,13 +30,6 @@ def test_on_noise_the_probabilities_are_about_as_good_as_the_base_rates():
         found = BNClassifier().fit(X[:120], y[:120]).predict_proba(X[120:])
         excess.append(log_loss(y[120:], found) - math.log(2))
     assert np.mean(excess) < 0.04
-
-
-@pytest.mark.filterwarnings("ignore::UserWarning")
-@pytest.mark.parametrize("X", [[[1]] * 2, [[1], [2]], [["a", None], ["b", 1.5]] * 3])
-def test_tuning_takes_tiny_and_constant_tables(X):
-    model = BNClassifier(tune=True, decision="im").fit(X, [0, 1] * (len(X) // 2))
-    assert model.predict_proba(X).sum(axis=1) == close(1)
 
 
 def test_tuning_keeps_no_logs_for_each_column():

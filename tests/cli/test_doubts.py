@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.helpers import FIT, fit_file, refusal, write
+from tests.helpers import FIT, fit_file, naming, refusal, write
 
 
 @pytest.mark.parametrize(("a", "b", "new"), [("1,5", "2,5", "offen"), ("+a", "b", "+c")])
@@ -52,25 +52,21 @@ def test_advice_to_delete_a_row_names_all_its_lines(bnc):
     assert "lines 2 to 4" in err and "Delete those lines" in err
 
 
-@pytest.mark.parametrize("word", ["N/A", "n.a.", "#N/A"])
-def test_a_class_that_looks_like_any_gap_is_asked_about(word, bnc):
-    write({"x": list("pqr") * 10, "y": ["yes", "no", word] * 10})
-    assert repr(word) in refusal(bnc, *FIT)
-    assert "30 rows" in bnc(*FIT, "--order", f"no,{word},yes")[2]
+@pytest.mark.parametrize("word", ["NA", "N/A", "n.a.", "#N/A"])
+def test_a_class_that_looks_like_a_gap_is_asked_about(word, bnc):
+    write({"x": list("pqrs") * 10, "y": ["EU", word, "SA", "AS"] * 10})
+    asked = naming("line 3", repr(word), 10, 40, "--order", "--missing")
+    assert asked.search(refusal(bnc, *FIT))
+    assert asked.search(refusal(bnc, "score", "t.csv", "--true", "y", "--predicted", "y"))
+    answers = {f"--order=EU,{word},SA,AS": 40, "--missing=": 40, f"--missing={word}": 30}
+    for flag, n_rows in answers.items():
+        assert f"saved m: {n_rows} rows" in bnc(*FIT, flag)[2]
 
 
-def test_a_class_that_looks_like_a_gap_is_asked_about(bnc):
-    write({"x": list("pqrs") * 10, "y": ["EU", "NA", "SA", "AS"] * 10})
-    said = refusal(bnc, *FIT)
-    assert all(
-        part in said for part in ("line 3 holds 'NA'", "10 of the 40", "--order", "--missing")
-    )
-    assert "holds 'NA'" in refusal(bnc, "score", "t.csv", "--true", "y", "--predicted", "y")
-    for flags, n_rows in [("--order=EU,NA,SA,AS", 40), ("--missing=", 40), ("--missing=NA", 30)]:
-        assert f"saved m: {n_rows} rows" in bnc(*FIT, flags)[2]
-    for labels in (["1", "NA", "2", "3"], ["EU", "?", "SA", "AS"]):  # plainly gaps
-        write({"x": list("pqrs") * 10, "y": labels * 10})
-        assert "saved m: 30 rows" in bnc(*FIT)[2]
+@pytest.mark.parametrize("labels", [["1", "NA", "2", "3"], ["EU", "?", "SA", "AS"]])
+def test_what_is_plainly_a_gap_among_the_classes_is_not_asked_about(labels, bnc):
+    write({"x": list("pqrs") * 10, "y": labels * 10})
+    assert "saved m: 30 rows" in bnc(*FIT)[2]
 
 
 @pytest.mark.parametrize(

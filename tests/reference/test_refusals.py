@@ -109,6 +109,9 @@ REFUSALS = {
     "start must be .* not 'tan'": lambda: bnc_ref.learn(ROWS, start=["empty", "tan"]),
     "max_parents must .* not -1": lambda: bnc_ref.learn(ROWS, max_parents=-1),
     "node 2 starts with more": lambda: bnc_ref.learn(ROWS, start=((), (), (0, 1)), max_parents=1),
+    "node 1 .* max_parents=0": lambda: bnc_ref.learn(
+        ROWS, start=["empty", ((), (0,), ())], max_parents=0
+    ),
     "ants must .* at least 1, not 0": lambda: bnc_ref.learn_abc_miner(ROWS, ants=0),
     "ants must .* not True": lambda: search.abc_miner(EYE, zeros, ants=True),
     "ants must .* not 1.5": lambda: search.abc_miner(EYE, zeros, ants=1.5),
@@ -131,6 +134,7 @@ REFUSALS = {
     "rectangular array of numbers: .*U1": lambda: measures.acc([["1", "0"], ["0", "1"]]),
     "counts must be finite": lambda: measures.entropy([1, math.inf]),
     "counts must not be all zero": lambda: measures.entropy([]),
+    "counts must .* zero": lambda: measures.entropy([[1, 1], [0, 0]]),
     "values must be finite": lambda: measures.normalize_sweep([1, math.nan]),
     "values is empty": lambda: measures.normalize_sweep([]),
     "alpha must .* not inf": lambda: measures.im_alpha(EYE, math.inf),
@@ -178,18 +182,6 @@ def test_data_that_lacks_one_column_gets_a_hint_about_the_class(n_cardinalities,
         bnc_ref.fit(BAYES, ROWS, cardinalities=[2] * n_cardinalities)
     with pytest.raises(ValueError, match=r"there are 2 cardinalities$"):
         predict([[0]])
-
-
-def test_each_start_of_a_list_must_obey_max_parents():
-    with pytest.raises(ValueError, match="node 1 starts with more than max_parents=0"):
-        bnc_ref.learn(ROWS, start=["empty", ((), (0,), ())], max_parents=0)
-
-
-def test_each_item_of_a_batch_must_have_a_count():
-    with pytest.raises(ValueError, match="counts must not be all zero"):
-        measures.entropy([[1, 1], [0, 0]])
-    with pytest.raises(ValueError, match="matrix must not be all zero"):
-        measures.mi([EYE, [[0, 0], [0, 0]]])
 
 
 def test_a_table_of_a_million_cells_and_a_tolerance_of_1_are_the_largest():

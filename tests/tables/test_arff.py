@@ -3,7 +3,7 @@
 import pytest
 
 from bnc_tools import load
-from tests.helpers import fit_file, predict_file, read_file
+from tests.helpers import TOWNS_AS_READ, fit_file, predict_file, read_file
 
 ARFF = """% made by hand
 @RELATION 'a test'
@@ -14,6 +14,47 @@ ARFF = """% made by hand
 @data
 Zürich, 1.5, a % first
 """
+
+
+KEEL = ARFF.replace("REAL", "real[0.0, 9.5]").replace(
+    "@data", "@inputs town, dose\n@outputs y\n@data"
+)
+FORMS = {
+    "plain": ARFF + "Bern,?,'b'\n'La Paz',1234.25,a",
+    "spaces": ARFF.replace("a, 'b'", "a b") + "Bern ? b\n'La Paz', 1234.25, a,",
+    "Weka's separators": ARFF + "Bern\t,? b\n'La Paz' 1234.25,,a",
+    "NaN": ARFF + "Bern,NaN,b\nLa Paz,1234.25,a",
+    "escapes": ARFF + "'\\102ern',?,b\n'La\\40Paz',1234.25,a",
+    "keel": KEEL + "Bern, <null>, b\n'La Paz',1234.25,a",
+    "sparse": ARFF + "{0 Bern, 1 ?, 2 b}\n{0 'La Paz', 1 1234.25}",
+    "many spaces": ARFF + "{0 Bern," + " " * 100_000 + "1 ?, 2 b}\n{0 'La Paz', 1 1234.25}",
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_every_form_of_arff_gives_the_same_table_and_no_note(form):
+    assert read_file(FORMS[form]) == (TOWNS_AS_READ, "")
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (ARFF + "Bern,1\n", "line 9 .* 2 fields"),
+        (ARFF + "Bern,1,c\n", "line 9 .*'c'.* attribute 3"),
+        (ARFF + "Bern,much,a\n", "line 9 .*'much'.*'dose'.* not a number"),
+        (ARFF + "Bern,'1,500',a\n", "line 9 .*'1,500'.*'dose'.* not a number"),
+        (ARFF + "Bern,$5,a\n", r"line 9 .*'\$5'.*'dose'.* not a number"),
+        (ARFF + "{1 1, 1 2}\n", "line 9 .* sparse .* twice"),
+        (ARFF + "{0 Bern,1}\n", "line 9 .* sparse .* pairs"),
+        (ARFF + "'Bern,1,a\n", "line 9 .* quote"),
+        (ARFF + "Bern,1,a,{2}\n", "line 9 .* weight"),
+        (ARFF.replace("string", "relational"), "line 3 .* type 'relational'"),
+    ],
+    ids=lambda value: str(value)[-30:],
+)
+def test_a_line_that_cannot_be_read_for_sure_gets_its_cause(content, cause):
+    with pytest.raises(ValueError, match=cause):
+        read_file(content)
 
 
 def test_in_arff_an_empty_string_is_a_value_and_keel_s_gap_is_keel_s_alone():

@@ -1,4 +1,3 @@
-# ruff: noqa: E501
 """A file's encoding and outer form, and how the training file's dialect helps with new rows."""
 
 from pathlib import Path
@@ -7,108 +6,46 @@ import pytest
 
 from bnc_tools import load
 from bnc_tools.tables import delimited
-from tests.helpers import PLAIN, TOWNS, TOWNS_AS_READ, fit_file, predict_file, read_file
+from tests.helpers import PLAIN, TOWNS, TOWNS_AS_READ, fit_file, naming, predict_file, read_file
 
-EUROPEAN = TOWNS.replace(",", ";").replace(".", ",")
-ARFF = """% made by hand
-@RELATION 'a test'
-@attribute town string
-@attribute 'dose' REAL % mg
-@attribute y{a, 'b'}
-
-@data
-Zürich, 1.5, a % first
-"""
-SAME = {
-    "plain": (TOWNS, "1 x 'NA'"),
-    "crlf": (TOWNS.replace("\n", "\r\n"), ""),
-    "cr, no last line end": (TOWNS.replace("\n", "\r")[:-1], ""),
-    "tab": (TOWNS.replace(",", "\t"), ""),
-    "pipe": (TOWNS.replace(",", "|"), ""),
-    "space": ('town  dose y\nZürich 1.5  a\n  Bern NA b \n"La Paz" 1234.25 a\n', ""),
-    "padded": (TOWNS.replace(",", " , "), ""),
-    "decimal comma": (EUROPEAN, ""),
-    "thousands": (EUROPEAN.replace("1234", "1.234"), ""),
-    "quoted thousands": (TOWNS.replace("1234.25", '"$1,234.25"'), "without its $"),
-    "quoted decimal comma": (TOWNS.replace("1234.25", '"1234,25"').replace("1.5", '"1,5"'), ""),
-    "full-width digits": (TOWNS.replace("1.5", "\uff11.\uff15"), ""),
-    "title in the second column": (",Trial 7,\n" + TOWNS, "title: 'Trial 7'"),
-    "arff with spaces": (ARFF.replace("a, 'b'", "a b") + "Bern ? b\n'La Paz', 1234.25, a,", ""),
-    "excel hint": ("sep=;\n" + EUROPEAN, ""),
-    "bom": (TOWNS.encode("utf-8-sig"), ""),
-    "utf-16": (TOWNS.encode("utf-16"), ""),
-    "utf-16 without a bom": (TOWNS.encode("utf-16-be"), ""),
-    "utf-32": (TOWNS.encode("utf-32"), ""),
-    "utf-32 without a bom": (TOWNS.encode("utf-32-le"), ""),
-    "blank lines": ("\n" + TOWNS.replace("\n", "\n \n"), ""),
-    "titles": ("Trial 7\nMay,,\n,,\n" + TOWNS, "line 2 is read as a title: 'May'"),
-    "trailing separators": (TOWNS.replace("\n", ",\n"), ""),
-    "trailing separators in rows": (TOWNS.replace("a\n", "a,\n").replace("b\n", "b,\n"), ""),
-    "write.csv": ('"","town","dose","y"\n"1","Zürich",1.5,"a"\n"2","Bern",NA,"b"\n"3","La Paz",1234.25,"a"', "row names"),
-    "write.table": ('"town" "dose" "y"\n"1" "Zürich" 1.5 "a"\n"2" "Bern" NA "b"\n"3" "La Paz" 1234.25 "a"', "row names"),
-    "arff": (ARFF + "Bern,?,'b'\n'La Paz',1234.25,a", ""),
-    "arff with Weka's separators": (ARFF + "Bern\t,? b\n'La Paz' 1234.25,,a", ""),
-    "arff with NaN": (ARFF + "Bern,NaN,b\nLa Paz,1234.25,a", ""),
-    "arff with escapes": (ARFF + "'\\102ern',?,b\n'La\\40Paz',1234.25,a", ""),
-    "keel": (ARFF.replace("REAL", "real[0.0, 9.5]").replace("@data", "@inputs town, dose\n@outputs y\n@data") + "Bern, <null>, b\n'La Paz',1234.25,a", ""),
-    "empty rows at the end": (TOWNS + ",,\n" * 3, "3 empty row(s) after line 4"),
-    "many blank lines at the end": (TOWNS + "\n" * 80_000, ""),
-    "sparse arff with many spaces": (ARFF + "{0 Bern," + " " * 100_000 + "1 ?, 2 b}\n{0 'La Paz', 1 1234.25}", ""),
-    "sparse arff": (ARFF + "{0 Bern, 1 ?, 2 b}\n{0 'La Paz', 1 1234.25}", ""),
-    **{gap: (TOWNS.replace("NA", gap), gap) for gap in ["", "?", "#N/A", "null", "NaN", "-", ".", "None"]},
-}  # fmt: skip
+FORMS = {
+    "crlf": TOWNS.replace("\n", "\r\n"),
+    "cr, no last line end": TOWNS.replace("\n", "\r")[:-1],
+    "bom": TOWNS.encode("utf-8-sig"),
+    "utf-16": TOWNS.encode("utf-16"),
+    "utf-16 without a bom": TOWNS.encode("utf-16-be"),
+    "utf-32": TOWNS.encode("utf-32"),
+    "utf-32 without a bom": TOWNS.encode("utf-32-le"),
+    "many blank lines at the end": TOWNS + "\n" * 80_000,
+}
 
 
-@pytest.mark.parametrize("form", SAME)
-def test_every_usual_form_gives_the_same_table(form):
-    columns, notes = read_file(SAME[form][0])
+@pytest.mark.parametrize("form", FORMS)
+def test_every_encoding_and_line_end_gives_the_same_table_and_notes(form):
+    assert read_file(FORMS[form]) == (TOWNS_AS_READ, read_file(TOWNS)[1])
+
+
+def test_empty_rows_at_the_end_are_left_out_with_a_note():
+    columns, notes = read_file(TOWNS + ",,\n" * 3)
     assert columns == TOWNS_AS_READ
-    assert SAME[form][1] in notes
+    assert naming("3 empty", "line 4").search(notes)
 
 
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        ("a;b\n1;x\n1,234;y\n", "line 3 holds '1,234' in column 'a'.*--decimal"),
-        ("a;b\n1.234;x\n", "line 2 holds '1.234'.*--decimal"),
-        ("a;b,c\nx;y,z\n", "from line 1, .*semicolon or comma; give --separator"),
-        (TOWNS + "Rome,2\n", "line 5 has 2 fields, but the table has 3"),
-        (TOWNS + "\nRome,2,a,b\n", "line 6 has 4 fields"),
-        (TOWNS + "Total: 3\n", "line 5 has 1 fields"),
-        (TOWNS + '"Rome,2,a\nOslo,1,b\n', "line 5 has a quote that is left open"),
-        (
-            "a,b\n" + "".join(f"{i},x\n" for i in [*range(20), "ca. 7"]),
-            "line 22 holds 'ca. 7' in column 'a', among numbers",
-        ),
-        (TOWNS + TOWNS, "line 5 repeats the header"),
-        (TOWNS + "x" * 200_000 + ",1,a\n", "line 5 has a field of over 131072 characters"),
-        ("a,a,b\n1,2,3\n", "line 1 names the column 'a' twice"),
-        ("5,3.1,7\n1,2,3\n", "line 1 holds numbers.*--no-header"),
-        (",".join(f"c{i}" for i in range(2001)), "2001 columns, and the limit is 2000"),
-        ("a,b\n", "no rows of data"),
-        ("\n\n", "the file is empty"),
-        (b"PK\x03\x04\x14\0\0\0", "workbook.*save the table as CSV"),
-        (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1\0", "workbook"),
-        (TOWNS.encode() + b"K\xf6ln,1,a\n", "line 5 is not utf-8 text"),
-        (TOWNS.encode("cp1252"), "line 2 is not utf-8 text; .* --encoding cp1252"),
-        ("y\n\u0434\u0430\n".encode("cp1251"), "line 2 is not utf-8 text; .* --encoding"),
-        (TOWNS + "a\0,1,a\n", "line 5 holds a NUL byte"),
-        (ARFF + "Bern,1\n", "line 9 has 2 fields"),
-        (ARFF + "Bern,1,c\n", "line 9 holds 'c', which attribute 3 does not declare"),
-        (ARFF + "Bern,much,a\n", "line 9 holds 'much' in column 'dose', which is not a number"),
-        (ARFF + "Bern,'1,500',a\n", "line 9 holds '1,500' in column 'dose', which is not a number"),
-        (ARFF + "Bern,$5,a\n", "line 9 holds '.5' in column 'dose', which is not a number"),
-        (ARFF + "{1 1, 1 2}\n", "line 9 is a sparse row that has an index twice"),
-        (ARFF + "{0 Bern,1}\n", "line 9 is a sparse row that is not all pairs"),
-        ('tags,w\n"1,2",1.250\n', "line 2 holds '1.250'.*--decimal"),
-        ("Trial, 2020\na,b,c\nx,1,2\nx,1,2\n", "line 2 has 3 fields.*--skip"),
-        (ARFF + "'Bern,1,a\n", "line 9 has a quote"),
-        (ARFF + "Bern,1,a,{2}\n", "line 9 has a row weight"),
-        (ARFF.replace("string", "relational"), "line 3 has the type 'relational'"),
+        ("a,b\n", "no rows"),
+        ("\n\n", "is empty"),
+        (b"PK\x03\x04\x14\0\0\0", r"\.xlsx.* CSV"),
+        (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1\0", r"\.xls\b.* CSV"),
+        (TOWNS.encode() + b"K\xf6ln,1,a\n", "line 5 .*utf-8"),
+        (TOWNS.encode("cp1252"), "line 2 .*utf-8.* --encoding cp1252"),
+        ("y\n\u0434\u0430\n".encode("cp1251"), "line 2 .*utf-8.* --encoding"),
+        (TOWNS + "a\0,1,a\n", "line 5 .*NUL"),
     ],
     ids=lambda value: str(value)[-30:],
 )
-def test_a_file_that_cannot_be_read_for_sure_gets_its_cause(content, cause):
+def test_a_file_that_is_no_table_of_text_gets_its_cause(content, cause):
     with pytest.raises(ValueError, match=cause):
         read_file(content)
 

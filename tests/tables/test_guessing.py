@@ -17,7 +17,10 @@ from tests.helpers import (
     FIT,
     LATE,
     OVER_50,
+    TOWNS,
+    TOWNS_AS_READ,
     fit_file,
+    naming,
     predict_file,
     read_file,
     refusal,
@@ -145,6 +148,42 @@ def test_text_stays_text():
     assert read_file("land,y\nNA,1\n?,2\n", missing=["?"])[0]["land"] == ["NA", None]
 
 
+SPELLINGS = {
+    "thousands": TOWNS.replace(",", ";").replace(".", ",").replace("1234", "1.234"),
+    "quoted decimal comma": TOWNS.replace("1234.25", '"1234,25"').replace("1.5", '"1,5"'),
+    "full-width digits": TOWNS.replace("1.5", "\uff11.\uff15"),
+}
+
+
+@pytest.mark.parametrize("form", SPELLINGS)
+def test_every_plain_spelling_of_a_number_gives_the_same_table_and_notes(form):
+    assert read_file(SPELLINGS[form]) == (TOWNS_AS_READ, read_file(TOWNS)[1])
+
+
+def test_a_currency_is_left_off_with_a_note():
+    columns, notes = read_file(TOWNS.replace("1234.25", '"$1,234.25"'))
+    assert columns == TOWNS_AS_READ
+    assert naming("'dose'", "$").search(notes)
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("a;b\n1;x\n1,234;y\n", "line 3 .*'1,234'.*'a'.*--decimal"),
+        ("a;b\n1.234;x\n", "line 2 .*'1.234'.*--decimal"),
+        ('tags,w\n"1,2",1.250\n', "line 2 .*'1.250'.*--decimal"),
+        (
+            "a,b\n" + "".join(f"{i},x\n" for i in [*range(20), "ca. 7"]),
+            "line 22 .*'ca. 7'.*'a'.* among numbers",
+        ),
+    ],
+    ids=lambda value: str(value)[-30:],
+)
+def test_a_number_that_cannot_be_read_for_sure_gets_its_line_and_cause(content, cause):
+    with pytest.raises(ValueError, match=cause):
+        read_file(content)
+
+
 def test_an_unclear_number_goes_by_the_rest_of_the_file_or_by_the_user():
     assert read_file("a;b\n1.234;0,5\n2.000;1\n")[0]["a"] == [1234, 2000]
     assert read_file("a;b\n1.234;0.5\n2.000;1\n")[0]["a"] == [1.234, 2]
@@ -185,15 +224,6 @@ def test_an_odd_cell_among_dates_is_refused_and_a_gap_is_not(odd, bnc):
 def test_both_orders_in_one_column_are_refused(bnc):
     write({"day": spelled("%d/%m/%Y")[:150] + spelled("%m/%d/%Y")[150:], "y": LATE})
     assert "column 'day'" in refusal(bnc, *FIT)
-
-
-def test_stray_text_among_numbers_is_named():
-    X = pd.DataFrame({"v": [*range(62), "many"]})
-    for table in (X, X.astype(str)):
-        with pytest.raises(ValueError, match=r"row 62 holds 'many' in column 'v'.*categorical"):
-            BNClassifier().fit(table, [0, 1, 1] * 21)
-    X = pd.DataFrame({"v": [*range(20), "many"] * 3})
-    assert BNClassifier().fit(X.astype(str).astype("category"), [0, 1, 1] * 21).left_out_ == {}
 
 
 def test_python_s_strings_stay_text_though_a_file_would_make_numbers_or_gaps_of_them():
@@ -261,10 +291,18 @@ def test_one_leading_zero_leaves_numbers_as_they_are_and_many_make_codes(bnc):
         assert load("m")._fitted.variables[0].schema.is_text == is_text
 
 
-@pytest.mark.parametrize("column", [AGES, [age % 6 for age in AGES]])
+@pytest.mark.parametrize(
+    "column", [AGES, [age % 6 for age in AGES], range(62), list(map(str, range(62)))]
+)
 def test_one_odd_cell_is_refused_in_python_too(column):
-    with pytest.raises(ValueError, match=r"row 300 holds 'old' in column 'age'"):
-        BNClassifier().fit({"age": [*column, "old"]}, [*OVER_50, 0])
+    n = len(column)
+    with pytest.raises(ValueError, match=naming(f"row {n}", "'old'", "'age'", "categorical")):
+        BNClassifier().fit(pd.DataFrame({"age": [*column, "old"]}), np.arange(n + 1) % 2)
+
+
+def test_a_categorical_may_mix_numbers_and_words():
+    X = pd.DataFrame({"v": [*range(20), "many"] * 3})
+    assert BNClassifier().fit(X.astype(str).astype("category"), [0, 1, 1] * 21).left_out_ == {}
 
 
 def test_one_string_leaves_python_s_numbers_as_they_are_and_one_number_its_strings():

@@ -6,7 +6,7 @@ import pytest
 from sklearn.ensemble import VotingClassifier
 
 from bnc_tools import BNClassifier, load
-from tests.helpers import EVALUATE, FIT, patients, refusal, write
+from tests.helpers import EVALUATE, FIT, ORDER, fitted, patients, refusal, write
 
 
 def test_labels_may_be_intervals_or_a_table_of_one_column():
@@ -94,3 +94,31 @@ def test_one_odd_number_adds_no_class_but_a_rare_class_stays(odd, why, bnc):
 def test_two_odd_numbers_do_not_hide_each_other():
     with pytest.raises(ValueError, match="the class 33, which is far from"):
         BNClassifier().fit({"x": [0, 1] * 31}, [1, 2, 3] * 20 + [22, 33])
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    ("X", "y", "cause"),
+    [
+        ([[1], [2]], [0, None], "no label .* row 1"),
+        ([[1], [2]], [1, "1"], "label type.* int, str"),
+        (np.zeros((101, 1)), range(101), "101 classes.* 100"),
+    ],
+)
+def test_bad_labels_are_refused_with_their_cause(X, y, cause):
+    with pytest.raises(ValueError, match=cause):
+        BNClassifier().fit(X, y)
+
+
+@pytest.mark.parametrize(
+    ("order", "cause"),
+    [
+        (ORDER[:2], "lacks 'high'"),
+        ([*ORDER, "low"], "order .* twice"),
+        ("low,medium,high", "class_order .* list .*'low,medium,high'"),
+        (set(ORDER), "order .* list .* set"),
+    ],
+)
+def test_a_bad_class_order_is_named(order, cause):
+    with pytest.raises(ValueError, match=cause):
+        fitted(class_order=order)

@@ -7,7 +7,14 @@ import pandas as pd
 import pytest
 
 from bnc_tools import BNClassifier, load
-from tests.helpers import FIT, fit_file, read_file, refusal, write
+from tests.helpers import FIT, TOWNS, TOWNS_AS_READ, fit_file, naming, read_file, refusal, write
+
+
+@pytest.mark.parametrize("gap", ["", "NA", "?", "#N/A", "null", "NaN", "-", ".", "None"])
+def test_every_usual_gap_among_numbers_is_one_and_is_counted_unless_it_is_empty(gap):
+    columns, notes = read_file(TOWNS.replace("NA", gap))
+    assert columns == TOWNS_AS_READ
+    assert naming("missing", 1, repr(gap)).search(notes) if gap else not notes
 
 
 def test_what_is_merged_or_guessed_gets_a_note():
@@ -120,3 +127,9 @@ def test_nor_may_later_rows_write_it_in_another_way(trained, later, is_clear, bn
         assert "but training had that column" in refusal(bnc, "predict", "m", "q.csv")
         with pytest.raises(ValueError, match="but training had that column"):
             load("m").predict({"x": [later]})
+
+
+@pytest.mark.filterwarnings("error")
+def test_an_infinite_number_is_named():
+    with pytest.raises(ValueError, match=naming("row 1", "inf", "'x0'", "finite")):
+        BNClassifier().fit([[1], [np.inf]], [0, 1])

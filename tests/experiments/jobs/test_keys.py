@@ -8,6 +8,7 @@ import sys
 import pytest
 
 from experiments.jobs import keys
+from experiments.jobs.trial import Trial
 from experiments.jobs.user_loss import Loss
 from experiments.papers import rivals, toolkit, trials
 from tests.helpers import ROOT, SMALL
@@ -64,3 +65,9 @@ def test_a_trial_runs_no_file_of_ours_but_its_sources(trial):
     ours = {file for file in files if file.startswith(str(ROOT)) and "site-packages" not in file}
     assert str(ROOT / "bnc_ref.py") in ours
     assert ours - {__file__} <= {str(ROOT / name) for name in keys.source_files(trial)}
+
+
+def test_other_settings_or_libraries_are_another_trial(monkeypatch):
+    found = {keys.of_trial(Trial(trials.defaults, (), settings=(k,))) for k in (1, 2, 1)}
+    monkeypatch.setattr(keys, "version", lambda library: "0.1")
+    assert len({*found, keys.of_trial(Trial(trials.defaults, (), settings=(1,)))}) == 3

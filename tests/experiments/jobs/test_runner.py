@@ -69,12 +69,6 @@ def test_other_data_under_the_same_name_is_not_done(change, tmp_path):
         runner.run(trial, [SMALL, other], 1)
 
 
-def test_other_settings_or_libraries_are_another_trial(monkeypatch):
-    found = {keys.of_trial(Trial(logged, (), settings=(k,))) for k in (1, 2, 1)}
-    monkeypatch.setattr(keys, "version", lambda library: "0.1")
-    assert len({*found, keys.of_trial(Trial(logged, (), settings=(1,)))}) == 3
-
-
 def test_a_worker_with_other_code_refuses_the_job(tmp_path, monkeypatch):
     monkeypatch.setitem(keys._TEXTS, "search.py", "")  # which the workers do not see
     with pytest.raises(OtherCodeError):
