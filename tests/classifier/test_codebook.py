@@ -7,7 +7,7 @@ import pytest
 
 from bnc_tools import BNClassifier, load
 from test_properties import close
-from tests.helpers import FIT, fitted, patients, refusal, write
+from tests.helpers import FIT, fitted, naming, patients, refusal, write
 
 
 def test_columns_are_matched_by_name():
@@ -73,7 +73,7 @@ def test_a_misspelt_column_is_not_summed_out(bnc):
     bnc(*FIT)
     write({"helmit": ["no"]}, "q.csv")
     words = ["predict", "m", "q.csv", "--what-if"]
-    assert "no column 'helmit', and the table lacks 'helmet'" in refusal(bnc, *words)
+    assert naming("'helmit'", "'helmet'", "--keep").search(refusal(bnc, *words))
     assert bnc(*words, "--keep", "helmit")[1].startswith("helmit,predicted")
     with pytest.raises(ValueError, match="no column 'helmit'"):
         load("m").predict([{"helmit": "no"}], what_if=True)

@@ -12,7 +12,7 @@ from sklearn.metrics import recall_score
 
 from bnc_tools import BNClassifier, im_score, load
 from bnc_tools.classifier import decisions
-from tests.helpers import ORDER, VERSION_1, fitted, heights, mixed_noise, quick, survey
+from tests.helpers import ORDER, VERSION_1, fitted, heights, mixed_noise, naming, quick, survey
 
 
 @pytest.mark.filterwarnings("error")
@@ -28,7 +28,9 @@ def test_a_frame_of_costs_is_read_as_its_axes_are_named(index, columns, is_true_
     model = quick(decision={0: {2: 50}, 1: {2: 50}}).fit(X, y)
     expected = model.predict(X).tolist()
     assert model.set_params(decision=named).predict(X).tolist() == expected
-    with pytest.raises(ValueError, match="name one 'predicted' and the other 'true'"):
+    with pytest.raises(
+        ValueError, match=naming("index", "'true'", "columns", "'true'", "'predicted'")
+    ):
         model.set_params(decision=costs.rename_axis(index="true", columns="true")).predict(X)
 
 
@@ -66,7 +68,7 @@ def test_one_huge_cost_bars_one_answer_and_blurs_no_other():
 @pytest.mark.parametrize(
     ("params", "cause"),
     [
-        ({"decision": "best"}, "decision must be one of likeliest, im, balanced, or costs"),
+        ({"decision": "best"}, "decision .*likeliest, im, balanced.*'best'"),
         ({"decision": np.eye(3)}, "costs by label"),
         ({"decision": {"low": {"hihg": 2}}}, "the costs name 'hihg'"),
         ({"decision": {"low": {"high": math.nan}}}, "must be finite numbers"),

@@ -27,7 +27,7 @@ from bnc_tools.classifier import grouping
 from test_properties import (
     close,
 )
-from tests.helpers import ORDER, fitted, heights, patients, quick
+from tests.helpers import ORDER, fitted, heights, naming, patients, quick
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
@@ -120,13 +120,13 @@ def test_routed_groups_that_the_fit_cannot_use_get_a_warning():
     pipeline = make_sampling_pipeline(RandomOverSampler(random_state=0), quick())
     with (
         sklearn.config_context(enable_metadata_routing=True),
-        pytest.warns(UserWarning, match="cannot use the routed groups"),
+        pytest.warns(UserWarning, match=naming("routed groups", "set_fit_request(groups=False)")),
     ):
         scores = cross_val_score(
             pipeline, X, y, cv=GroupKFold(2), params={"groups": groups}, error_score="raise"
         )
     assert len(scores) == 2
-    with pytest.raises(ValueError, match="one label for each of the 300 rows"):
+    with pytest.raises(ValueError, match=naming("groups", "300 rows")):
         quick().fit(X, y, groups[:9])
 
 

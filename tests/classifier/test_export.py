@@ -17,6 +17,7 @@ from tests.helpers import (
     fitted,
     in_pyagrum,
     links,
+    naming,
     patients,
     peer_posterior,
     planted,
@@ -133,7 +134,7 @@ def test_a_huge_table_is_saved_sparse_and_refused_dense(tmp_path):
     model = wide_model()[0]
     model.save(tmp_path / "m.json")
     assert (tmp_path / "m.json").stat().st_size < 20_000
-    with pytest.raises(ValueError, match="dense table of 'class' would have 107495424 cells"):
+    with pytest.raises(ValueError, match=naming("'class'", "107495424 cells", "max_parents")):
         model.export("xmlbif")
 
 
@@ -172,4 +173,4 @@ def test_show_picks_the_most_telling_of_many_states():
     y = rng.random(3000) < np.where(np.isin(road, [17, 28]), 0.95, 0.1)
     text = BNClassifier("cll").fit({"road": [f"r{k}" for k in road]}, y).export()
     assert (text.count("road = "), "r17" in text, "r28" in text) == (6, True, True)
-    assert "the 6 most telling of 30 states" in text
+    assert naming("road", 6, "30 states").search(text)

@@ -12,7 +12,7 @@ from bnc_ref import datasets
 from bnc_tools import BNClassifier
 from bnc_tools.classifier import held_out, preparation
 from test_properties import close
-from tests.helpers import EVALUATE, EVALUATE_BY_IM, by_any_measure, noise, write
+from tests.helpers import EVALUATE, EVALUATE_BY_IM, by_any_measure, naming, noise, write
 
 ROWS = datasets.artificial(9)[:240]
 X, Y = ROWS[:, [7, 8, 10, 11]], ROWS[:, -1]
@@ -22,9 +22,9 @@ X, Y = ROWS[:, [7, 8, 10, 11]], ROWS[:, -1]
     ("groups", "cause"),
     [
         ([1] * 240, "at least 2 groups"),
-        ([1, 2], "one label for each of the 240 rows"),
-        ("id", "one label for each"),
-        (np.zeros((240, 2)), "one label for each"),
+        ([1, 2], "groups .* 240 rows"),
+        ("id", "groups .* 240 rows"),
+        (np.zeros((240, 2)), "groups .* 240 rows"),
         ([1, None] * 120, "no label .* in row 1"),
     ],
 )
@@ -57,7 +57,7 @@ def test_gaps_among_objects_hide_no_copies():
 def test_copies_are_grouped_but_not_those_that_few_states_give_by_chance(bnc):
     rows = pd.DataFrame(datasets.artificial(9)[:200, 10:], columns=[*"abcdefghi", "y"])
     pd.concat([rows, rows[:100]]).to_csv("t.csv", index=False)
-    assert re.search(r"300 rows in \d+ groups of copies", bnc(*EVALUATE_BY_IM)[1])
+    assert re.search(r"^300 rows .* \d+ groups .*copies", bnc(*EVALUATE_BY_IM)[1])
     rows[["h", "i", "y"]].to_csv("t.csv", index=False)
     assert "copies" not in bnc(*EVALUATE_BY_IM)[1]
 
@@ -75,7 +75,7 @@ def test_the_rows_of_a_group_count_once_toward_rarity(groups):
 def test_copies_stay_in_one_fold_unless_they_are_separate_cases(bnc):
     write(pd.concat([noise(150)] * 3).assign(row=range(450)))
     out = bnc(*EVALUATE)[1]
-    assert ("450 rows in 150 groups of copies" in out, "better than" in out) == (True, False)
+    assert naming("450 rows", "150 groups", "copies").match(out) and "better than" not in out
     out = bnc(*EVALUATE, "--independent")[1]
     assert (out.startswith("450 rows, 3-fold"), "better than largest" in out) == (True, True)
 

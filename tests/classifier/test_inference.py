@@ -13,7 +13,7 @@ from bnc_tools.classifier.network import TunedNetwork
 from bnc_tools.tables.values import UNKNOWN
 from experiments.benchmarks import workloads
 from test_properties import close, exact_theta, for_all, graphs, lists, problems, seeds
-from tests.helpers import wide_model
+from tests.helpers import naming, wide_model
 
 
 def untuned(network):
@@ -61,7 +61,7 @@ def test_a_column_of_many_states_is_summed_out_exactly(n_towns):
 def test_past_its_limit_summing_out_refuses_and_names_the_columns():
     model, X = wide_model()
     assert model.predict_proba(X[:1][["a", "b", "c"]], what_if=True).sum() == close(1)
-    with pytest.raises(ValueError, match=r"unknown 'b', 'c', 'd', 'e', 'f', 'g' in row 0.*limit"):
+    with pytest.raises(ValueError, match=naming(*map(repr, "bcdefg"), "row 0", 2**20)):
         model.predict(X[["a"]], what_if=True)
 
 

@@ -11,14 +11,14 @@ from bnc_tools.classifier import key_factors
 from test_properties import (
     close,
 )
-from tests.helpers import ORDER, by_any_measure, fitted, patients, survey
+from tests.helpers import ORDER, by_any_measure, fitted, naming, patients, survey
 
 
 @pytest.mark.parametrize("unknown", ["ex-smoker", None])
 def test_an_unseen_value_is_summed_out_with_a_warning(unknown):
     X, y = patients()
     model = fitted(start="naive_bayes", required=[("severity", "smoker")], max_parents=0)
-    with pytest.warns(UserWarning, match="column 'smoker': 1 missing or new") as caught:
+    with pytest.warns(UserWarning, match=naming("'smoker': 1", "summed out")) as caught:
         posterior = model.predict_proba(X[:2].assign(smoker=[unknown, "no"]))
     assert caught[0].filename == __file__
     assert posterior[:1] == close(model.predict_proba(X[:1][["age", "town"]], what_if=True))
@@ -35,7 +35,7 @@ def test_a_row_that_can_be_predicted_is_explained_as_far_as_it_can_be():
     asked = {"a": ["a0", "new"], "b": ["b0", "b0"], "c": [0, 0]}
     with pytest.warns(UserWarning) as caught:
         found = model.explain(asked)
-    assert any("in 1 row(s), the effect of 'b' is not known" in str(w.message) for w in caught)
+    assert any(naming("1 row", "'b'", 2**20).search(str(w.message)) for w in caught)
     assert np.isnan(found).tolist() == [[False] * 3, [False, True, False]]
     assert found[0] == close(model.explain({k: v[:1] for k, v in asked.items()})[0])
 
@@ -58,7 +58,7 @@ def test_importances_are_found_only_when_wanted_and_no_pickle_holds_training_row
 
 def test_a_whole_column_summed_out_shows_a_value_given_beside_one_known():
     model = BNClassifier().fit({"v": ["no", "yes"] * 5}, [0, 1] * 5)
-    with pytest.warns(UserWarning, match="column 'v': 2 .* it holds 'N', where training had 'no'"):
+    with pytest.warns(UserWarning, match=naming("'v': 2", "'N'", "training", "'no'")):
         model.predict({"v": ["N", "Y"]})
 
 

@@ -8,7 +8,18 @@ import pytest
 
 from bnc_tools import BNClassifier, load
 from bnc_tools.tables import guessing
-from tests.helpers import AGES, EVALUATE, FIT, ORDER, OVER_50, fitted, noise, patients, write
+from tests.helpers import (
+    AGES,
+    EVALUATE,
+    FIT,
+    ORDER,
+    OVER_50,
+    fitted,
+    naming,
+    noise,
+    patients,
+    write,
+)
 
 
 def test_inferred_copies_are_reported_once_on_every_route(bnc):
@@ -67,7 +78,7 @@ def test_ids_and_constants_are_left_out_and_reported():
 
 def test_too_many_rows_for_their_classes_are_refused_before_any_work(monkeypatch):
     monkeypatch.delattr(guessing, "typed")
-    with pytest.raises(ValueError, match=r"up to 2\^25, not 340000 x 100"):
+    with pytest.raises(ValueError, match=naming("2^25", "340000 x 100")):
         BNClassifier(tune=True).fit(np.zeros((340_000, 1)), np.arange(340_000) % 100)
 
 

@@ -55,7 +55,7 @@ def test_im_score_orders_numbers_and_warns_of_text_without_an_order():
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        ({"y_pred": [0]}, "2 true labels and 1 predictions"),
+        ({"y_pred": [0]}, "2 true .* 1 prediction"),
         ({"sample_weight": [1, -1]}, "none negative"),
         ({"sample_weight": [1]}, "must be 2 finite"),
         ({"labels": [1, 2]}, "lacks 0"),

@@ -53,16 +53,17 @@ def test_a_slow_fit_says_so_before_any_search(shape, params, advice, monkeypatch
     rows = np.random.default_rng(0).integers([states] * n + [m], size=(n_rows, n + 1))
     for name in ("conditional_mi", "learn", "learn_abc_miner"):
         monkeypatch.delattr(bnc_ref, name)
-    said = rf"{n_rows} rows, {n} columns and {m} classes may take minutes"
+    said = rf"{n_rows} rows.* {n} columns.* {m} classes"
     with warnings.catch_warnings(), pytest.raises(UserWarning, match=f"{said}.*{advice}"):
         warnings.simplefilter("error")
         BNClassifier(**PAPER | params).fit(rows[:, :-1], rows[:, -1])
 
 
 def test_no_option_is_advised_that_is_in_use_and_a_quick_fit_says_nothing():
-    with pytest.warns(UserWarning, match="Only fewer rows, columns or classes"):
+    with pytest.warns(UserWarning, match=naming("1000000 rows", "400 columns")) as caught:
         narrow = BNClassifier(start="tan", alpha=2, max_candidates=4)
         searches.warn_if_slow([parameters.check(narrow.get_params())], 10**6, 400, 3)
+    assert "--" not in str(caught[0].message)
     with warnings.catch_warnings():
         warnings.simplefilter("error")
         BNClassifier().fit(X, Y)

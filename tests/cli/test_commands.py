@@ -12,7 +12,7 @@ import pytest
 from bnc_ref import measures
 from bnc_tools import load
 from test_properties import close
-from tests.helpers import FIT_PATIENTS, fitted, patients, rows_of
+from tests.helpers import FIT_PATIENTS, fitted, naming, patients, refusal, rows_of
 
 
 def test_the_demo_compares_two_measures(bnc):
@@ -41,9 +41,9 @@ def test_predict_gives_one_row_for_each_input_row(bnc):
     Path("new.csv").write_text("town,SMOKER,age\na,yes,70\n,,\n\nd,no,25\n")
     _, out, err = bnc("predict", "m.json", "new.csv")
     assert [row[0] for row in rows_of(out)] == ["predicted", "high", "medium", "low"]
-    assert "column 'town': 2 missing or new value(s)" in err
+    assert naming("'town': 2", "summed out").search(err)
     Path("one.csv").write_text("smoker\nyes\n")
-    assert "has no column 'age'" in bnc("predict", "m.json", "one.csv")[2]
+    assert "no column 'age'" in refusal(bnc, "predict", "m.json", "one.csv")
     what_if = rows_of(bnc("predict", "m.json", "one.csv", "--what-if")[1])
     assert float(what_if[1][1]) < 0.05  # a smoker is never "low"
 
@@ -73,7 +73,7 @@ def test_predict_notes_once_that_its_rule_chose_another_class_than_the_likeliest
     _, out, err = bnc("predict", "m", "t.csv")
     rows = np.array(list(csv.reader(out.splitlines()))[1:], dtype=float)
     others = sum(rows[:, 0] != rows[:, 1:].argmax(axis=1))
-    assert re.findall(r"in (\d+) of 900 rows, .* not the likeliest", err) == [str(others)]
+    assert re.findall(r"(\d+) of 900 rows.*balanced.*likeliest", err) == [str(others)]
     assert "likeliest" not in bnc("predict", "m", "t.csv", "--decision", "likeliest")[2]
 
 
@@ -95,10 +95,8 @@ def test_predict_keeps_columns_gives_reasons_and_feeds_score(bnc, survey_csv):
         csv.reader(bnc("predict", "m", "new.csv", "--decision", "likeliest")[1].splitlines())
     )
     assert [int(row[0]) for row in likeliest[1:]] == model.predict_proba(X).argmax(axis=1).tolist()
-    assert (
-        "which the output has already"
-        in bnc("predict", "m", "p.csv", "--what-if", "--keep", ",".join(header))[2]
-    )
+    said = refusal(bnc, "predict", "m", "p.csv", "--what-if", "--keep", ",".join(header))
+    assert naming("--keep", "'predicted'").search(said)
 
 
 @pytest.mark.parametrize("text", ["", "risk\n", "risk,noise\n,\n"])

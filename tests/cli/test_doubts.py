@@ -16,7 +16,7 @@ def test_a_new_label_is_named_by_its_line_and_spoils_no_other(a, b, new, bnc):
     _, out, err = bnc("score", "p", "--true", "y", "--predicted", "predicted", "--json")
     assert (json.loads(out)["measures"]["acc"], new in json.loads(out)["classes"]) == (2 / 3, True)
     for notes in (err, bnc("evaluate", "t", "--target", "y", "--test", "new")[2]):
-        assert f"line 4 has the class {new!r}" in notes
+        assert naming("line 4", repr(new), "model").search(notes)
 
 
 @pytest.mark.parametrize(
@@ -32,24 +32,24 @@ def test_a_new_label_is_named_by_its_line_and_spoils_no_other(a, b, new, bnc):
 )
 def test_a_row_that_is_no_data_is_refused_but_a_rare_class_is_not(text, line, bnc):
     Path("t").write_text(text)
-    status, _, err = bnc("fit", "t", "--target", "y", "-o", "m")
-    assert (status, f"line {line} seems to be a second header" in err) == (
-        (2, True) if line else (0, False)
-    )
+    words = ["fit", "t", "--target", "y", "-o", "m"]
+    if line:
+        assert naming(f"line {line}", "header", "total", "--order").search(refusal(bnc, *words))
+    else:
+        assert bnc(*words)[0] == 0
 
 
 def test_a_total_is_refused_with_its_line_unless_the_order_names_its_class(bnc):
     Path("t").write_text("q,r,y\n" + "a,1,0\nb,2,1\n" * 4 + "Total,12,4\n")
     words = ["fit", "t", "--target", "y", "-o", "m", "--order"]
-    assert "line 10 seems to be" in bnc(*words, "0,1")[2]
+    assert naming("line 10", "total", 4, "--order").search(refusal(bnc, *words, "0,1"))
     assert bnc(*words, "0,1,4")[0] == 0
 
 
 def test_advice_to_delete_a_row_names_all_its_lines(bnc):
     rows = "".join(f"{'pq'[i % 2]},{'ab'[i % 2]}\n" for i in range(20))
     Path("t.csv").write_text(f'x,y\n"Which\nof these?","And\nthen?"\n{rows}')
-    err = bnc("fit", "t.csv", "--target", "y", "-o", "m")[2]
-    assert "lines 2 to 4" in err and "Delete those lines" in err
+    assert naming("lines 2 to 4", "those lines").search(refusal(bnc, *FIT))
 
 
 @pytest.mark.parametrize("word", ["NA", "N/A", "n.a.", "#N/A"])
@@ -81,5 +81,7 @@ def test_what_is_plainly_a_gap_among_the_classes_is_not_asked_about(labels, bnc)
 def test_a_total_is_refused_wherever_it_stands(more, line, bnc):
     rows = "".join(f"p{i},{i % 7},{i % 3 + 1}\n" for i in range(60))
     Path("t.csv").write_text("who,x,y\n" + rows + more)
-    status, _, err = bnc(*FIT)
-    assert (status, f"t.csv: line {line} " in err) == ((2, True) if line else (0, False))
+    if line:
+        assert f"t.csv: line {line} " in refusal(bnc, *FIT)
+    else:
+        assert bnc(*FIT)[0] == 0

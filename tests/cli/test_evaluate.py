@@ -1,6 +1,7 @@
 """`bnc evaluate`: its options, its test file, and its notes."""
 
 import json
+import re
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +14,9 @@ from tests.helpers import (
     EVALUATE_BY_IM,
     REPLIES,
     TEST_ON_B,
+    naming,
     noise,
+    refusal,
     right_mostly,
     visits,
     write,
@@ -38,14 +41,14 @@ def test_a_test_file_is_helped_by_the_options_and_not_bound(training, options, e
 @pytest.mark.parametrize(
     ("n_patients", "options", "cause"),
     [
-        (4, [], "4 groups are too few for 5 folds"),
-        (3, ["--folds", 2], "3 groups are too few for 2 folds"),
-        (9, ["--jobs", 0], "--jobs must be at least 1"),
-        (9, ["--test", "t.csv", "--folds", 5], "has no --folds"),
-        (9, ["--group", "y"], "both the target and the group"),
-        (9, ["--group", "sparse"], "line 2 holds '' in column 'sparse', and so has no group"),
-        (9, ["--require", "patient_id", "pulse"], "'patient_id', which is a group"),
-        (9, ["--group", "one"], "column 'one' has 1 group"),
+        (4, [], "4 groups .* 5 folds"),
+        (3, ["--folds", 2], "3 groups .* 2 folds"),
+        (9, ["--jobs", 0], "--jobs .* 1, not 0"),
+        (9, ["--test", "t.csv", "--folds", 5], "--test .* --folds"),
+        (9, ["--group", "y"], "'y' .* target .* group"),
+        (9, ["--group", "sparse"], "line 2 .*'sparse'.* no group"),
+        (9, ["--require", "patient_id", "pulse"], "arc .*'patient_id'.* group"),
+        (9, ["--group", "one"], "'one' .* 1 group"),
     ],
 )
 def test_a_bad_group_or_option_is_named(n_patients, options, cause, bnc):
@@ -53,8 +56,7 @@ def test_a_bad_group_or_option_is_named(n_patients, options, cause, bnc):
     table.assign(y=table.index % 2, one=1, sparse=["", *"ab" * len(table)][: len(table)]).to_csv(
         "t.csv", index=False
     )
-    status, _, err = bnc(*EVALUATE_BY_IM, "--group", "patient_id", *options)
-    assert (status, cause in err) == (2, True), err
+    assert re.search(cause, refusal(bnc, *EVALUATE_BY_IM, "--group", "patient_id", *options))
 
 
 @pytest.mark.parametrize("decision", ["im", "costs.csv"])
@@ -79,18 +81,20 @@ def test_a_test_file_gives_what_fit_predict_and_score_give(decision, bnc):
     largest = rows["y"][:300].mode()[0]
     assert sum(found["baselines"]["largest_class"]["confusion"][largest]) == 200
     out = bnc(*EVALUATE_BY_IM, *options, "--test", "later.csv", "--plot", "p.png")[1]
-    assert out.startswith("200 rows of later.csv, after learning from 300 others")
+    assert naming("200 rows", "later.csv", 300).match(out)
 
 
 def test_a_test_file_counts_its_own_groups_and_is_refused_before_the_search(bnc, monkeypatch):
     visits().to_csv("t.csv", index=False)
     pd.concat([visits(20, seed=1), visits()[:12]]).to_csv("new.csv", index=False)
     words = [*EVALUATE_BY_IM, "--group", "patient_id", "--test", "new.csv"]
-    assert "error: 2 of the test table's groups are in the training table too" in bnc(*words)[2]
-    assert "132 rows in 22 groups" in bnc(*words, "--independent")[1]
+    assert naming(2, "groups", "training", "--independent").search(refusal(bnc, *words))
+    assert naming("132 rows", "22 groups").match(bnc(*words, "--independent")[1])
     monkeypatch.delattr("bnc_ref.learn")
     visits().drop(columns="y").to_csv("new.csv", index=False)
-    assert "new.csv has no column 'y'" in bnc(*EVALUATE_BY_IM, "--test", "new.csv")[2]
+    assert naming("new.csv", "no column 'y'").search(
+        refusal(bnc, *EVALUATE_BY_IM, "--test", "new.csv")
+    )
 
 
 def test_only_what_could_change_a_figure_or_a_decision_is_noted_and_once(bnc):
@@ -137,4 +141,4 @@ def test_a_column_whose_words_are_new_is_named_with_its_rows(bnc):
     y, x = right_mostly(2)
     pd.DataFrame({"smokes": REPLIES[x], "y": y}).to_csv("a.csv", index=False)
     pd.DataFrame({"smokes": np.take(["Y", "No"], x), "y": y}).to_csv("b.csv", index=False)
-    assert f"'smokes' in {sum(x == 0)} of the 500 rows" in bnc(*TEST_ON_B)[2]
+    assert naming("'smokes'", sum(x == 0), "500 rows").search(bnc(*TEST_ON_B)[2])

@@ -2,6 +2,7 @@
 
 import errno
 import os
+import re
 import shlex
 import signal
 import subprocess
@@ -22,38 +23,38 @@ from tests.helpers import FIT, ROOT, shell, write
         ("fit t.csv -o m", "required: --target"),
         ("fit no.csv --target y -o m", "no.csv: No such file"),
         ("fit . --target y -o m", "Is a directory"),
-        ("fit t.csv --target y -o m", "no column 'y', only 'age', 'smoker'"),
+        ("fit t.csv --target y -o m", "no column 'y'.* 'age', 'smoker'"),
         ("fit t.csv --target 4 -o m", "--no-header"),
         ("fit t.csv --target age -o m", "continuous"),
-        ("fit t.csv --target smoker -o t.csv", "a file of another kind"),
-        ("fit t.csv --target smoker -o no/m", "there is no folder"),
-        ("fit t.csv --target smoker -o .", "not a regular file"),
+        ("fit t.csv --target smoker -o t.csv", "write t.csv: .* another kind"),
+        ("fit t.csv --target smoker -o no/m", "write no/m: .* no folder"),
+        ("fit t.csv --target smoker -o .", r"write \.: .* regular file"),
         ("fit t.csv --target smoker -o m --order no,maybe", "lacks 'yes'"),
-        ("fit t.csv --target smoker -o m --order no,yes --nominal", "contradict"),
-        ("fit t.csv --target smoker -o m --encoding klingon", "no encoding called"),
-        ("fit t.csv --target smoker -o m --seed -1", "seed must be"),
-        ("fit t.csv --target smoker -o m --alpha two", "--alpha must be numbers"),
-        ("fit t.csv --target smoker -o m --alpha ''", "--alpha must be numbers"),
-        ("fit t.csv --target smoker -o m --alpha 0.5", "at least 1, not 0.5"),
-        ("fit t.csv --target smoker -o m --alpha 2 --measure acc", "not for --measure acc"),
-        ("fit t.csv --target smoker -o m --start full", "start must be among"),
-        ("fit t.csv --target smoker -o m --start ''", "start must name at least one"),
-        ("fit t.csv --target smoker -o m --start tan --search abc_miner", "for hill climbing"),
-        ("fit t.csv --target smoker -o m --max-candidates -1", "max_candidates must be"),
-        ("evaluate t.csv --target smoker --max-candidates -9", "max_candidates must be"),
-        ("evaluate t.csv --target smoker --start ''", "start must name at least one"),
+        ("fit t.csv --target smoker -o m --order no,yes --nominal", "--order .* --nominal"),
+        ("fit t.csv --target smoker -o m --encoding klingon", "encoding .*'klingon'"),
+        ("fit t.csv --target smoker -o m --seed -1", "seed .*-1"),
+        ("fit t.csv --target smoker -o m --alpha two", "--alpha .*'two'"),
+        ("fit t.csv --target smoker -o m --alpha ''", "--alpha .* not ''"),
+        ("fit t.csv --target smoker -o m --alpha 0.5", "alpha .* 1, not 0.5"),
+        ("fit t.csv --target smoker -o m --alpha 2 --measure acc", "--alpha .* --measure acc"),
+        ("fit t.csv --target smoker -o m --start full", "start .*'full'"),
+        ("fit t.csv --target smoker -o m --start ''", "start .* at least one"),
+        ("fit t.csv --target smoker -o m --start tan --search abc_miner", "start .*ABC-Miner"),
+        ("fit t.csv --target smoker -o m --max-candidates -1", "max_candidates .* -1"),
+        ("evaluate t.csv --target smoker --max-candidates -9", "max_candidates .* -9"),
+        ("evaluate t.csv --target smoker --start ''", "start .* at least one"),
         ("evaluate t.csv --target smoker --measure acc,auc", "not 'auc'"),
-        ("evaluate t.csv --target smoker --measure ''", "names no measure"),
-        ("evaluate t.csv --target smoker --folds 1", "number of folds"),
-        ("predict t.csv t.csv", "is no model file"),
+        ("evaluate t.csv --target smoker --measure ''", "--measure .* no measure"),
+        ("evaluate t.csv --target smoker --folds 1", "folds .* not 1"),
+        ("predict t.csv t.csv", "t.csv .* no model"),
         ("show no.json", "No such file"),
-        ("score t.csv --true smoker --predicted smoker --alpha 0", "alpha must be"),
+        ("score t.csv --true smoker --predicted smoker --alpha 0", "alpha .* not 0"),
     ],
 )
 def test_a_mistake_gets_one_line(command, cause, bnc):
     status, out, err = bnc(*shlex.split(command))
     assert (status, out, err.count("\n")) == (2, "", 1)
-    assert cause in err
+    assert re.search(cause, err)
 
 
 @pytest.mark.parametrize(("platform", "status"), [("win32", 141), ("linux", 2)])

@@ -12,6 +12,7 @@ from tests.helpers import (
     FIT_PATIENTS,
     PLAIN,
     fit_file,
+    naming,
     predict_file,
     refusal,
     rows_of,
@@ -77,7 +78,7 @@ def test_rows_without_a_target_are_counted(bnc):
     with open("t.csv", "a") as file:
         file.write("30,no,a,\n40,no,a,NA\n")
     err = bnc(*FIT_PATIENTS)[2]
-    assert "2 row(s) without 'severity' are left out, the first at line 242" in err
+    assert naming("2 row", "'severity'", "line 242").search(err)
     assert "240 rows" in err
 
 
@@ -97,22 +98,23 @@ def test_the_options_that_shorten_a_fit_reach_the_model(bnc):
 @pytest.mark.usefixtures("survey_csv")
 def test_a_file_of_costs_may_not_name_a_prediction_twice(bnc):
     Path("costs.csv").write_text("predicted,1,2\n0,50,\n0,,50\n")
-    assert "two rows for one predicted class" in bnc(*EVALUATE, "--decision", "costs.csv")[2]
+    assert naming("costs.csv", "two rows").search(
+        refusal(bnc, *EVALUATE, "--decision", "costs.csv")
+    )
 
 
 def test_an_error_names_the_remembered_option_that_led_to_it(bnc):
     fit_file(bnc, "by,me\n" + PLAIN, "--skip", 1)
     Path("new").write_text("z,w\na,1\nb,1\n")
-    status, _, err = bnc("predict", "m", "new")
-    assert status == 2
-    assert "no column 'x', only 'a', '1'. It was read with --separator comma --skip 1" in err
+    said = refusal(bnc, "predict", "m", "new")
+    assert naming("'x'", "'a'", "'1'", "--separator comma", "--skip 1").search(said)
 
 
 def test_the_advice_about_a_file_of_costs_works(bnc):
     Path("c.csv").write_text('predicted,0,1\n0,$0,"$20,000"\n1,$500,$0\n')
     Path("t").write_text(PLAIN)
     words = ["fit", "t", "--target", "y", "-o", "m", "--decision", "c.csv"]
-    assert "give --decimal point" in bnc(*words)[2]
+    assert naming("'$20,000'", "--decimal point").search(refusal(bnc, *words))
     assert bnc(*words, "--decimal", "point")[0] == 0
     assert load("m").decision == {"0": {"0": 0, "1": 20_000}, "1": {"0": 500, "1": 0}}
     Path("c.csv").write_text("predicted,1\n0,2.5\n")

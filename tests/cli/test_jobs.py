@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 
 from bnc_tools.cli.jobs import in_processes
-from tests.helpers import EVALUATE_BY_IM, ROOT, visits
+from tests.helpers import EVALUATE_BY_IM, ROOT, naming, visits
 from tests.porting.helpers import alive
 
 
@@ -25,7 +25,7 @@ def test_results_and_errors_come_in_the_order_of_the_tasks():
 
 
 def test_a_worker_that_dies_is_an_error_and_no_hang():
-    with pytest.raises(OSError, match="a worker process was killed"):
+    with pytest.raises(OSError, match=naming("worker", "--jobs")):
         list(in_processes(os._exit, [1, 1, 1], 2))
 
 
@@ -35,7 +35,7 @@ def test_nor_is_one_that_dies_while_it_sends_its_result():
         "global os; import os, multiprocessing.connection as c\n"
         "c.Connection._send_bytes = lambda pipe, _: (pipe._send(b'\\0\\1\\0\\0ab'), os._exit(1))"
     )
-    with pytest.raises(OSError, match="a worker process was killed"):
+    with pytest.raises(OSError, match=naming("worker", "--jobs")):
         list(in_processes(exec, [half_a_reply], 2))
 
 

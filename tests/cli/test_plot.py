@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 
 from bnc_tools.cli import plot
-from tests.helpers import EVALUATE, write
+from tests.helpers import EVALUATE, naming, refusal, write
 
 
 @pytest.mark.parametrize(
@@ -41,7 +41,8 @@ def test_a_picture_that_cannot_be_written_leaves_the_old_one(bnc, monkeypatch):
     Path("p.png").write_bytes(b"\x89PNG old")
     monkeypatch.setattr("os.fsync", full)
     status, out, err = bnc(*EVALUATE, "--measure", "acc", "--plot", "p.png")
-    assert (status, "cannot write p.png: No space" in err, "900 rows" in out) == (2, True, True)
+    assert (status, "900 rows" in out) == (2, True)
+    assert naming("p.png", "No space").search(err)
     assert {p.name: p.read_bytes() for p in Path().glob("*") if p.name != "t.csv"} == {
         "p.png": b"\x89PNG old"
     }
@@ -58,10 +59,10 @@ def test_the_picture_has_three_parts_and_keeps_text_as_text(bnc, monkeypatch):
 
 def test_a_picture_that_cannot_be_drawn_is_refused_before_the_table_is_read(bnc, monkeypatch):
     words = ["evaluate", "absent.csv", "--target", "y", "--plot"]
-    assert "must end in .png" in bnc(*words, "p.txt")[2]
-    assert "there is no folder" in bnc(*words, "no/p.png")[2]
+    assert naming("p.txt", ".png").search(refusal(bnc, *words, "p.txt"))
+    assert naming("no/p.png", "folder").search(refusal(bnc, *words, "no/p.png"))
     monkeypatch.setitem(sys.modules, "matplotlib.backend_bases", None)
-    assert "--plot needs matplotlib" in bnc(*words, "p.png")[2]
+    assert naming("--plot", "matplotlib").search(refusal(bnc, *words, "p.png"))
 
 
 def test_two_long_questions_are_told_apart_in_the_picture(bnc):

@@ -10,15 +10,13 @@ import pandas as pd
 import pytest
 
 from test_properties import close
-from tests.helpers import EVALUATE, SCORE, noise, write, write_predictions
+from tests.helpers import EVALUATE, SCORE, naming, noise, write, write_predictions
 
 
 def test_the_text_leads_with_the_verdict_and_the_class_that_is_never_found(bnc, survey_csv):
     lead = bnc(*EVALUATE)[1].split("95% interval")[0]
-    assert re.search(r"IM by cll is .* largest class: \S+ \(\S+ to \S+\)", lead)
-    assert re.search(
-        rf"class 2 is almost never predicted: \d of its {sum(survey_csv[1] == 2)} rows", lead
-    )
+    assert re.search(r"IM by cll .* largest class.* \S+ \(\S+ to \S+\)", lead)
+    assert re.search(rf"class 2 .*never predicted.* \d .* {sum(survey_csv[1] == 2)} rows", lead)
     assert "--decision balanced" in lead
     assert "never predicted" not in bnc(*EVALUATE, "--decision", "balanced")[1]
 
@@ -38,8 +36,9 @@ SIZES = [260, 170, 200, 190, 180]
 def test_always_answering_the_middle_class_is_no_gain(bnc):
     write_predictions(np.repeat(range(5), SIZES), 2)
     out = bnc(*SCORE)[1]
-    assert "The best constant answer is 2, and the largest class is 0." in out
-    assert ("better than" in out, "does not clearly beat the best constant" in out) == (False, True)
+    assert naming("best constant", 2, "largest class", 0).search(out)
+    assert "better than" not in out
+    assert naming("lower than", "largest class", "not", "best constant").search(out)
     found = json.loads(bnc(*SCORE, "--json")[1])
     assert [gap["minus"] for gap in found["differences"]] == ["largest_class", "best_constant"]
     by_hand = 0.44 * math.log(3) + 0.36 * math.log(2)
@@ -49,7 +48,7 @@ def test_always_answering_the_middle_class_is_no_gain(bnc):
 def test_a_model_that_is_reliably_wrong_is_never_better(bnc):
     write(pd.concat([noise(40).assign(y=label) for label in "pqr"]))
     out = bnc(*EVALUATE[:4], "--measure", "im", "--no-tune")[1]
-    assert "IM by im is lower than largest class" in out
-    assert ("better than" in out, "where chance gives 40" in out) == (False, True)
+    assert naming("by im", "lower than", "largest class", "no gain").search(out)
+    assert naming("right", "chance", 40).search(out) and "better than" not in out
     out = bnc(*EVALUATE[:4])[1]  # nor is a baseline
-    assert ("worse than" in out, "which is right less often than chance" in out) == (False, True)
+    assert naming("higher than", "chance").search(out) and "worse than" not in out

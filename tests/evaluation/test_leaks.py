@@ -10,7 +10,7 @@ from bnc_tools.classifier import preparation
 from bnc_tools.evaluation import leaks
 from bnc_tools.tables import files
 from bnc_tools.tables.columns import Dialect
-from tests.helpers import EVALUATE, noise, refusal, visits, write
+from tests.helpers import EVALUATE, naming, noise, refusal, visits, write
 
 TEST = ["evaluate", "a.csv", "--target", "y", "--measure", "im", "--start", "naive_bayes"]
 TEST += ["--test", "b.csv"]
@@ -46,7 +46,7 @@ def test_row_numbers_in_both_files_are_no_people_and_groups_match_in_any_spellin
         table = pd.DataFrame(rng.integers(5, size=(300, 3)), columns=["x", "site", "y"])
         table.astype({"site": kind}).assign(id=range(300)).to_csv(name, index=False)
     assert bnc(*TEST)[0] == 0
-    assert "5 of the test table's groups are in the training" in bnc(*TEST, "--group", "site")[2]
+    assert naming(5, "groups", "training").search(refusal(bnc, *TEST, "--group", "site"))
 
 
 def test_a_measurement_that_decides_the_class_is_no_person():
@@ -69,16 +69,18 @@ def test_no_real_table_of_independent_rows_has_people(data_folder):
 
 
 def test_a_test_file_is_checked_alone_and_beside_the_training_file(bnc):
-    def warned(train, test):
+    def command(train, test):
         for table, name in ((train, "a.csv"), (test, "b.csv")):
             table.rename(columns={"patient_id": "who"}).to_csv(name, index=False)
-        return bnc(*TEST, "--ignore", "who")[2]
+        return [*TEST, "--ignore", "who"]
 
     table = visits(100)
-    out = warned(table[::6], visits(100, seed=1))
-    assert "'who' of the test table has 100 values" in out and "--group who" in out
-    assert "'who' of the two tables has 100 values" in warned(table[::6], table[1::6])
-    assert "'who'" not in warned(table[::6], visits(100, seed=1)[::6])
+    said = refusal(bnc, *command(table[::6], visits(100, seed=1)))
+    assert naming("'who'", "test table", "100 values", "--group who").search(said)
+    said = refusal(bnc, *command(table[::6], table[1::6]))
+    assert naming("'who'", "two tables", "100 values").search(said)
+    status, _, err = bnc(*command(table[::6], visits(100, seed=1)[::6]))
+    assert (status, "'who'" in err) == (0, False)
 
 
 @pytest.mark.parametrize(("n_states", "n_copied", "told"), [(50, 30, 30), (50, 0, 0), (2, 0, 0)])
@@ -88,8 +90,10 @@ def test_test_rows_that_repeat_training_rows_are_counted(n_states, n_copied, tol
     table["y"] = rng.integers(2, size=500)
     table[:300].to_csv("a.csv", index=False)
     table[300 - n_copied :].astype(float).to_csv("b.csv", index=False)
-    status, _, err = bnc(*TEST)
-    assert (f"{told} of the 230 test rows repeat" in err) == (status == 2) == (told > 0)
+    if told:
+        assert naming(told, "230 test rows").search(refusal(bnc, *TEST))
+    else:
+        assert bnc(*TEST)[0] == 0
 
 
 def walks(seed):
@@ -147,8 +151,11 @@ def test_repeated_people_stop_an_evaluation_before_any_work(bnc, monkeypatch):
 )
 def test_a_few_people_are_seen_by_their_column_s_name(name, flag, bnc):
     write(noise(120).assign(**{name: np.arange(120) % 12}))
-    status, _, err = bnc(*EVALUATE, "--max-parents", 0)
-    assert (status, f"give --group {flag}." in err) == ((2, True) if flag else (0, False))
+    words = [*EVALUATE, "--max-parents", 0]
+    if flag:
+        assert naming(repr(name), 12, f"--group {flag}").search(refusal(bnc, *words))
+    else:
+        assert bnc(*words)[0] == 0
 
 
 def test_people_are_no_mere_copies_where_one_measurement_differs(bnc):
@@ -163,5 +170,5 @@ def test_a_test_table_that_overlaps_training_stops_an_evaluation(bnc):
     write(noise(300)[200:], "new.csv")
     words = [*EVALUATE[:4], "--test"]
     said = refusal(bnc, *words, "half.csv")
-    assert all(part in said for part in ("100 of the 100 test rows", "--group", "--independent"))
+    assert naming(100, "100 test rows", "--group", "--independent").search(said)
     assert bnc(*words, "half.csv", "--independent")[0] == 0 == bnc(*words, "new.csv")[0]

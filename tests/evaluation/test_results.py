@@ -5,6 +5,7 @@ survives changes that mean nothing.
 """
 
 import json
+import re
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,6 +22,7 @@ from tests.helpers import (
     REPLIES,
     SCORE,
     mixed_noise,
+    naming,
     planted,
     right_mostly,
     write_predictions,
@@ -38,7 +40,7 @@ MISMATCHES = {
 def test_labels_that_do_not_match_are_never_better(spoil, bnc):
     write_predictions(*spoil(*right_mostly(4)))
     out = bnc(*SCORE)[1]
-    assert ("better than" in out, "The labels may not match" in out) == (False, True)
+    assert ("better than" in out, "not match" in out) == (False, True)
     _, out, err = bnc(*SCORE, "--json")
     assert json.loads(out)["warnings"][0] in err
 
@@ -56,7 +58,7 @@ def test_labels_that_match_get_no_such_warning(m, bnc):
 def test_two_swapped_labels_of_many_are_seen(bnc):
     true = np.arange(800) % 8
     write_predictions(true, np.take([1, 0, 2, 3, 4, 5, 6, 7], true))
-    assert "100 rows are predicted to be 0, but 100 of them are truly 1" in bnc(*SCORE)[1]
+    assert naming("100 rows", "predicted", 0, 100, "truly 1").search(bnc(*SCORE)[1])
 
 
 @pytest.mark.filterwarnings("ignore:column")
@@ -100,7 +102,7 @@ def test_score_has_the_baseline_and_the_interval(bnc):
     found = json.loads(bnc(*words, "--json")[1])
     assert found["baselines"]["largest_class"]["confusion"] == [[60, 40], [0, 0]]
     assert found["im_interval"][0] < found["measures"]["im"] < found["im_interval"][1]
-    assert "IM of the predictions is better than largest class" in bnc(*words)[1]
+    assert naming("predictions", "better than", "largest class").search(bnc(*words)[1])
 
 
 class Kind(NamedTuple):
@@ -147,7 +149,7 @@ def findings(bnc, table, kind, *more):
 @pytest.mark.parametrize("seed", range(2))
 def test_on_noise_there_is_no_gain_and_no_key_factor(kind, seed, bnc):
     assert findings(bnc, mixed_noise(kind.shares, seed), kind)[:3] == (False, [], [])
-    assert "none has a clear effect" in bnc("show", "m")[1]
+    assert re.search(r"Key factors.*\n +none ", bnc("show", "m")[1])
 
 
 @kinds

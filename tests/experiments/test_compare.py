@@ -11,7 +11,7 @@ from bnc_ref import measures
 from experiments.jobs.runner import Runner
 from experiments.jobs.user_loss import Loss
 from experiments.papers import trials
-from tests.helpers import KAPPA, THREE_DATABASES
+from tests.helpers import KAPPA, THREE_DATABASES, naming
 
 
 def test_the_example_is_one_less_scikit_learn_s_quadratic_kappa():
@@ -34,7 +34,7 @@ def test_an_edited_loss_runs_again_and_the_seven_s_jobs_are_reused(compare, resu
     edited = json.loads(out)
     assert edited["means"]["acc"]["mine"] < right["means"]["acc"]["mine"]
     assert edited["mean_ranks"]["mine"]["mine"] < edited["mean_ranks"]["mine"]["acc"]
-    assert "Warning: mine is higher for a perfect classifier" in err
+    assert naming("Warning", "mine", "perfect").search(err)
 
 
 @pytest.mark.parametrize(
@@ -59,4 +59,5 @@ def test_an_edited_helper_or_data_file_gets_no_old_result(text, compare, tmp_pat
 
 def test_no_processes_are_refused(compare):
     status, _, err = compare("", "--jobs", "0", loss=KAPPA)
-    assert (status, "--jobs: give 1 or more" in err) == (2, True)
+    assert status == 2
+    assert naming("error", "--jobs", 1).search(err)

@@ -169,27 +169,27 @@ def damaged(place, value):
 )
 def test_junk_or_a_gap_at_any_place_is_refused(junk):
     for place in places(FORMAT_1):
-        with pytest.raises(ValueError, match=r"this dict is not from Network\.to_dict: "):
+        with pytest.raises(ValueError, match=r"Network\.to_dict"):
             Network.from_dict(damaged(place, junk))
 
 
 @pytest.mark.parametrize(
     ("place", "value", "cause"),
     [
-        (["format"], 2, "its format is 2, and this release reads 1"),
+        (["format"], 2, "format is 2.* 1"),
         (["format"], True, "format is True"),
-        (["graph"], ..., "the key 'graph' is missing"),
-        (["graph", 1], [2, 0], "parents for each node, in rising order"),
+        (["graph"], ..., "'graph' .*missing"),
+        (["graph", 1], [2, 0], "graph .* rising order"),
         (["graph", 2], [0], "cycle"),
-        (["graph", 0], [], "node 0's list of states has 2 columns"),
-        (["cardinalities", 0], 2, "node 0's list of states holds 2"),
+        (["graph", 0], [], "node 0's .*states .* 2 columns"),
+        (["cardinalities", 0], 2, "node 0's .*states holds 2"),
         (["cardinalities", 2], 1001, "2 to 1000 classes"),
-        (["families", 2, "counts", 0], 0, "node 2's counts must be a list of whole numbers from 1"),
-        (["families", 2, "counts", 0], 2.5, "node 2's counts must be a list of whole numbers"),
-        (["families", 1, "counts", 0], 2, "nodes 0 and 1 have different totals"),
-        (["families", 2, "counts"], [2, 3], "node 0 and its parent 2 disagree"),
-        (["families", 2, "states"], [[1], [0]], "node 2's states must be distinct and sorted"),
-        (["families", 2, "states"], [[0], [0]], "node 2's states must be distinct and sorted"),
+        (["families", 2, "counts", 0], 0, "node 2's counts .* from 1"),
+        (["families", 2, "counts", 0], 2.5, "node 2's counts .* whole"),
+        (["families", 1, "counts", 0], 2, "nodes 0 and 1 .* totals"),
+        (["families", 2, "counts"], [2, 3], "counts .*node 0 .* parent 2"),
+        (["families", 2, "states"], [[1], [0]], "node 2's states .*distinct.* sorted"),
+        (["families", 2, "states"], [[0], [0]], "node 2's states .*distinct.* sorted"),
     ],
 )
 def test_damage_is_named(place, value, cause):

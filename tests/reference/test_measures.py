@@ -62,7 +62,7 @@ def test_a_labelled_matrix_whose_sides_do_not_line_up_is_refused(name):
     assert list(shuffled.columns) == ["high", "low", "mid"]
     one_class_each_missing = pd.DataFrame(np.eye(2), index=[0, 1], columns=[1, 2])
     for given in (shuffled, [shuffled], shuffled.iloc[:2], one_class_each_missing):
-        with pytest.raises(ValueError, match=r"has the rows \[.*, but the columns \[.*reindex"):
+        with pytest.raises(ValueError, match=r"rows \[.* columns \[.*reindex"):
             measures.evaluate(name, given)
     remedied = shuffled.reindex(index=LEVELS, columns=LEVELS, fill_value=0)
     assert measures.evaluate(name, remedied) == measures.evaluate(name, np.eye(3))

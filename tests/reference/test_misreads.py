@@ -93,7 +93,7 @@ def test_the_error_names_the_type_of_a_sparse_matrix(door, kind):
 @pytest.mark.parametrize("k", [2, 4, 5])
 @pytest.mark.parametrize("form", [list, iter, lambda pairs: [test for _, test in pairs], None])
 def test_folds_in_scikit_learn_s_form_get_advice_that_works(form, k):
-    with pytest.raises(ValueError, match="folds takes a fold number for each row"):
+    with pytest.raises(ValueError, match=r"folds .* fold number"):
         bnc_ref.learn(ROWS, folds=form(KFold(k).split(ROWS)) if form else KFold(k))
     folds = np.empty(len(ROWS), dtype=int)
     for number, (_, test) in enumerate(KFold(k).split(ROWS)):
@@ -104,13 +104,13 @@ def test_folds_in_scikit_learn_s_form_get_advice_that_works(form, k):
 @pytest.mark.parametrize(
     ("rows", "training", "times", "cause"),
     [
-        ([[1, -1]], [[0, 1], [0, 1], [1, 0], [0, 0]], None, "rows holds -1 in column 1"),
-        ([[0, 1]], [[1, -1]], None, "training holds -1 in column 1"),
-        ([[0, 0.5]], [[0, 0]], None, "rows holds 0.5 in column 1"),
-        ([[0, 2**32]], [[0, 0]], None, "rows holds 4294967296 in column 1"),
+        ([[1, -1]], [[0, 1], [0, 1], [1, 0], [0, 0]], None, "rows .* -1 .*column 1"),
+        ([[0, 1]], [[1, -1]], None, "training .* -1 .*column 1"),
+        ([[0, 0.5]], [[0, 0]], None, "rows .* 0.5 .*column 1"),
+        ([[0, 2**32]], [[0, 0]], None, "rows .* 4294967296 .*column 1"),
         ([[0]], [[0, 0]], None, "rows has 1 columns"),
-        ([[0]], [[0]], [1, 1], "times must hold a number from 0 for each of 1 training rows"),
-        ([[0]], [[0]], [-1], "times must hold a number from 0"),
+        ([[0]], [[0]], [1, 1], "times .* 1 training rows"),
+        ([[0]], [[0]], [-1], "times .* from 0"),
     ],
 )
 def test_count_refuses_what_is_no_code(rows, training, times, cause):
@@ -136,7 +136,7 @@ TAKE_ORDINAL = {
 @pytest.mark.parametrize("ordinal", ["nominal", "False", "", None, 2, [0, 1, 2], np.arange(3)])
 @pytest.mark.parametrize("door", TAKE_ORDINAL)
 def test_ordinal_is_refused_unless_it_is_true_or_false(door, ordinal):
-    with pytest.raises(ValueError, match="ordinal must be True, or False for classes without"):
+    with pytest.raises(ValueError, match=r"ordinal .*True.* False"):
         TAKE_ORDINAL[door](ordinal)
 
 

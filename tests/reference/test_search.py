@@ -58,7 +58,7 @@ def test_max_parents_holds_for_a_neighbourhood_of_one_s_own():
 
 def test_a_parent_is_any_whole_number_and_no_fraction():
     assert search.check_graph([[], [np.int64(0)]]) == ((), (0,))
-    with pytest.raises(ValueError, match="a parent of node 1 must be a whole number"):
+    with pytest.raises(ValueError, match=r"parent of node 1 .* 0\.5"):
         search.check_graph([[], [0.5]])
 
 

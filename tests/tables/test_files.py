@@ -6,7 +6,16 @@ import pytest
 
 from bnc_tools import load
 from bnc_tools.tables import delimited
-from tests.helpers import PLAIN, TOWNS, TOWNS_AS_READ, fit_file, naming, predict_file, read_file
+from tests.helpers import (
+    PLAIN,
+    TOWNS,
+    TOWNS_AS_READ,
+    fit_file,
+    naming,
+    predict_file,
+    read_file,
+    refusal,
+)
 
 FORMS = {
     "crlf": TOWNS.replace("\n", "\r\n"),
@@ -85,7 +94,7 @@ def test_a_file_that_is_not_unicode_is_refused_unless_training_named_a_code_page
 def test_a_remembered_code_page_does_not_garble_a_file_of_utf_8_with_one_bad_byte(bnc):
     fit_file(bnc, PLAIN, "--encoding", "latin-1")
     Path("new").write_bytes("id,x\nZo\xeb,a\n".encode() + b"Jos\xe9,a\n")
-    assert "error: new: line 3 is not utf-8 text" in bnc("predict", "m", "new")[2]
+    assert naming("new", "line 3", "utf-8").search(refusal(bnc, "predict", "m", "new"))
 
 
 def test_a_first_row_with_a_new_value_is_not_taken_for_a_header(bnc):
@@ -95,8 +104,8 @@ def test_a_first_row_with_a_new_value_is_not_taken_for_a_header(bnc):
 
 def test_a_byte_of_no_encoding_is_told_of_in_a_user_s_words(bnc):
     Path("t").write_bytes(b"x,y\n\xe9,0\n\x81,1\n")
-    err = bnc("fit", "t", "--target", "y", "-o", "m", "--encoding", "cp1252")[2]
-    assert "line 3 is not cp1252 text; give another --encoding" in err
+    said = refusal(bnc, "fit", "t", "--target", "y", "-o", "m", "--encoding", "cp1252")
+    assert naming("line 3", "cp1252", "--encoding").search(said)
 
 
 def test_a_remembered_option_loses_no_row(bnc):
@@ -154,5 +163,5 @@ def test_two_unnamed_index_levels_are_row_names(bnc):
     err = fit_file(
         bnc, ",,x,y\n" + "".join(f"g{i % 2},{i % 3},{'ab'[i % 2]},{i % 2}\n" for i in range(9))
     )
-    assert "first 2 columns have no name" in err and "9 rows" in err
+    assert naming("2 columns", "row names").search(err) and "9 rows" in err
     assert load("m").feature_names_in_.tolist() == ["x"]

@@ -20,7 +20,7 @@ from sklearn.preprocessing import KBinsDiscretizer
 
 from bnc_tools import BNClassifier, im_score
 from test_properties import close
-from tests.helpers import fitted, heights, patients, quick
+from tests.helpers import fitted, heights, naming, patients, quick
 
 Y = [0, 1] * 10
 
@@ -34,7 +34,7 @@ def test_a_gap_in_an_index_is_a_label():
     index = pd.Index([pd.NA, *range(19)], dtype="Int64")
     X, y = pd.DataFrame({"x": Y}, index), pd.Series(Y, index)
     assert BNClassifier().fit(X, y.reset_index(drop=True)).score(X, y) == 1
-    with pytest.raises(ValueError, match="indexes of X and y"):
+    with pytest.raises(ValueError, match=naming("indexes", "X", "y", "different orders")):
         BNClassifier().fit(X, y[::-1])
 
 
@@ -112,7 +112,7 @@ def test_indexes_in_different_orders_are_refused():
         lambda: model.score(shuffled, y),
         lambda: im_score(y, y[::-1]),
     ):
-        with pytest.raises(ValueError, match="same labels in different orders"):
+        with pytest.raises(ValueError, match=naming("indexes", "different orders")):
             call()
 
 
@@ -154,7 +154,7 @@ def test_shuffled_groups_are_refused_whatever_the_index_of_y():
     groups = pd.Series(range(20), index=X.index) // 2
     y = X["a"].reset_index(drop=True)
     assert BNClassifier().fit(X, y, groups).score(X, y) == 1
-    with pytest.raises(ValueError, match="indexes of X and groups"):
+    with pytest.raises(ValueError, match=naming("indexes", "X", "groups", "different orders")):
         BNClassifier().fit(X, y, groups[::-1])
 
 

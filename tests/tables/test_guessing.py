@@ -140,11 +140,8 @@ def test_text_stays_text():
         "size": ["1", "2", "<3"],
         "note": ['a\nb, "c"', "1_0", "inf"],
     }
-    assert "line 5 holds '<3' in column 'size', so that whole column is read as text" in notes
-    assert (
-        "line 3 holds 'NO' in column 'a', which is kept apart from 'no'"
-        in read_file("a,b\nno,1\nNO,2")[1]
-    )
+    assert naming("line 5", "'<3'", "'size'", "as text").search(notes)
+    assert naming("line 3", "'NO'", "'a'", "apart", "'no'").search(read_file("a,b\nno,1\nNO,2")[1])
     assert read_file("land,y\nNA,1\n?,2\n", missing=["?"])[0]["land"] == ["NA", None]
 
 
@@ -245,7 +242,8 @@ def test_remembered_gaps_add_to_the_usual_ones_but_a_state_stays_a_state(bnc):
 def test_a_row_alone_has_the_numbers_that_it_had_in_its_file(bnc):
     fit_file(bnc, "pay\tdose\ty\n" + "59.506\t2,5\thigh\n60\t3\tlow\n59.506\t3\thigh\n" * 4)
     classes, err = predict_file(bnc, "pay\tdose\n59.506\t3\n")
-    assert (classes, "as in training is 59506" in err) == (["high"], True)
+    assert classes == ["high"]
+    assert naming("'59.506'", "training", 59506).search(err)
     assert predict_file(bnc, "pay\tdose\n59.506\t3\n", "--decimal", "point")[0] == ["low"]
     classes, err = predict_file(bnc, "pay\tdose\n59506\t2.5\n60.000\t3\n")
     assert (classes, "another decimal mark" in err) == (["high", "low"], True)
@@ -254,7 +252,7 @@ def test_a_row_alone_has_the_numbers_that_it_had_in_its_file(bnc):
 def test_a_file_with_another_separator_does_not_inherit_the_decimal_mark(bnc):
     fit_file(bnc, "x,y\n" + "1.125,low\n1125,high\n" * 4)
     Path("new").write_text("x;id\n1,125;a\n")
-    assert "--decimal" in bnc("predict", "m", "new")[2]
+    assert naming("'1,125'", "--decimal").search(refusal(bnc, "predict", "m", "new"))
     fit_file(bnc, "x;y\n" + "1,125;low\n1125;high\n" * 4, "--decimal", "comma")
     assert predict_file(bnc, "x,id\n1.125,a\n")[0] == ["low"]
 
@@ -280,7 +278,7 @@ def test_ticked_boxes_beside_decimal_points_are_refused_with_a_remedy_that_works
 )
 def test_one_odd_cell_among_numbers_is_refused(column, odd, bnc):
     write({"age": [*column, odd], "y": [*OVER_50, 0]})
-    assert f"line 302 holds {odd!r} in column 'age'" in refusal(bnc, *FIT)
+    assert naming("line 302", repr(odd), "'age'", "--missing").search(refusal(bnc, *FIT))
     assert bnc(*FIT, "--missing", odd)[0] == 0
 
 
@@ -310,7 +308,7 @@ def test_one_string_leaves_python_s_numbers_as_they_are_and_one_number_its_strin
         return BNClassifier().fit({"age": cells}, [*OVER_50, 0])._fitted.variables[0].schema.is_text
 
     assert (is_text([*AGES, "44"]), is_text([*map(str, AGES), 44])) == (False, True)
-    with pytest.raises(ValueError, match=r"row 300 holds '01\.08' in column 'age'"):
+    with pytest.raises(ValueError, match=naming("row 300", "'01.08'", "'age'")):
         is_text([*AGES, "01.08"])
 
 

@@ -6,7 +6,7 @@ import pytest
 from sklearn.ensemble import VotingClassifier
 
 from bnc_tools import BNClassifier, load
-from tests.helpers import EVALUATE, FIT, ORDER, fitted, patients, refusal, write
+from tests.helpers import EVALUATE, FIT, ORDER, fitted, naming, patients, refusal, write
 
 
 def test_labels_may_be_intervals_or_a_table_of_one_column():
@@ -15,7 +15,7 @@ def test_labels_may_be_intervals_or_a_table_of_one_column():
     model = BNClassifier().fit(X, y)
     assert model.class_order_ == ["(0, 40]", "(40, 100]", "(100, 200]"]
     assert model.score(X, y.to_frame()) == 1
-    with pytest.raises(ValueError, match="all text or all numbers"):
+    with pytest.raises(ValueError, match=naming("label type", "int", "str")):
         model.score(X, y.cat.codes)
 
 
@@ -44,7 +44,7 @@ def test_classes_that_lie_far_apart_are_classes():
 
 def test_labels_that_a_wrapper_has_encoded_get_the_hint():
     X, y = np.arange(90).reshape(-1, 1) % 7, np.arange(90) % 3 + 1
-    with pytest.raises(ValueError, match="lacks 0; if a wrapper has encoded the labels"):
+    with pytest.raises(ValueError, match=naming("lacks 0", "wrapper")):
         VotingClassifier([("bnc", BNClassifier(class_order=[1, 2, 3]))]).fit(X, y)
 
 
@@ -63,7 +63,7 @@ def test_classes_that_differ_in_case_are_refused_unless_the_order_names_both(twi
 def test_one_word_among_numbered_classes_does_not_take_their_order(bnc):
     write({"x": [0, 1, 2] * 20, "y": [1, 2, 3] * 10 + ["two", 2, 3] + [1, 2, 3] * 9})
     for words in (FIT, EVALUATE):
-        assert "line 32 has the class 'two', which is a word among" in refusal(bnc, *words)
+        assert naming("line 32", "'two'", "word", "--nominal").search(refusal(bnc, *words))
     assert bnc(*FIT, "--nominal")[0] == 0
 
 
@@ -81,18 +81,18 @@ def test_one_odd_number_adds_no_class_but_a_rare_class_stays(odd, why, bnc):
         [*EVALUATE[:4], "--independent", "--test", "test.csv"],
         ["score", "test.csv", "--true", "y", "--predicted", "y"],
     ):
-        status, _, err = bnc(*words)
-        assert (status, f"line 32 has the class {odd}, which is {why}" in err) == (
-            (2, True) if why else (0, False)
-        )
+        if why:
+            assert naming("line 32", odd, why).search(refusal(bnc, *words))
+        else:
+            assert bnc(*words)[0] == 0
     if why:
-        with pytest.raises(ValueError, match=f"row 30 has the class {odd}, which is {why}"):
+        with pytest.raises(ValueError, match=naming("row 30", odd, why)):
             BNClassifier().fit(X, y)
     assert len(BNClassifier(class_order=sorted(set(y)) if why else None).fit(X, y).classes_) == 4
 
 
 def test_two_odd_numbers_do_not_hide_each_other():
-    with pytest.raises(ValueError, match="the class 33, which is far from"):
+    with pytest.raises(ValueError, match=naming("class 33", "far from")):
         BNClassifier().fit({"x": [0, 1] * 31}, [1, 2, 3] * 20 + [22, 33])
 
 

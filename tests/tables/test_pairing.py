@@ -9,7 +9,7 @@ import pytest
 
 from bnc_tools import BNClassifier, im_score, im_scorer
 from test_properties import close
-from tests.helpers import REPLIES, SCORE, TEST_ON_B, right_mostly, write_predictions
+from tests.helpers import REPLIES, SCORE, TEST_ON_B, naming, right_mostly, write_predictions
 
 
 @pytest.mark.parametrize("swap", [1, -1])
@@ -18,7 +18,7 @@ def test_probabilities_in_place_of_labels_are_refused(swap):
         im_score(*[[0, 1, 1, 0], [0.1, 0.9, 0.8, 0.2]][::swap])
 
 
-@pytest.mark.filterwarnings("error", "ignore:The labels may not match")
+@pytest.mark.filterwarnings("error", "ignore:.*not match")
 def test_classes_that_are_fractions_are_not_taken_for_probabilities():
     assert im_score([0.5, 1, 1.5], [0.5, 2.5, 1]) < 0 < im_score([0.5, 1, 1.5], [1, 1, 1])
 
@@ -85,9 +85,9 @@ def test_each_function_that_compares_labels_refuses_or_warns():
     ):
         with pytest.raises(ValueError, match="nearly the same"):
             compare()
-    with pytest.raises(ValueError, match="the labels do not match"):
+    with pytest.raises(ValueError, match="not match"):
         im_score(y + 1, x)
-    with pytest.warns(UserWarning, match="The labels may not match"):
+    with pytest.warns(UserWarning, match=naming("not match", "'Nope'", "'No'")):
         im_score(REPLIES[y], np.take(["Yes", "Nope"], x))
 
 
@@ -101,7 +101,7 @@ def test_labels_that_match_nothing_are_refused():
 
 def test_so_are_labels_that_match_in_part_and_are_clearly_right_less_often_than_chance():
     for true, predicted in [([1, 2, 3], [0, 1, 2]), (["cat", "dog", "pig"], ["dog", "cat", "hog"])]:
-        with pytest.raises(ValueError, match="the labels do not match"):
+        with pytest.raises(ValueError, match="not match"):
             im_score(true * 20, predicted * 20)
     assert im_score([1, 2, 3] * 20, [0, 1, 2] * 20, labels=range(4)) == close(math.log(2 / 3))
     with pytest.warns(UserWarning, match="may not match"):  # as a weak classifier on a small fold

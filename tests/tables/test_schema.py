@@ -1,5 +1,6 @@
 """How a column's schema reads its cells: gaps, units, and what is no number."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -18,11 +19,9 @@ def test_every_usual_gap_among_numbers_is_one_and_is_counted_unless_it_is_empty(
 
 
 def test_what_is_merged_or_guessed_gets_a_note():
-    assert (
-        "'1.10' in column 'a', which is the same number as '1.1'"
-        in read_file("a,b\n1.1,x\n1.10,y")[1]
-    )
-    assert "by the other columns is 1234" in read_file("a;b\n1.234;0,5\n")[1]
+    notes = read_file("a,b\n1.1,x\n1.10,y")[1]
+    assert naming("'1.10'", "'a'", "same number", "'1.1'").search(notes)
+    assert naming("'1.234'", "other columns", 1234).search(read_file("a;b\n1.234;0,5\n")[1])
     german = "kg, net;word\n1,5;\u201eSpa\xdf\u201c\n2,5;Z\xfcrich\n"
     assert read_file(german.encode("cp1252"), encoding="cp1252")[0]["word"] == [
         "\u201eSpa\xdf\u201c",
@@ -48,7 +47,7 @@ def test_later_rows_may_leave_the_unit_off_but_not_change_it():
     in_kg = BNClassifier().fit({"x": [f"{x} kg" for x in X]}, Y)
     assert in_kg.predict({"x": [2000, "100 kg"]}).tolist() == [1, 0]
     for model in (in_kg, BNClassifier().fit({"x": X}, Y)):
-        with pytest.raises(ValueError, match="'5 lb' in column 'x'"):
+        with pytest.raises(ValueError, match=naming("'5 lb'", "'x'", "training")):
             model.predict({"x": ["5 lb"]})
 
 
@@ -60,9 +59,9 @@ def test_a_gap_as_the_training_file_spelled_it_is_a_gap_in_python_too(bnc):
 def test_a_word_among_numbers_is_refused_on_both_routes(bnc):
     fit_file(bnc, "x,y\n" + "1,a\n2,b\n" * 4)
     Path("new").write_text("x\n1\nabout 2\n")
-    cause = "holds 'about 2' in column 'x', which is not a number"
-    assert f"new: line 3 {cause}" in bnc("predict", "m", "new")[2]
-    with pytest.raises(ValueError, match=f"row 1 {cause}"):
+    cause = ["'about 2'", "'x'", "not a number"]
+    assert naming("new", "line 3", *cause).search(refusal(bnc, "predict", "m", "new"))
+    with pytest.raises(ValueError, match=naming("row 1", *cause)):
         load("m").predict({"x": [1, "about 2"]})
 
 
@@ -91,7 +90,7 @@ def test_a_code_for_a_gap_counts_in_any_spelling_on_every_route(gap, form, bnc):
 def test_a_code_for_a_gap_takes_neither_false_nor_a_thousand(bnc):
     Path("t.csv").write_text("a;b;y\n" + "False;1.000;p\nTrue;2.000,5;q\n0.0;0;q\n" * 4)
     _, _, err = bnc("fit", "t.csv", "--target", "y", "--missing", "0,1", "-o", "m")
-    assert "read as missing: 4 x '0.0', 4 x '0'\n" in err
+    assert re.findall(r"(\d+) x '(.*?)'", err) == [("4", "0.0"), ("4", "0")]
 
 
 @pytest.mark.parametrize(
@@ -100,8 +99,11 @@ def test_a_code_for_a_gap_takes_neither_false_nor_a_thousand(bnc):
 )
 def test_two_ways_to_write_a_number_are_refused(cells, is_clear, bnc):
     write({"x": cells * 9, "y": [0, 1] * 9})
-    status, _, err = bnc(*FIT)
-    assert (status, "write all in one unit" in err) == ((0, False) if is_clear else (2, True))
+    if is_clear:
+        assert bnc(*FIT)[0] == 0
+    else:
+        said = refusal(bnc, *FIT)
+        assert all(part in said for part in (*map(repr, cells), "one unit"))
 
 
 @pytest.mark.parametrize(
@@ -124,8 +126,9 @@ def test_nor_may_later_rows_write_it_in_another_way(trained, later, is_clear, bn
         assert bnc("predict", "m", "q.csv")[1].splitlines()[1].startswith("1,")
         assert load("m").predict({"x": [later]}).tolist() == [1]
     else:
-        assert "but training had that column" in refusal(bnc, "predict", "m", "q.csv")
-        with pytest.raises(ValueError, match="but training had that column"):
+        cause = naming(repr(later), "'x'", "training")
+        assert cause.search(refusal(bnc, "predict", "m", "q.csv"))
+        with pytest.raises(ValueError, match=cause):
             load("m").predict({"x": [later]})
 
 

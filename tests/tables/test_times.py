@@ -12,7 +12,7 @@ import pytest
 from bnc_tools import BNClassifier, load
 from bnc_tools.tables import times
 from test_properties import close
-from tests.helpers import DAYS, FIT, LATE, fit_file, spelled, write
+from tests.helpers import DAYS, FIT, LATE, fit_file, naming, spelled, write
 
 EXPECTED = BNClassifier().fit({"day": DAYS}, LATE).predict_proba({"day": DAYS})
 PATTERNS = [
@@ -81,7 +81,7 @@ def test_durations_are_binned_like_numbers():
     model = BNClassifier().fit(X, X["stay"] > pd.Timedelta(hours=50))
     asked = {"stay": [dt.timedelta(hours=49.9), np.timedelta64(3, "D"), "0 days 05:00:00"]}
     assert model.predict(asked).tolist() == [False, True, False]
-    with pytest.raises(ValueError, match="holds 60 in column 'stay', which is not a duration"):
+    with pytest.raises(ValueError, match=naming(60, "'stay'", "duration")):
         model.predict({"stay": [60]})  # of which unit?
 
 

@@ -7,7 +7,18 @@ from pathlib import Path
 import pytest
 
 from bnc_tools import load
-from tests.helpers import EVALUATE, FIT, PLAIN, VERSION_1, fitted, noise, refusal, shell, write
+from tests.helpers import (
+    EVALUATE,
+    FIT,
+    PLAIN,
+    VERSION_1,
+    fitted,
+    naming,
+    noise,
+    refusal,
+    shell,
+    write,
+)
 
 
 def test_a_failed_save_leaves_the_old_file_and_nothing_else(tmp_path, monkeypatch):
@@ -46,13 +57,16 @@ def test_saving_over_another_user_s_model_keeps_its_owner(bnc):
     ],
 )
 def test_a_table_is_never_replaced_by_its_model(command, tmp_path):
-    assert "a file of another kind" in shell(command, tmp_path).stderr
+    done = shell(command, tmp_path)
+    assert done.returncode == 2
+    assert naming("t.csv", "another kind").search(done.stderr)
     assert (tmp_path / "t.csv").read_text() == PLAIN
 
 
 def test_a_folder_that_cannot_be_written_is_found_before_the_table_is_read(bnc):
-    status, _, err = bnc("fit", "absent.csv", "--target", "y", "-o", "/proc/m.json")
-    assert (status, err.startswith("bnc: error: cannot write /proc/m.json: ")) == (2, True)
+    assert "/proc/m.json" in refusal(
+        bnc, "fit", "absent.csv", "--target", "y", "-o", "/proc/m.json"
+    )
 
 
 def test_an_output_replaces_only_a_file_of_its_own_kind_that_is_not_read_only(bnc):
@@ -60,7 +74,7 @@ def test_an_output_replaces_only_a_file_of_its_own_kind_that_is_not_read_only(bn
     for name, text in [("test.csv", "x\n0\n"), ("other.json", '{"a": 1}'), ("p.svg", "notes")]:
         Path(name).write_text(text)
         words = [*EVALUATE, "--plot", name] if name == "p.svg" else [*FIT[:-1], name]
-        assert "a file of another kind" in refusal(bnc, *words)
+        assert naming(name, "another kind").search(refusal(bnc, *words))
         assert Path(name).read_text() == text
     Path("m").touch()
     assert bnc(*FIT)[0] == 0

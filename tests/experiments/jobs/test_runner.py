@@ -46,7 +46,7 @@ def test_a_loss_s_jobs_outlive_an_interruption_alone(stop, resumed, tmp_path, ca
     with pytest.raises(stop):
         runner.run_afresh(trial, [SMALL], 1)
     assert marks(runner.run_afresh(trial, [SMALL], 1)) == resumed
-    assert ("Going on from 2 jobs" in capsys.readouterr().err) == (stop is KeyboardInterrupt)
+    assert (" 2 jobs" in capsys.readouterr().err) == (stop is KeyboardInterrupt)
     assert list((tmp_path / "jobs").iterdir()) == []
     assert min(marks(runner.run_afresh(trial, [SMALL], 1))) == max(resumed) + 1
 

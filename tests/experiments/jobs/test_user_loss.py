@@ -4,6 +4,8 @@ import re
 
 import pytest
 
+from tests.helpers import ROOT, naming
+
 
 def test_a_loss_may_use_a_distribution_of_scipy(compare):
     status, _, _ = compare(
@@ -15,22 +17,23 @@ def test_a_loss_may_use_a_distribution_of_scipy(compare):
 def test_a_helper_that_another_module_hides_is_refused(compare, tmp_path):
     (tmp_path / "measures.py").write_text("def mae(c): return 42")
     status, _, err = compare("import measures\nmine = lambda c: measures.mae(c)")
-    assert (status, "hides your measures.py; give yours another name" in err) == (2, True)
+    assert status == 2
+    assert naming(ROOT / "measures.py", "hides", "measures.py").search(err)
 
 
 @pytest.mark.parametrize(
     ("text", "loss", "cause"),
     [
         ("", "mine.py", "--loss takes FILE.py:NAME"),
-        ("", "absent.py:mine", "cannot read absent.py: No such file"),
-        ("mine = 3", "mine.py:mine", "mine.py has no function mine"),
+        ("", "absent.py:mine", "absent.py: No such file"),
+        ("mine = 3", "mine.py:mine", "mine.py .* function mine"),
         ("def mine(c)", "mine.py:mine", "running mine.py raised SyntaxError"),
         ("open('costs.csv')", "mine.py:mine", "raised FileNotFoundError.*costs.csv"),
-        ("acc = lambda c: 0", "mine.py:acc", "acc is one of the paper's seven"),
+        ("acc = lambda c: 0", "mine.py:acc", "acc .* seven"),
         ("mine = lambda c: c[3, 3]", "mine.py:mine", r"raised IndexError.* \[\[200, 0\]"),
-        ("mine = lambda c: c.diagonal()", "mine.py:mine", "must give one finite number"),
-        ("mine = lambda c: float('nan')", "mine.py:mine", "but gave nan for the matrix"),
-        ("mine = lambda c: None if c.sum() == 80 else 0", "mine.py:mine", "but gave None"),
+        ("mine = lambda c: c.diagonal()", "mine.py:mine", "finite number.* array"),
+        ("mine = lambda c: float('nan')", "mine.py:mine", "finite number.* nan"),
+        ("mine = lambda c: None if c.sum() == 80 else 0", "mine.py:mine", "finite number.* None"),
         (
             "from random import random\nmine = lambda c: random()",
             "mine.py:mine",
