@@ -32,6 +32,13 @@ ROOT = Path(__file__).parents[1]
 
 # Messages
 
+# Some tests assert that these words are absent, and others that they are present. So a message
+# that is reworded fails a test, and does not leave the first kind unable to fail.
+BETTER = "better than"
+WORSE = "worse than"
+MISMATCH = "not match"
+SUMMED_OUT = "summed out"
+
 
 def naming(*parts):
     """The pattern of one line that has each of these parts in turn, and not within a longer word
@@ -253,19 +260,23 @@ def refusal(bnc, *words):
     return err.splitlines()[-1]
 
 
+def success(bnc, *words):
+    """The output and the notes. A refusal prints no result, so any text is absent from that."""
+    status, out, err = bnc(*words)
+    assert status == 0, err
+    return out, err
+
+
 def fit_file(bnc, text, *options, encoding="utf-8", target="y"):
     """Write the text to the file t, fit the model m, and give the notes."""
     Path("t").write_bytes(text.encode(encoding))
-    status, _, err = bnc("fit", "t", "--target", target, "-o", "m", *options)
-    assert status == 0, err
-    return err
+    return success(bnc, "fit", "t", "--target", target, "-o", "m", *options)[1]
 
 
 def predict_file(bnc, text, *options, encoding="utf-8"):
     """Write the text to the file new, and give the first column that m predicts, and the notes."""
     Path("new").write_bytes(text.encode(encoding))
-    status, out, err = bnc("predict", "m", "new", *options)
-    assert status == 0, err
+    out, err = success(bnc, "predict", "m", "new", *options)
     return [row[0] for row in csv.reader(io.StringIO(out))][1:], err
 
 

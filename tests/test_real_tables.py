@@ -8,6 +8,7 @@ import pytest
 
 from bnc_tools import BNClassifier
 from bnc_tools.classifier import preparation
+from tests.helpers import success
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
@@ -55,5 +56,4 @@ def test_no_ordinary_table_is_refused(bnc, data_folder):
         tables.append([data_folder / "raw" / name, "--target", entry["target"], *header])
     assert len(tables) == 23
     for words in tables:
-        status, _, err = bnc("evaluate", *words, "--folds", 2, "--max-parents", 0, "--no-tune")
-        assert status == 0, err
+        success(bnc, "evaluate", *words, "--folds", 2, "--max-parents", 0, "--no-tune")

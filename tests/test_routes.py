@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from bnc_tools import BNClassifier, load
 from bnc_tools.classifier import key_factors
 from test_properties import for_all, seeds
-from tests.helpers import bnc_here, fit_file, rows_of
+from tests.helpers import bnc_here, fit_file, rows_of, success
 
 KINDS = {
     "flag": [False, True],
@@ -102,9 +102,7 @@ ROUTES = {
 
 
 def printed_rows(*words):
-    status, out, err = bnc_here(*words)
-    assert status == 0, err
-    return rows_of(out)
+    return rows_of(success(bnc_here, *words)[0])
 
 
 @for_all(tables(), st.permutations(list(ROUTES)))

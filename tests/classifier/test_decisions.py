@@ -11,7 +11,7 @@ import pytest
 from sklearn.metrics import recall_score
 
 from bnc_tools import BNClassifier, im_score, load
-from bnc_tools.classifier import decisions
+from bnc_tools.classifier import decisions, searches
 from tests.helpers import ORDER, VERSION_1, fitted, heights, mixed_noise, naming, quick, survey
 
 
@@ -74,7 +74,8 @@ def test_one_huge_cost_bars_one_answer_and_blurs_no_other():
         ({"decision": {"low": {"high": math.nan}}}, "must be finite numbers"),
     ],
 )
-def test_a_bad_decision_is_refused_before_the_search(params, cause):
+def test_a_bad_decision_is_refused_before_the_search(params, cause, monkeypatch):
+    monkeypatch.delattr(searches, "find")
     with pytest.raises(ValueError, match=cause):
         fitted(**params)
 

@@ -13,6 +13,7 @@ from bnc_tools import BNClassifier
 from test_properties import close
 from tests.helpers import (
     ORDER,
+    SUMMED_OUT,
     clinic,
     fitted,
     in_pyagrum,
@@ -80,7 +81,7 @@ def test_pyagrum_s_exact_inference_matches_ours(tmp_path):
     queries = X[:60].mask(
         np.random.default_rng(0).random((60, 19)) < np.linspace(0, 1, 60)[:, None]
     )
-    with pytest.warns(UserWarning, match="summed out"):
+    with pytest.warns(UserWarning, match=SUMMED_OUT):
         ours = model.predict_proba(queries)
     for (_, query), posterior in zip(queries.iterrows(), ours, strict=True):
         evidence = {name: str(int(code)) for name, code in query.dropna().items()}

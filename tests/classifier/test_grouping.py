@@ -12,7 +12,16 @@ from bnc_ref import datasets
 from bnc_tools import BNClassifier
 from bnc_tools.classifier import held_out, preparation
 from test_properties import close
-from tests.helpers import EVALUATE, EVALUATE_BY_IM, by_any_measure, naming, noise, write
+from tests.helpers import (
+    BETTER,
+    EVALUATE,
+    EVALUATE_BY_IM,
+    by_any_measure,
+    naming,
+    noise,
+    success,
+    write,
+)
 
 ROWS = datasets.artificial(9)[:240]
 X, Y = ROWS[:, [7, 8, 10, 11]], ROWS[:, -1]
@@ -59,7 +68,7 @@ def test_copies_are_grouped_but_not_those_that_few_states_give_by_chance(bnc):
     pd.concat([rows, rows[:100]]).to_csv("t.csv", index=False)
     assert re.search(r"^300 rows .* \d+ groups .*copies", bnc(*EVALUATE_BY_IM)[1])
     rows[["h", "i", "y"]].to_csv("t.csv", index=False)
-    assert "copies" not in bnc(*EVALUATE_BY_IM)[1]
+    assert "copies" not in success(bnc, *EVALUATE_BY_IM)[0]
 
 
 @pytest.mark.parametrize("groups", [None, np.tile(range(200), 3)], ids=["copies", "groups"])
@@ -75,16 +84,16 @@ def test_the_rows_of_a_group_count_once_toward_rarity(groups):
 def test_copies_stay_in_one_fold_unless_they_are_separate_cases(bnc):
     write(pd.concat([noise(150)] * 3).assign(row=range(450)))
     out = bnc(*EVALUATE)[1]
-    assert naming("450 rows", "150 groups", "copies").match(out) and "better than" not in out
+    assert naming("450 rows", "150 groups", "copies").match(out) and BETTER not in out
     out = bnc(*EVALUATE, "--independent")[1]
-    assert (out.startswith("450 rows, 3-fold"), "better than largest" in out) == (True, True)
+    assert out.startswith("450 rows, 3-fold") and naming(BETTER, "largest class").search(out)
 
 
 def test_so_do_those_of_a_rare_class_that_was_oversampled(bnc):
     table = noise(900).assign(y=np.arange(900) < 25)
     write(pd.concat([table, *[table[:25]] * 3]))
     out = bnc(*EVALUATE)[1]
-    assert ("groups of copies" in out, "better than" in out) == (True, False)
+    assert ("groups of copies" in out, BETTER in out) == (True, False)
 
 
 @by_any_measure

@@ -11,14 +11,14 @@ from bnc_tools.classifier import key_factors
 from test_properties import (
     close,
 )
-from tests.helpers import ORDER, by_any_measure, fitted, naming, patients, survey
+from tests.helpers import ORDER, SUMMED_OUT, by_any_measure, fitted, naming, patients, survey
 
 
 @pytest.mark.parametrize("unknown", ["ex-smoker", None])
 def test_an_unseen_value_is_summed_out_with_a_warning(unknown):
     X, y = patients()
     model = fitted(start="naive_bayes", required=[("severity", "smoker")], max_parents=0)
-    with pytest.warns(UserWarning, match=naming("'smoker': 1", "summed out")) as caught:
+    with pytest.warns(UserWarning, match=naming("'smoker': 1", SUMMED_OUT)) as caught:
         posterior = model.predict_proba(X[:2].assign(smoker=[unknown, "no"]))
     assert caught[0].filename == __file__
     assert posterior[:1] == close(model.predict_proba(X[:1][["age", "town"]], what_if=True))

@@ -18,6 +18,7 @@ from tests.helpers import (
     naming,
     noise,
     patients,
+    success,
     write,
 )
 
@@ -29,7 +30,7 @@ def test_inferred_copies_are_reported_once_on_every_route(bnc):
     write(table)
     for words in (FIT, EVALUATE):
         assert bnc(*words)[2].count("copies of") == 1
-        assert "copies" not in bnc(*words, "--independent")[2]
+        assert "copies" not in success(bnc, *words, "--independent")[1]
 
 
 def test_a_rank_is_left_out_and_the_warning_s_way_keeps_it(bnc):

@@ -182,4 +182,4 @@ def test_a_tuned_model_and_its_decision_survive_saving_and_pickling(tuned_model,
         assert (
             copy.predict(X).tolist() == model.predict(X).tolist() != tuned_model.predict(X).tolist()
         )
-    assert clone(copy).tune is True
+    assert (clone(copy).measure, clone(copy).tune) == ("im_alpha", True)

@@ -12,7 +12,16 @@ import pytest
 from bnc_ref import measures
 from bnc_tools import load
 from test_properties import close
-from tests.helpers import FIT_PATIENTS, fitted, naming, patients, refusal, rows_of
+from tests.helpers import (
+    FIT_PATIENTS,
+    SUMMED_OUT,
+    fitted,
+    naming,
+    patients,
+    refusal,
+    rows_of,
+    success,
+)
 
 
 def test_the_demo_compares_two_measures(bnc):
@@ -41,7 +50,7 @@ def test_predict_gives_one_row_for_each_input_row(bnc):
     Path("new.csv").write_text("town,SMOKER,age\na,yes,70\n,,\n\nd,no,25\n")
     _, out, err = bnc("predict", "m.json", "new.csv")
     assert [row[0] for row in rows_of(out)] == ["predicted", "high", "medium", "low"]
-    assert naming("'town': 2", "summed out").search(err)
+    assert naming("'town': 2", SUMMED_OUT).search(err)
     Path("one.csv").write_text("smoker\nyes\n")
     assert "no column 'age'" in refusal(bnc, "predict", "m.json", "one.csv")
     what_if = rows_of(bnc("predict", "m.json", "one.csv", "--what-if")[1])
@@ -74,7 +83,7 @@ def test_predict_notes_once_that_its_rule_chose_another_class_than_the_likeliest
     rows = np.array(list(csv.reader(out.splitlines()))[1:], dtype=float)
     others = sum(rows[:, 0] != rows[:, 1:].argmax(axis=1))
     assert re.findall(r"(\d+) of 900 rows.*balanced.*likeliest", err) == [str(others)]
-    assert "likeliest" not in bnc("predict", "m", "t.csv", "--decision", "likeliest")[2]
+    assert "likeliest" not in success(bnc, "predict", "m", "t.csv", "--decision", "likeliest")[1]
 
 
 def test_predict_keeps_columns_gives_reasons_and_feeds_score(bnc, survey_csv):

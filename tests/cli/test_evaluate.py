@@ -10,14 +10,18 @@ import pytest
 
 from bnc_ref import datasets
 from tests.helpers import (
+    BETTER,
     EVALUATE,
     EVALUATE_BY_IM,
+    MISMATCH,
     REPLIES,
+    SUMMED_OUT,
     TEST_ON_B,
     naming,
     noise,
     refusal,
     right_mostly,
+    success,
     visits,
     write,
 )
@@ -101,11 +105,11 @@ def test_only_what_could_change_a_figure_or_a_decision_is_noted_and_once(bnc):
     labels = np.random.default_rng(0).choice(["p", "q", "r"], 300, p=[0.8, 0.15, 0.05])
     write(noise(300).assign(y=labels, word=["u", "v"] * 149 + ["w", "x"]))
     for options in ([], ["--json"]):
-        _, out, err = bnc(*EVALUATE, *options)
+        out, err = success(bnc, *EVALUATE, *options)
         assert (out + err).count("are nominal") == 1
-        assert "summed out" not in out + err and "balanced" not in out + err
+        assert SUMMED_OUT not in out + err and "balanced" not in out + err
     write(noise(300).assign(word=["u", "v"] * 130 + [f"w{k}" for k in range(40)]))
-    assert "'word' in 40" in bnc(*EVALUATE, "--require", "y", "word")[2]
+    assert naming(SUMMED_OUT, "'word'", 40).search(bnc(*EVALUATE, "--require", "y", "word")[2])
 
 
 @pytest.mark.usefixtures("survey_csv")
@@ -122,8 +126,8 @@ def test_a_test_file_with_other_labels_is_never_better(names, bnc):
     pd.DataFrame({"x": x, "y": REPLIES[y]}).to_csv("a.csv", index=False)
     pd.DataFrame({"x": x, "y": np.take(names, y)}).to_csv("b.csv", index=False)
     status, out, err = bnc(*TEST_ON_B)
-    said = "labels may not match" in out if names[0] == "No" else "labels do not match" in err
-    assert (status, "better than" in out, said) == (0 if names[0] == "No" else 2, False, True)
+    said = MISMATCH in (out if names[0] == "No" else err)
+    assert (status, BETTER in out, said) == (0 if names[0] == "No" else 2, False, True)
 
 
 def test_a_test_file_of_one_group_has_a_result_and_no_interval(bnc):
@@ -132,7 +136,7 @@ def test_a_test_file_of_one_group_has_a_result_and_no_interval(bnc):
     table[:450].to_csv("a.csv", index=False)
     table[450:].to_csv("b.csv", index=False)
     status, out, _ = bnc(*TEST_ON_B, "--group", "site", "--plot", "p.png")
-    assert (status, "better than" in out, "all of one group" in out) == (0, False, True)
+    assert (status, BETTER in out, "all of one group" in out) == (0, False, True)
     result = json.loads(bnc(*TEST_ON_B, "--group", "site", "--json")[1])["results"]["im"]
     assert (result["im_interval"], result["measures"]["acc"]) == (None, np.mean(x[450:] == y[450:]))
 

@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 
 from bnc_tools.cli.jobs import in_processes
-from tests.helpers import EVALUATE_BY_IM, ROOT, naming, visits
+from tests.helpers import EVALUATE_BY_IM, ROOT, naming, success, visits
 from tests.porting.helpers import alive
 
 
@@ -96,6 +96,7 @@ def test_no_worker_outlives_the_command(how, tmp_path, need):
 def test_jobs_change_neither_the_output_nor_the_notes(bnc):
     table = visits().assign(constant=1, rare=lambda t: np.arange(len(t)) == 5)
     table.to_csv("t.csv", index=False)
-    alone = bnc(*EVALUATE_BY_IM, "--measure", "acc,im")
-    assert "left out 'constant'" in alone[2]
-    assert bnc(*EVALUATE_BY_IM, "--measure", "acc,im", "--jobs", 2) == alone
+    words = [*EVALUATE_BY_IM, "--measure", "acc,im", "--group", "patient_id"]
+    alone = success(bnc, *words)
+    assert "left out 'constant'" in alone[1]
+    assert success(bnc, *words, "--jobs", 2) == alone

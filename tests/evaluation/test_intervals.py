@@ -9,6 +9,7 @@ from bnc_ref import measures
 from bnc_tools.evaluation import intervals
 from experiments.estimator.coverage import World, simulate
 from test_properties import close
+from tests.helpers import BETTER, success
 
 
 @pytest.mark.parametrize(("m", "n"), [(2, 100), (8, 200), (26, 500)])
@@ -54,4 +55,5 @@ def test_evaluate_finds_no_gain_in_labels_of_noise(bnc):
         rng = np.random.default_rng(seed)
         table = pd.DataFrame(rng.choice(4, (200, 3)), columns=list("abc"))
         table.assign(y=rng.choice(list("stuvwxyz"), 200)).to_csv("t.csv", index=False)
-        assert "better than" not in bnc("evaluate", "t.csv", "--target", "y", "--measure", "im")[1]
+        out, _ = success(bnc, "evaluate", "t.csv", "--target", "y", "--measure", "im")
+        assert BETTER not in out

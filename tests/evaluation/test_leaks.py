@@ -10,7 +10,7 @@ from bnc_tools.classifier import preparation
 from bnc_tools.evaluation import leaks
 from bnc_tools.tables import files
 from bnc_tools.tables.columns import Dialect
-from tests.helpers import EVALUATE, naming, noise, refusal, visits, write
+from tests.helpers import BETTER, EVALUATE, naming, noise, refusal, visits, write
 
 TEST = ["evaluate", "a.csv", "--target", "y", "--measure", "im", "--start", "naive_bayes"]
 TEST += ["--test", "b.csv"]
@@ -62,7 +62,9 @@ def test_chance_is_seldom_taken_for_people(shares):
 
 
 def test_no_real_table_of_independent_rows_has_people(data_folder):
-    for path in sorted(data_folder.glob("ordinal/*.csv")):
+    paths = sorted(data_folder.glob("ordinal/*.csv"))
+    assert len(paths) == 14
+    for path in paths:
         columns = files.read(path.name, path.read_bytes(), Dialect()).columns
         y = columns.pop("class").cells
         assert signs(columns, y) == [], path.name
@@ -142,7 +144,7 @@ def test_repeated_people_stop_an_evaluation_before_any_work(bnc, monkeypatch):
         said = refusal(bnc, *EVALUATE)
     assert "--group patient_id" in said and "--independent" in said
     status, out, _ = bnc(*EVALUATE, "--group", "patient_id")
-    assert (status, "better than" in out) == (0, False)
+    assert (status, BETTER in out) == (0, False)
     assert bnc(*EVALUATE, "--independent", "--max-parents", 0)[0] == 0
 
 

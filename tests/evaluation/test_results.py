@@ -17,7 +17,9 @@ from bnc_ref import datasets
 from bnc_tools import BNClassifier, load
 from test_properties import close
 from tests.helpers import (
+    BETTER,
     EVALUATE,
+    MISMATCH,
     PAPER,
     REPLIES,
     SCORE,
@@ -25,6 +27,7 @@ from tests.helpers import (
     naming,
     planted,
     right_mostly,
+    success,
     write_predictions,
 )
 
@@ -40,7 +43,7 @@ MISMATCHES = {
 def test_labels_that_do_not_match_are_never_better(spoil, bnc):
     write_predictions(*spoil(*right_mostly(4)))
     out = bnc(*SCORE)[1]
-    assert ("better than" in out, "not match" in out) == (False, True)
+    assert (BETTER in out, MISMATCH in out) == (False, True)
     _, out, err = bnc(*SCORE, "--json")
     assert json.loads(out)["warnings"][0] in err
 
@@ -52,7 +55,7 @@ def test_labels_that_match_get_no_such_warning(m, bnc):
         true, np.append(predicted[:-1], m)
     )  # a class that happens to be in no true row
     out = bnc(*SCORE)[1]
-    assert ("better than largest class" in out, "not match" in out) == (True, False)
+    assert naming(BETTER, "largest class").search(out) and MISMATCH not in out
 
 
 def test_two_swapped_labels_of_many_are_seen(bnc):
@@ -102,7 +105,7 @@ def test_score_has_the_baseline_and_the_interval(bnc):
     found = json.loads(bnc(*words, "--json")[1])
     assert found["baselines"]["largest_class"]["confusion"] == [[60, 40], [0, 0]]
     assert found["im_interval"][0] < found["measures"]["im"] < found["im_interval"][1]
-    assert naming("predictions", "better than", "largest class").search(bnc(*words)[1])
+    assert naming("predictions", BETTER, "largest class").search(bnc(*words)[1])
 
 
 class Kind(NamedTuple):
@@ -132,10 +135,9 @@ def findings(bnc, table, kind, *more):
     table.to_csv("t.csv", index=False)
     words = ["t.csv", "--target", "y", *kind.options.split(), *more]
     words += [] if kind.ordinal else ["--nominal"]
-    found = json.loads(bnc("evaluate", *words, "--folds", 3, "--json")[1])
+    found = json.loads(success(bnc, "evaluate", *words, "--folds", 3, "--json")[0])
     (result,) = found["results"].values()
-    assert not [text for text in found["warnings"] if "belong together" in text]
-    assert bnc("fit", *words, "-o", "m")[0] == 0
+    assert "--group" not in success(bnc, "fit", *words, "-o", "m")[1]  # no sign of people
     model = load("m")
     return Findings(
         is_better=found["differences"][-1]["im_interval"][1] < 0,  # than the best constant

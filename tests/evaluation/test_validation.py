@@ -12,7 +12,16 @@ from bnc_ref import datasets, measures
 from bnc_tools.classifier import searches
 from bnc_tools.evaluation import validation
 from test_properties import close, for_all
-from tests.helpers import EVALUATE_BY_IM, FIT_PATIENTS, ORDER, TEST_ON_B, fitted, patients, visits
+from tests.helpers import (
+    EVALUATE_BY_IM,
+    FIT_PATIENTS,
+    ORDER,
+    TEST_ON_B,
+    fitted,
+    patients,
+    success,
+    visits,
+)
 
 SIZES = [260, 170, 200, 190, 180]
 
@@ -64,7 +73,7 @@ def test_a_class_of_one_row_can_be_evaluated(bnc):
 def test_an_evaluation_warns_once_of_all_its_fits(bnc, monkeypatch):
     monkeypatch.setattr(searches, "_SLOW", 1)
     err = bnc("evaluate", *FIT_PATIENTS[1:-2], "--measure", "acc,im")[2]
-    assert err.count("may take minutes") == 1
+    assert err.count("minutes") == 1
 
 
 def test_a_nominal_class_that_a_fold_lacks_is_evaluated_with_costs(bnc):
@@ -77,9 +86,10 @@ def test_a_nominal_class_that_a_fold_lacks_is_evaluated_with_costs(bnc):
 def test_on_repeated_visits_just_a_grouped_evaluation_sees_that_nothing_is_learned(bnc):
     visits().to_csv("t.csv", index=False)
     plain = json.loads(bnc(*EVALUATE_BY_IM, "--json", "--independent")[1])
-    grouped = json.loads(bnc(*EVALUATE_BY_IM, "--json", "--group", "patient_id")[1])
+    out, err = success(bnc, *EVALUATE_BY_IM, "--json", "--group", "patient_id")
+    grouped = json.loads(out)
     assert plain["results"]["im"]["measures"]["acc"] > 0.9
     assert grouped["results"]["im"]["measures"]["acc"] < 0.5
     assert grouped["differences"][0]["im_interval"][1] > 0
     assert (grouped["group"], grouped["groups"]) == ("patient_id", 60)
-    assert "patient_id" not in str(grouped["results"]) + str(grouped["warnings"])
+    assert "patient_id" not in err  # as a feature, it would be left out or summed out

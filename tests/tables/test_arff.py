@@ -3,7 +3,7 @@
 import pytest
 
 from bnc_tools import load
-from tests.helpers import TOWNS_AS_READ, fit_file, predict_file, read_file
+from tests.helpers import SUMMED_OUT, TOWNS_AS_READ, fit_file, predict_file, read_file
 
 ARFF = """% made by hand
 @RELATION 'a test'
@@ -102,4 +102,4 @@ def test_a_date_of_arff_is_known_again_in_another_spelling(bnc):
     fit_file(bnc, header + "3/4/2001,a\n03/04/2001,a\n04/03/2001,b\n" * 4)
     assert load("m")._fitted.variables[0].values == ("04/03/2001", "3/4/2001")
     classes, err = predict_file(bnc, header + "03/4/2001,?\n4/3/2001,?\n")
-    assert (classes, "summed out" in err) == (["a", "b"], False)
+    assert (classes, SUMMED_OUT in err) == (["a", "b"], False)

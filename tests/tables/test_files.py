@@ -1,5 +1,6 @@
 """A file's encoding and outer form, and how the training file's dialect helps with new rows."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -8,6 +9,7 @@ from bnc_tools import load
 from bnc_tools.tables import delimited
 from tests.helpers import (
     PLAIN,
+    SUMMED_OUT,
     TOWNS,
     TOWNS_AS_READ,
     fit_file,
@@ -44,7 +46,7 @@ def test_empty_rows_at_the_end_are_left_out_with_a_note():
     ("content", "cause"),
     [
         ("a,b\n", "no rows"),
-        ("\n\n", "is empty"),
+        ("\n\n", "file is empty"),
         (b"PK\x03\x04\x14\0\0\0", r"\.xlsx.* CSV"),
         (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1\0", r"\.xls\b.* CSV"),
         (TOWNS.encode() + b"K\xf6ln,1,a\n", "line 5 .*utf-8"),
@@ -66,7 +68,7 @@ def test_a_remembered_encoding_spoils_no_other(remembered, now, bnc):
         bnc, "x,y\n" + "\xe9\xe9,0\n\xfc\xfc,1\n" * 4, "--encoding", remembered, encoding=remembered
     )
     classes, err = predict_file(bnc, "x\n\xfc\xfc\n\xe9\xe9\n", encoding=now or remembered)
-    assert (classes, "summed out" in err) == (["1", "0"], False)
+    assert (classes, SUMMED_OUT in err) == (["1", "0"], False)
 
 
 def test_a_remembered_encoding_spoils_no_column_that_is_just_kept(bnc):
@@ -133,7 +135,7 @@ def test_predict_reads_as_fit_was_told_to(text, options, encoding, bnc):
     rows = "".join(text.splitlines(True)[-2:])
     fit_file(bnc, text + rows * 4, *options, encoding=encoding)
     classes, err = predict_file(bnc, text, encoding=encoding)
-    assert (classes, "summed out" in err) == (["a", "b"], False)
+    assert (classes, SUMMED_OUT in err) == (["a", "b"], False)
 
 
 def test_a_file_in_another_layout_is_still_read(bnc):
@@ -148,7 +150,8 @@ def test_a_file_in_another_layout_is_still_read(bnc):
 def test_the_header_is_found_under_more_titles_or_fewer_than_in_training(n_titles, bnc):
     fit_file(bnc, '"Trial" 7,May\nby,me\n' + PLAIN, "--skip", 2)
     classes, err = predict_file(bnc, '"Trial" 8,June\n' * n_titles + "x,z\nb,1\na,1\n")
-    assert (classes, f"--skip {n_titles}" in err) == (["1", "0"], n_titles > 0)
+    assert classes == ["1", "0"]
+    assert re.findall(r"--skip (\d+)", err) == ([str(n_titles)] if n_titles else [])
 
 
 def test_a_file_is_read_once_whatever_the_model_remembers(bnc, monkeypatch):

@@ -24,8 +24,8 @@ def test_labels_may_be_intervals_or_a_table_of_one_column():
     [
         ([0.1 + 0.2, 0.3, 0.5, 0.5] * 20, "0.30000000000000004"),
         ([*range(1000, 1780, 10), 1000, 1010], "78 numbers"),
-        ([1, 2, 3, 4, 5] * 15 + [1] + [99] * 4, "99"),
-        ([0, 1] * 35 + [-9] * 10, "-9"),
+        ([1, 2, 3, 4, 5] * 15 + [1] + [99] * 4, "class 99"),
+        ([0, 1] * 35 + [-9] * 10, "class -9"),
     ],
 )
 def test_labels_that_are_no_classes_are_refused_unless_the_order_has_them(y, named, bnc):

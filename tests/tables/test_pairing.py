@@ -9,7 +9,16 @@ import pytest
 
 from bnc_tools import BNClassifier, im_score, im_scorer
 from test_properties import close
-from tests.helpers import REPLIES, SCORE, TEST_ON_B, naming, right_mostly, write_predictions
+from tests.helpers import (
+    MISMATCH,
+    REPLIES,
+    SCORE,
+    TEST_ON_B,
+    naming,
+    right_mostly,
+    success,
+    write_predictions,
+)
 
 
 @pytest.mark.parametrize("swap", [1, -1])
@@ -69,10 +78,10 @@ def test_labels_that_plainly_do_not_match_are_refused(spoil, bnc):
 def test_rare_classes_on_one_side_alone_and_a_test_file_of_one_class_are_no_mismatch(bnc):
     common = [2, 3, 4] * 19
     write_predictions([*common, 2, 5], [*common, 1, 4])
-    assert "not match" not in bnc(*SCORE)[1]
+    assert MISMATCH not in success(bnc, *SCORE)[0]
     Path("a.csv").write_text("x,y\n" + "0,neg\n1,pos\n" * 100)
     Path("b.csv").write_text("x,y\n" + "1,pos\n" * 100)
-    assert "not match" not in bnc(*TEST_ON_B)[1]
+    assert MISMATCH not in success(bnc, *TEST_ON_B)[0]
 
 
 def test_each_function_that_compares_labels_refuses_or_warns():
@@ -85,9 +94,9 @@ def test_each_function_that_compares_labels_refuses_or_warns():
     ):
         with pytest.raises(ValueError, match="nearly the same"):
             compare()
-    with pytest.raises(ValueError, match="not match"):
+    with pytest.raises(ValueError, match=MISMATCH):
         im_score(y + 1, x)
-    with pytest.warns(UserWarning, match=naming("not match", "'Nope'", "'No'")):
+    with pytest.warns(UserWarning, match=naming(MISMATCH, "'Nope'", "'No'")):
         im_score(REPLIES[y], np.take(["Yes", "Nope"], x))
 
 
@@ -101,7 +110,7 @@ def test_labels_that_match_nothing_are_refused():
 
 def test_so_are_labels_that_match_in_part_and_are_clearly_right_less_often_than_chance():
     for true, predicted in [([1, 2, 3], [0, 1, 2]), (["cat", "dog", "pig"], ["dog", "cat", "hog"])]:
-        with pytest.raises(ValueError, match="not match"):
+        with pytest.raises(ValueError, match=MISMATCH):
             im_score(true * 20, predicted * 20)
     assert im_score([1, 2, 3] * 20, [0, 1, 2] * 20, labels=range(4)) == close(math.log(2 / 3))
     with pytest.warns(UserWarning, match="may not match"):  # as a weak classifier on a small fold

@@ -8,7 +8,17 @@ import pandas as pd
 import pytest
 
 from bnc_tools import BNClassifier, load
-from tests.helpers import FIT, TOWNS, TOWNS_AS_READ, fit_file, naming, read_file, refusal, write
+from tests.helpers import (
+    FIT,
+    TOWNS,
+    TOWNS_AS_READ,
+    fit_file,
+    naming,
+    read_file,
+    refusal,
+    success,
+    write,
+)
 
 
 @pytest.mark.parametrize("gap", ["", "NA", "?", "#N/A", "null", "NaN", "-", ".", "None"])
@@ -81,8 +91,9 @@ def test_a_code_for_a_gap_counts_in_any_spelling_on_every_route(gap, form, bnc):
     clean.to_csv("coded.csv", index=False, na_rep=gap, **form)
     for name in ("clean", "coded"):
         assert bnc("fit", f"{name}.csv", "--target", "y", "--missing=-999", "-o", name)[0] == 0
-    assert bnc("show", "coded")[1] == bnc("show", "clean")[1]
-    assert bnc("predict", "coded", "coded.csv")[1] == bnc("predict", "coded", "clean.csv")[1]
+    assert success(bnc, "show", "coded") == success(bnc, "show", "clean")
+    out, _ = success(bnc, "predict", "coded", "clean.csv")
+    assert bnc("predict", "coded", "coded.csv")[1] == out
     model = load("coded")
     assert model.predict_proba(clean.fillna(-999)).tolist() == model.predict_proba(clean).tolist()
 

@@ -17,6 +17,7 @@ from tests.helpers import (
     noise,
     refusal,
     shell,
+    success,
     write,
 )
 
@@ -44,7 +45,7 @@ def test_saving_over_another_user_s_model_keeps_its_owner(bnc):
     write(noise(30))
     bnc(*FIT)
     os.chown("m", 1234, 4321)
-    bnc(*FIT)
+    success(bnc, *FIT)
     assert (os.stat("m").st_uid, os.stat("m").st_gid) == (1234, 4321)
 
 
