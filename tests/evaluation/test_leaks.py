@@ -160,6 +160,13 @@ def test_a_few_people_are_seen_by_their_column_s_name(name, flag, bnc):
         assert bnc(*words)[0] == 0
 
 
+def test_people_are_seen_among_copies_of_rows_too(bnc):
+    write(visits())  # a patient's visits differ in the pulse alone, which has three values
+    status, _, err = bnc(*EVALUATE)
+    assert status == 2
+    assert "copies" in err and "--group patient_id" in err
+
+
 def test_people_are_no_mere_copies_where_one_measurement_differs(bnc):
     patients = noise(100).assign(who=[f"p{i}" for i in range(100)])
     write(patients.loc[patients.index.repeat(6)].assign(dose=np.arange(600) / 7))
