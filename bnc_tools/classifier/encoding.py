@@ -21,6 +21,7 @@ from bnc_tools.tables.arrays import Ints
 from bnc_tools.tables.schema import Typed
 
 MAX_FAMILY_CELLS = 2**19  # half of what an export or summing out can hold
+_ROWS_FOR_A_LEVEL = 10  # on average; with so many, an ordered categorical's levels all stay apart
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,7 @@ def encode(table: Prepared, max_states: int) -> Coded:
 
 
 def _variable(column: Typed, y: Ints, groups: Ints | None, max_states: int) -> Variable:
-    """Numbers stay states if they are few, and repeat."""
+    """A column's states. Numbers stay states if they are few and repeat, and else are binned."""
     own = column.schema
     is_gap = values.are_gaps(column.values)
     is_rare = grouping.are_rare(column.index, groups)
@@ -76,6 +77,7 @@ def _variable(column: Typed, y: Ints, groups: Ints | None, max_states: int) -> V
     is_known = ~is_gap[column.index]
     n_values = (~is_gap).sum()
     are_few = n_values <= max(2, min(max_states, is_known.sum() / 2))
+    are_few |= bool(own.levels) and _ROWS_FOR_A_LEVEL * n_values <= is_known.sum()
     if own.is_text or (are_few and len(kept) > 1):
         return variable
     if n_values < 2:
@@ -85,7 +87,7 @@ def _variable(column: Typed, y: Ints, groups: Ints | None, max_states: int) -> V
 
 
 def _codes(variable: Variable, column: Typed) -> Ints:
-    """A training row whose value has no state of its own is in the last one, (other)."""
+    """Each training row's state. A value without a state of its own is in the last, (other)."""
     if column.schema.is_text:
         place = {word: i for i, word in enumerate([*variable.values, *[None] * variable.has_gaps])}
         codes = np.array([place.get(word, values.UNKNOWN) for word in column.values])
@@ -95,7 +97,8 @@ def _codes(variable: Variable, column: Typed) -> Ints:
 
 
 def with_finer_bins(coded: Coded, graph: search.Graph, n_bins: int) -> Coded:
-    """They stay coarse enough for no family of the graph to grow past MAX_FAMILY_CELLS."""
+    """The table with up to `n_bins` further bins in each binned column. They stay coarse enough for
+    no family of the graph to grow past MAX_FAMILY_CELLS."""
     variables = list(coded.codebook.variables)
     r = list(coded.cardinalities)
     wanted = dict.fromkeys(coded.binned, n_bins)
@@ -122,7 +125,7 @@ def with_finer_bins(coded: Coded, graph: search.Graph, n_bins: int) -> Coded:
 
 
 def without_idle_values(coded: Coded, graph: search.Graph) -> Coded:
-    """A column without an arc tells nothing, so the model need not keep what it held."""
+    """The table without the values of columns that have no arc, which tell nothing."""
     variables = list(coded.codebook.variables)
     idle = set(range(len(variables))).difference(*search.arcs(graph))
     data = coded.data.copy(order="F")

@@ -34,14 +34,12 @@ def copies(features: list[Ints], y: Ints) -> Ints | None:
     A table of few states repeats by chance, as often as it would with each column shuffled within
     each class. Copies must be twice as many as that, and a tenth of the rows more; or within one
     class, as oversampling leaves it, a third of its rows more. And rows with equal features must
-    share their class 95% of the time, as several people's verdicts do not. If every class has
-    eight rows or more for each of its distinct ones, its cases recur by nature, as products do.
+    share their class 95% of the time, as several people's verdicts do not.
     """
     with_class = number_rows([y, *features])
     sizes = np.bincount(y)
     n_copies = sizes - _n_distinct(y, with_class)
-    cases_recur = (sizes >= _RECURRING * (sizes - n_copies)).all()
-    if n_copies.sum() < _LEAST_COPIES or not features or cases_recur:
+    if n_copies.sum() < _LEAST_COPIES or not features:
         return None
     bits = np.random.PCG64(0)
     shuffled = [column[np.lexsort((bits.random_raw(len(y)), y))] for column in features]
@@ -59,13 +57,19 @@ def copies(features: list[Ints], y: Ints) -> Ints | None:
     return group if agreement >= 0.95 else None
 
 
+def cases_recur(copies: Ints, y: Ints) -> bool:
+    """Whether what seem to be copies are cases that recur by nature, as products do. They are if
+    every class has eight rows or more for each of its distinct ones."""
+    return bool((np.bincount(y) >= _RECURRING * _n_distinct(y, copies)).all())
+
+
 def _n_distinct(kinds: Ints, items: Ints) -> Ints:
     """For each kind of row, how many different items its rows have."""
     return np.bincount(kinds[np.unique(number_rows([kinds, items]), return_index=True)[1]])
 
 
 def number_rows(columns: list[Ints]) -> Ints:
-    """From 0, with one number for rows that are equal in all these columns."""
+    """A number from 0 for each row, which it shares with those equal to it in these columns."""
     found = np.zeros_like(columns[0])
     for column in columns:
         if found.max() > 2**31:

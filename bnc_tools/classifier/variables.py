@@ -29,7 +29,7 @@ _FAR_WITHOUT_LOGS = 100  # where they are not
 
 @dataclass(frozen=True)
 class Variable:
-    """Its first states are the `values`, or if those are cuts, the bins. Two more may follow."""
+    """A column's states. The first are the `values`, or the bins if those are cuts."""
 
     name: str
     schema: Schema
@@ -63,12 +63,8 @@ class Variable:
             halves = np.divide(self.values, 2)
             codes = np.searchsorted(halves[:-1] + halves[1:], found)  # the lower of two
         else:
-            codes = np.array(values.match(found.tolist(), self.values), dtype=np.int64)
-            if self.matches_loosely and (is_new := codes == UNKNOWN).any():
-                new, known = (
-                    [values.text(v).casefold() for v in own] for own in (found[is_new], self.values)
-                )
-                codes[is_new] = values.match(new, known)
+            match = values.match_in_any_case if self.matches_loosely else values.match
+            codes = np.array(match(found.tolist(), self.values), dtype=np.int64)
         gap = len(self.values) + self.is_binned if self.has_gaps and not sum_out_gaps else UNKNOWN
         if self.schema.kind == "levels":
             codes[np.isinf(found)] = UNKNOWN
@@ -129,7 +125,7 @@ def cut_points(x: Floats, y: Ints, max_bins: int) -> tuple[float, ...]:
 
 
 def finer_cuts(x: Floats, cuts: tuple[float, ...], n_bins: int) -> tuple[float, ...]:
-    """The same cuts, and more at the quantiles. Smoothing lets neighbouring bins share rows."""
+    """These cuts, and more at the quantiles. Smoothing lets neighbouring bins share rows."""
     seen = np.unique(x)
     n_bins = min(n_bins, math.isqrt(len(x)))
     lows = seen.searchsorted(np.quantile(x, np.arange(1, n_bins) / n_bins, method="lower"))

@@ -34,7 +34,8 @@ def of_sign(sign: leaks.Sign, harm: str) -> str:
     if kind == "time":
         return (
             f"in {column}, rows of neighbouring dates share their class. If the model is for later "
-            f"dates, {harm}: give the later rows as --test FILE. If it is not, give --independent"
+            f"dates, {harm}: judge it on the later rows, with bnc evaluate --test FILE. If it is "
+            "not, give --independent"
         )
     what = f"is named like an ID, and its {n} values repeat"
     if kind == "people":
@@ -48,7 +49,8 @@ def of_sign(sign: leaks.Sign, harm: str) -> str:
 
 
 def check_gaps_of_target(column: Column, y: Sequence[Label | None]) -> None:
-    """Among classes that are words, NA may be one too. Ask, if many rows hang on it."""
+    """Ask whether a word such as NA is a class, if the classes are words and it fills at least
+    3 rows and 5% of all."""
     if column.dialect.missing is None and any(isinstance(label, str) for label in y):
         sizes = np.bincount(column.index[[label is None for label in y]], minlength=1)
         for place in np.flatnonzero(sizes >= max(3, len(y) / 20)).tolist():
@@ -99,7 +101,7 @@ def _no_data(columns: Collection[Column], is_alone: Mask) -> Iterator[int]:
 
 
 def warn_of_new_classes(source: Source, y: Sequence[Label], classes: Sequence[Label]) -> None:
-    """Of the first few true labels that the model has never seen."""
+    """Warn of the first few true labels that the model has never seen."""
     seen = list(dict.fromkeys(y))
     places = values.match(seen, classes)
     new = [label for label, place in zip(seen, places, strict=True) if place == values.UNKNOWN]

@@ -63,6 +63,11 @@ def run(args: Namespace) -> None:
     doubted = _doubts(args, found.comparison, table.classes)
     warnings = report.of_neglected(found, args.decision)
     warnings += dict.fromkeys(doubted.values())
+    if table.n_recurring and args.test is None:
+        warnings.append(
+            f"The rows are just {table.n_recurring} cases, which recur. The result holds for those "
+            "cases. To judge new ones, keep one row of each."
+        )
     if found.n_groups == 1:
         warnings.append(_ONE_GROUP)
     setup = report.Setup(
@@ -101,7 +106,7 @@ def _doubts(args: Namespace, comparison: Comparison, known: list[Label]) -> dict
 
 
 def _classifiers(args: Namespace) -> dict[str, BNClassifier]:
-    """One for each measure. The options are checked before any work."""
+    """A classifier for each measure. The options are checked before any work."""
     found = {}
     for measure in [None] if args.measure is None else inputs.words(args.measure):
         classifier = inputs.classifier(args, measure)
@@ -120,7 +125,7 @@ def _classifiers(args: Namespace) -> dict[str, BNClassifier]:
 
 
 def _answers(tasks: list[Task], n_jobs: int) -> Iterator[Answers]:
-    """With their progress, from this process or from workers."""
+    """Each task's answers, from this process or from workers, while their progress is shown."""
     if n_jobs == 1:
         for task in tasks:
             with progress(f"fold {task.fold}/{tasks[-1].fold}, {task.name}"):
@@ -164,6 +169,7 @@ def _test_rows(args: Namespace, training: Training, train: Rows) -> Rows:
     elif not args.independent:
         codes = np.unique(y, return_inverse=True)[1]
         groups = grouping.copies([column.index for column in typed.values()], codes)
+        groups = None if groups is None or grouping.cases_recur(groups, codes) else groups
     test = Rows(typed, NamedLabels(book.target, y), groups)
     if not args.independent:
         pairs = [

@@ -61,6 +61,19 @@ def match(given: Iterable[object], known: Sequence[object]) -> list[int]:
     return places
 
 
+def match_in_any_case(given: Iterable[object], known: Sequence[object]) -> list[int]:
+    """As `match` does, and then a word goes by the one known that differs from it only in case."""
+    items = list(given)
+    places = match(items, known)
+    if new := [i for i, place in enumerate(places) if place == UNKNOWN and items[i] is not None]:
+        folded = match(
+            [text(items[i]).casefold() for i in new], [text(k).casefold() for k in known]
+        )
+        for i, place in zip(new, folded, strict=True):
+            places[i] = place
+    return places
+
+
 def are_among(items: Collection[object], codes: Sequence[object]) -> list[bool]:
     """For each item, whether it is one of these codes for a gap, in any spelling.
     A code of 0 is not meant for False, so here booleans and numbers differ.
@@ -92,7 +105,7 @@ def text(item: object) -> str:
 
 
 def look(item: object) -> str:
-    """An accent is one character or two, by who saved the file. Training merges the two."""
+    """An item's text with each accent in one form, since files have it as one character or two."""
     return normalize("NFC", text(item))
 
 
@@ -105,14 +118,14 @@ def spellings(items: Iterable[_Item]) -> dict[_Item, _Item]:
 
 
 def _word(item: object) -> str:
-    """Without what a CSV file adds or drops: outer spaces, kinds of line end, and b'...'."""
+    """An item's text, without what CSV adds or drops: outer spaces, kinds of line end, b'...'."""
     word = re.sub(r"\r\n?", "\n", look(item)).strip()
     word = word[2:-1] if word.startswith("b'") and word.endswith("'") else word
     return word.lower() if word.lower() in _BOOLEANS else word
 
 
 def _meaning(item: object) -> Hashable:
-    """Whole numbers are exact. Others count to the 24 bits of a float32."""
+    """What an item stands for. Whole numbers are exact, and others count to a float32's 24 bits."""
     word = _word(item)
     if not math.isnan(span := times.seconds(item if times.is_duration(item) else word)):
         return "duration", round(span, 6)
@@ -138,14 +151,15 @@ def _as_float16(item: object) -> Hashable:
 
 
 def number(item: Any) -> float | None:
-    """That of a number, of the text of one, or of a boolean."""
+    """The value of a number, of the text of one, or of a boolean."""
     if times.is_duration(item):
         return None
     return float(item) if is_numeral(item) else _BOOLEANS.get(_word(item))
 
 
 def narrowed(x: NDArray[np.floating]) -> Floats:
-    """As float64, in which a float32's 0.1 is 0.1 too, even one that was widened on its way."""
+    """The numbers as float64, in which a float32's 0.1 is 0.1 too, even if it was widened
+    before."""
     if x.dtype == np.float32:
         return x.astype(str).astype(np.float64)
     x = x.astype(np.float64)
@@ -201,7 +215,7 @@ def is_number(item: object) -> bool:
 
 
 def is_numeral(item: Any) -> bool:
-    """A finite number, or the text of one."""
+    """Whether the item is a finite number, or the text of one."""
     try:
         return not isinstance(item, bool) and "_" not in str(item) and math.isfinite(float(item))
     except (TypeError, ValueError, OverflowError):

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 
 from bnc_tools import BNClassifier, load
@@ -65,3 +66,12 @@ def test_a_number_seen_once_goes_by_its_neighbour_and_is_not_stored(params, tmp_
     assert (odd, odd < 0.3) == (lowest, True)
     model.save(tmp_path / "m")
     assert "98765" not in (tmp_path / "m").read_text()
+
+
+def test_levels_with_enough_rows_each_stay_apart_and_match_in_any_case():
+    names = [f"Item {k}" for k in range(60)]
+    rng = np.random.default_rng(0)
+    sold, y = rng.integers(60, size=1200), rng.integers(2, size=60)
+    X = {"x": pl.Series(np.take(names, sold), dtype=pl.Enum(names))}
+    model = BNClassifier().fit(X, y[sold], groups=range(1200))
+    assert model.score({"x": [name.lower() for name in names]}, y) == 1

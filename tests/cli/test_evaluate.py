@@ -146,3 +146,10 @@ def test_a_column_whose_words_are_new_is_named_with_its_rows(bnc):
     pd.DataFrame({"smokes": REPLIES[x], "y": y}).to_csv("a.csv", index=False)
     pd.DataFrame({"smokes": np.take(["Y", "No"], x), "y": y}).to_csv("b.csv", index=False)
     assert naming("'smokes'", sum(x == 0), "500 rows").search(bnc(*TEST_ON_B)[2])
+
+
+def test_an_evaluation_says_when_its_rows_are_a_few_cases_that_recur(bnc):
+    write(pd.concat([noise(60)] * 8))
+    assert "60 cases" in bnc(*EVALUATE)[1]
+    write(noise(480)[["a", "y"]])
+    assert "cases" not in success(bnc, *EVALUATE)[0]

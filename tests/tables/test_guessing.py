@@ -1,5 +1,6 @@
 """The guess at a column's kind, decimal mark and order of day and month loses no column."""
 
+import shlex
 from pathlib import Path
 
 import numpy as np
@@ -316,3 +317,45 @@ def test_measurements_as_python_s_strings_are_not_left_out_as_an_id():
     x = np.random.default_rng(0).normal(size=200).round(3)
     model = BNClassifier().fit({"x": list(map(str, x))}, x > 0)
     assert model.predict({"x": ["1.2345", -1.2345]}).tolist() == [True, False]
+
+
+@pytest.mark.parametrize(
+    "words",
+    [["2005-06", "2011-12", "2012-13"], ["1:10", "1:20", "1:80"], ["2WD", "4WD", "AWD"],
+     ["10.15.10", "11.2.10", "13.0.1"], ["6th", "12th", "3rd"]],
+)  # fmt: skip
+def test_a_few_values_that_only_look_like_quantities_stay_text(words, bnc):
+    write({"x": words[:2] * 20, "y": [0, 1] * 20})
+    bnc(*FIT)
+    with pytest.warns(UserWarning, match="'x': 1 "):
+        assert load("m").predict({"x": words})[:2].tolist() == [0, 1]
+
+
+def test_intervals_may_come_through_arrow():
+    table = pa.Table.from_pandas(pd.DataFrame({"x": pd.cut(X, [0, 900, 1200, 3000])}))
+    assert BNClassifier().fit(table, Y).score(table, Y) == 1
+
+
+def test_the_advice_to_read_a_column_as_text_works_for_a_name_with_a_comma(bnc):
+    write({"code, main": [*range(400, 699), "V57"], "y": Y})
+    advice = shlex.split(refusal(bnc, *FIT).split(" with ")[-1])
+    assert bnc(*FIT, *advice)[0] == 0
+
+
+def test_a_cell_in_the_other_order_is_refused_and_turns_no_other_row():
+    model = BNClassifier().fit({"day": spelled("%m/%d/%Y")}, LATE)
+    with pytest.raises(ValueError, match="'13/01/2021' in column 'day'"):
+        model.predict({"day": ["02/11/2021", "13/01/2021"]})
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        spelled("%y/%m/%d"),
+        [f"{1 + k % 12}/{1 + k % 28}/{40 + k // 5}" for k in range(300)],  # births, 1940 to 1999
+        [f"{k // 6}:{k % 60:02}" if k % 9 else f"1:02:{k % 60:02}" for k in range(300)],  # a race
+    ],
+)
+def test_a_year_of_two_digits_or_a_time_without_hours_is_refused_where_it_is_unclear(cells):
+    with pytest.raises(ValueError, match=r"column 'x'.*categorical"):
+        BNClassifier().fit({"x": cells}, LATE)

@@ -108,7 +108,7 @@ def test_labels_that_match_nothing_are_refused():
     assert im_score([0], [1]) == close(math.log(2))  # as in leave-one-out
 
 
-def test_so_are_labels_that_match_in_part_and_are_clearly_right_less_often_than_chance():
+def test_labels_that_match_in_part_and_are_right_less_often_than_chance_are_refused():
     for true, predicted in [([1, 2, 3], [0, 1, 2]), (["cat", "dog", "pig"], ["dog", "cat", "hog"])]:
         with pytest.raises(ValueError, match=MISMATCH):
             im_score(true * 20, predicted * 20)

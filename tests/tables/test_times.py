@@ -89,3 +89,12 @@ def test_durations_are_binned_like_numbers():
 def test_durations_in_a_file_are_durations(cells, bnc):
     fit_file(bnc, "x;y\n" + f"{cells[0]};0\n{cells[1]};1\n" * 4)
     assert load("m")._fitted.variables[0].values == (3 * 3600, 27 * 3600)
+
+
+@pytest.mark.parametrize(
+    "end", ["9999-12-31 23:59:59.997", "0001-01-01T00:00+01:00", "Sept 1, 2021"]
+)
+def test_the_ends_of_time_and_sept_are_dates(end):
+    X = {"day": ["2020-01-01", "2021-01-01", end] * 30}
+    model = BNClassifier().fit(X, [0, 0, 1] * 30)
+    assert (model._fitted.variables[0].schema.kind, model.score(X, [0, 0, 1] * 30)) == ("days", 1)
