@@ -17,7 +17,8 @@ from tests.helpers import ROOT
     ("words", "stage"),
     [(["fit", "-o", "m"], b"learning"), (["evaluate", "--folds", "2"], b"fold 2/2, im_alpha")],
 )
-def test_progress_shows_on_a_terminal(words, stage):
+def test_progress_shows_on_a_terminal(words, stage, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     pty = pytest.importorskip("pty")
     header = ",".join("abcdefghijklmnopqrsy")
     np.savetxt("big.csv", datasets.artificial(8)[:400], "%d", ",", header=header, comments="")
