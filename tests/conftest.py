@@ -13,9 +13,7 @@ from hypothesis import Phase, settings
 
 from bnc_tools import BNClassifier, cli
 from experiments.papers import data
-from tests.helpers import ROOT, THREE_DATABASES, patients, survey, write
-
-__all__ = ["ROOT"]  # some tests import it from here
+from tests.helpers import THREE_DATABASES, patients, survey, write
 
 if "MUTANT_UNDER_TEST" in os.environ:  # mutmut only asks whether a test fails, so do not shrink
     settings.register_profile("mutation", phases=[Phase.generate])

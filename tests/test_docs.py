@@ -6,7 +6,7 @@ from functools import reduce
 import pytest
 
 import bnc_ref
-from tests.conftest import ROOT
+from tests.helpers import ROOT
 
 PAGES = [
     ROOT / "README.md",

@@ -14,8 +14,7 @@ import pytest
 import test_properties
 from bnc_ref import measures
 from experiments.papers.data import OWN_PROBLEMS
-from tests.conftest import ROOT
-from tests.test_packaging import FOUR, copy, run
+from tests.helpers import FOUR, ROOT, copy, run
 
 
 def page(name):

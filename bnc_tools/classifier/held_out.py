@@ -1,20 +1,15 @@
 """The one way in which rows are held out: by a search, tuning, key factors, or an evaluation.
 
 `draw` gives each row a fold, and keeps each group of rows together. `parts` then has the rows to
-learn from and the rows to answer, and `pooled` puts the answers back in the rows' order.
+learn from and the rows to answer.
 """
 
 import math
-from collections.abc import Sequence
-from typing import TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
 from bnc_ref import datasets
 from bnc_tools.tables.arrays import Floats, Ints
-
-_Answer = TypeVar("_Answer", bound=np.generic)
 
 
 def draw(y: Ints, groups: Ints | None, k: int, seed: int) -> Ints:
@@ -42,12 +37,6 @@ def draw(y: Ints, groups: Ints | None, k: int, seed: int) -> Ints:
 def parts(fold: Ints, rows: Ints) -> list[tuple[Ints, Ints]]:
     """For each fold that holds any of these rows: all rows of the other folds, and those."""
     return [(np.flatnonzero(fold != k), rows[fold[rows] == k]) for k in np.unique(fold[rows])]
-
-
-def pooled(fold: Ints, rows: Ints, answers: Sequence[NDArray[_Answer]]) -> NDArray[_Answer]:
-    """The answers for each of the `parts`, in the order of `rows`."""
-    by_fold = np.argsort(fold[rows], kind="stable")
-    return np.concatenate(answers)[np.argsort(by_fold)]
 
 
 def random_sample(n_rows: int, most: int, seed: int) -> Ints:

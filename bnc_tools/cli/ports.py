@@ -1,4 +1,4 @@
-"""`bnc check` and `bnc oracle`."""
+"""`bnc check` and `bnc oracle`. Their tests are with the checker's, in tests/porting."""
 
 import argparse
 import json

@@ -31,7 +31,8 @@ LEGEND = """# The estimator on everyday tables
 
 Written by `make everyday`. The figures are log losses of held-out rows, with probabilities clipped
 at 0.001. A table of under 600 rows gets three stratified folds, and a larger one the first of them.
-"gaps" is the estimator's log loss on up to 100 rows of each fold, with 30% of the cells unknown.
+"gaps" is the estimator's log loss on the first 100 rows of each fold, with 30% of the cells
+unknown. In a sorted table those rows are not typical, so its "gaps" may be far from "ours".
 
 A column is *telling* if it is among its table's six best, and a frequency table of it alone gains
 over 0.05 nats on the base rates. It is *flat* if a what-if query with just that column gains under

@@ -13,7 +13,7 @@ import pytest
 from bnc_ref import measures
 from bnc_tools import check_port
 from bnc_tools.porting import confirm, oracle, protocol, swarm
-from tests.conftest import ROOT
+from tests.helpers import ROOT
 from tests.porting import find_vectors
 from tests.porting.helpers import BNC, VECTORS, alive, failure_of
 from tests.porting.planted import fast_port, patches, plain_port

@@ -9,7 +9,7 @@ import pytest
 from bnc_tools import check_port
 from bnc_tools.porting import ladders, protocol, swarm, validity
 from examples import port as example
-from tests.conftest import ROOT
+from tests.helpers import ROOT
 from tests.porting.planted import plain_port, rust_port
 
 

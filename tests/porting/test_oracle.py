@@ -9,7 +9,7 @@ import pytest
 from bnc_tools.porting import (
     oracle,
 )
-from tests.conftest import ROOT
+from tests.helpers import ROOT
 from tests.porting.helpers import BNC, small_requests
 
 

@@ -8,7 +8,7 @@ import pytest
 
 from bnc_tools.porting import cases, compare, oracle, report, tiny
 from bnc_tools.porting.process import Process
-from tests.conftest import ROOT
+from tests.helpers import ROOT
 from tests.porting import candidates, find_vectors
 from tests.porting.helpers import VECTORS
 from tests.porting.planted import MISTAKES, about, copy_and_patch, patches, plain_port, verdicts
