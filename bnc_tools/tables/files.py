@@ -92,7 +92,7 @@ def read(
     try:
         text = _text(raw, given.encoding, training.encoding)
         is_arff = arff.is_arff(text)
-        lines = re.split(r"\r\n?|\n", text.rstrip("\r\n"))
+        lines = text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\n").split("\n")
         del text
         if is_arff:
             declared, rows = arff.parse(lines)
