@@ -5,6 +5,7 @@ To add a vector, plant the misreading that it must catch in mistakes/rules, and 
 
 import copy
 import json
+import math
 from collections import Counter
 
 import jsonschema
@@ -76,16 +77,16 @@ def by_fractions(op, **q):
         values |= by_fractions("class_measures", confusion=c)
         return -values[name] if name in exact.HIGHER_IS_BETTER else values[name]
 
-    def within_limit(move, g):
+    def loss_within_limit(g):
         most = max(len(set(parents) - {len(g) - 1}) for parents in g)
-        return q["max_parents"] is None or most <= q["max_parents"]
+        return loss(g) if q["max_parents"] is None or most <= q["max_parents"] else math.inf
 
     if op == "scores":
         graphs = [tuple(tuple(sorted(parents)) for parents in g) for g in q["graphs"]]
         return {"scores": list(map(loss, graphs)), "confusions": list(map(confusion, graphs))}
     if op == "cv_confusion":
         return {"confusion": confusion(graph)}
-    way = exact.plain_climb(graph, loss, within_limit)
+    way = exact.plain_climb(graph, loss_within_limit)
     trace = [{"score": loss(g)} for g in way]
     return {"trace": trace, "graph": way[-1], "confusion": confusion(way[-1])}
 
