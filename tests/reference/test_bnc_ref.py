@@ -186,6 +186,7 @@ def test_junk_or_a_gap_at_any_place_is_refused(junk):
         (["cardinalities", 2], 1001, "2 to 1000 classes"),
         (["families", 2, "counts", 0], 0, "node 2's counts .* from 1"),
         (["families", 2, "counts", 0], 2.5, "node 2's counts .* whole"),
+        (["families", 2, "counts", 0], 2**63, "node 2's counts .* whole"),
         (["families", 1, "counts", 0], 2, "nodes 0 and 1 .* totals"),
         (["families", 2, "counts"], [2, 3], "counts .*node 0 .* parent 2"),
         (["families", 2, "states"], [[1], [0]], "node 2's states .*distinct.* sorted"),
