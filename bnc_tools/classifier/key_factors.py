@@ -98,12 +98,13 @@ def of_fit(network: TunedNetwork, coded: Coded, seed: int) -> KeyFactors:
     fold = held_out.draw(coded.y, coded.groups, 5, seed + 1)
     rows = held_out.random_sample(len(coded.y), MAX_ROWS, seed)
     names, r, a = coded.codebook.nodes, coded.cardinalities, network.plain.pseudocount
+    sample = coded.data[rows]
     evidence = []
     for train, test in held_out.parts(fold, rows):
         plain = bnc_ref.fit(network.graph, coded.data[train], cardinalities=r, pseudocount=a)
         groups = None if coded.groups is None else coded.groups[test]
         refitted = replace(network, plain=plain)  # tuned tables are made by the same recipes
-        evidence.append(Evidence(refitted, names, coded.data[rows], coded.data[test], groups))
+        evidence.append(Evidence(refitted, names, sample, coded.data[test], groups))
     picked = set(search.arcs(network.graph)) - set(network.links)
     families = [
         {names[i] for i in (*network.graph[child], child)}
@@ -137,9 +138,10 @@ def clear_rises(folds: list[Evidence], picked: Sequence[set[str]] = ()) -> dict[
         return _least([own.losses_without_all(hidden) for own in folds])
 
     found = {}
+    exactly_with_all = _least(of_folds)
     for name in columns:
         without = [own.get(name, all_) for own, all_ in zip(without_each, of_folds, strict=True)]
-        if is_clear(rises := _least(without) - _least(of_folds), [name]):
+        if is_clear(rises := _least(without) - exactly_with_all, [name]):
             found[name] = rises
 
     # What each other column wins back. It is found again when the column's turn comes, and the
