@@ -28,7 +28,19 @@ def read(groups: Any, n_rows: int) -> Ints:
     return np.array(found)
 
 
-def copies(features: list[Ints], y: Ints) -> Ints | None:
+def infer(features: list[Ints], y: Ints) -> tuple[Ints | None, int]:
+    """The groups of a table that was given none, and the number of its cases if those recur.
+
+    Copies of a row are one group. But if every class has eight rows or more for each of its
+    distinct ones, they are no copies: the cases recur by nature, as products do.
+    """
+    groups = _copies(features, y)
+    if groups is not None and (np.bincount(y) >= _RECURRING * _n_distinct(y, groups)).all():
+        return None, int(groups.max()) + 1
+    return groups, 0
+
+
+def _copies(features: list[Ints], y: Ints) -> Ints | None:
     """A number for each row, which its copies share; or None if rows just repeat by nature.
 
     A table of few states repeats by chance, as often as it would with each column shuffled within
@@ -57,15 +69,14 @@ def copies(features: list[Ints], y: Ints) -> Ints | None:
     return group if agreement >= 0.95 else None
 
 
-def cases_recur(copies: Ints, y: Ints) -> bool:
-    """Whether what seem to be copies are cases that recur by nature, as products do. They are if
-    every class has eight rows or more for each of its distinct ones."""
-    return bool((np.bincount(y) >= _RECURRING * _n_distinct(y, copies)).all())
+def first_rows(groups: Ints) -> Ints:
+    """The first row of each group."""
+    return np.unique(groups, return_index=True)[1]
 
 
 def _n_distinct(kinds: Ints, items: Ints) -> Ints:
     """For each kind of row, how many different items its rows have."""
-    return np.bincount(kinds[np.unique(number_rows([kinds, items]), return_index=True)[1]])
+    return np.bincount(kinds[first_rows(number_rows([kinds, items]))])
 
 
 def number_rows(columns: list[Ints]) -> Ints:

@@ -72,9 +72,7 @@ def prepare(
     features = [column for column in columns if column.name not in left_out]
     n_cases = 0
     if groups is None:
-        groups = grouping.copies([column.index for column in features], codes)
-        if groups is not None and grouping.cases_recur(groups, codes):
-            n_cases, groups = int(groups.max()) + 1, None
+        groups, n_cases = grouping.infer([column.index for column in features], codes)
         if groups is not None:
             warn(
                 f"the {len(y)} rows seem to be copies of {groups.max() + 1}, so each row's copies "
@@ -88,16 +86,16 @@ def prepare(
         warn(f"left out {reasons}", LeftOutWarning)
     used = [column for column in columns if column.name in kept or column.name not in left_out]
     return Prepared(
-        columns,
-        frames.are_named(keys),
-        used,
-        left_out,
-        target,
-        classes,
-        ordinal,
-        codes,
-        groups,
-        n_cases,
+        columns=columns,
+        named=frames.are_named(keys),
+        used=used,
+        left_out=left_out,
+        target=target,
+        classes=classes,
+        ordinal=ordinal,
+        y=codes,
+        groups=groups,
+        n_recurring=n_cases,
     )
 
 
@@ -147,7 +145,7 @@ def _ids(suspects: list[Typed], columns: list[Typed], y: Ints) -> dict[str, str]
         indexes = [column.index for column in columns if len(column.values) > 1]
         if len(indexes) < 2:  # a single column cannot show that a row is a copy
             return np.arange(len(y))
-        return np.unique(grouping.number_rows([y, *indexes]), return_index=True)[1]
+        return grouping.first_rows(grouping.number_rows([y, *indexes]))
 
     found = {}
     for column in suspects:

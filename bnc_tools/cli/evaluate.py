@@ -34,9 +34,10 @@ def run(args: Namespace) -> None:
     train = Rows.of(table)
     order = table.classes if table.ordinal else "nominal"
     decision = decisions.check(inputs.decision(args), table.classes)
+    nodes = {*train.X, table.target}  # a fold is given no column that was left out
     arcs = {
-        k: [arc for arc in own if {*arc} <= {*train.X, table.target}]
-        for k, own in training.arcs.items()
+        rule: [(parent, child) for parent, child in own if {parent, child} <= nodes]
+        for rule, own in training.arcs.items()
     }
     for classifier in classifiers.values():
         classifier.set_params(class_order=order, decision=decision, **arcs)
@@ -168,8 +169,7 @@ def _test_rows(args: Namespace, training: Training, train: Rows) -> Rows:
         groups = inputs.groups(table.find(training.group))
     elif not args.independent:
         codes = np.unique(y, return_inverse=True)[1]
-        groups = grouping.copies([column.index for column in typed.values()], codes)
-        groups = None if groups is None or grouping.cases_recur(groups, codes) else groups
+        groups, _ = grouping.infer([column.index for column in typed.values()], codes)
     test = Rows(typed, NamedLabels(book.target, y), groups)
     if not args.independent:
         pairs = [

@@ -224,17 +224,15 @@ def new_rows(
         note(f"{path} is read {_as_flags(read_as)}, by the example of the training file")
     if read_as.header is False:  # by position: just the features, or all of training's columns
         n_columns, width = len(table.columns), model.dialect.width
+        are_numbered = all(map(str.isdigit, [*model.columns, model.target]))
         if n_columns == len(model.columns):
             renamed = zip(model.columns, table.columns.values(), strict=True)
             table = table._replace(columns={k: replace(column, name=k) for k, column in renamed})
-        elif width not in (None, n_columns) or not all(
-            map(str.isdigit, [*model.columns, model.target])
-        ):
+        elif width not in (None, n_columns) or not are_numbered:
+            or_all = f", or all {width} of training" if width else ""
             raise ValueError(
                 f"{path} has {n_columns} columns, but without a header it must have the model's "
-                f"{len(model.columns)}, in their order"
-                + f", or all {width} of training"
-                * bool(width)
+                f"{len(model.columns)}, in their order{or_all}"
             )
         if given.skip is None and table.source.lines[0, 0] <= (skip := model.dialect.skip or 0):
             note(f"the first lines are read as rows; if they are titles, give --skip {skip}")

@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from bnc_tools.classifier import preparation
+from bnc_tools.classifier import grouping, preparation
 from bnc_tools.classifier.preparation import Prepared
 from bnc_tools.evaluation.validation import Rows
 from bnc_tools.tables import frames, guessing, schema, values
@@ -47,7 +47,7 @@ def within(table: Prepared, others: Iterable[Column]) -> list[Sign]:
     found = _signs(columns, table.y)
     if found and table.groups is not None:
         # Copies make every column look like a person's, so judge the other rows.
-        rows = np.unique(table.groups, return_index=True)[1]
+        rows = grouping.first_rows(table.groups)
         found = [sign for sign in found if sign.kind == "named"]
         return found or _signs([column.take(rows) for column in columns], table.y[rows])
     return found
@@ -75,11 +75,7 @@ def of_test(
     if n := _shared_rows(train, test):
         found.append(Sign("rows", n, of=len(test.y)))
     if group is None:
-        rows = (
-            np.arange(len(test.y))
-            if test.groups is None
-            else np.unique(test.groups, return_index=True)[1]
-        )
+        rows = np.arange(len(test.y)) if test.groups is None else grouping.first_rows(test.groups)
         alone = _signs([_typed(there).take(rows) for _, there in pairs], y[len(train.y) :][rows])
         found += [sign._replace(tables="test") for sign in alone if sign.kind != "time"]
     return found

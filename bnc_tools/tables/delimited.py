@@ -56,11 +56,8 @@ def parse(
     names = header or [str(i + 1) for i in range(width)]
     if _lacks_row_names(names, first):
         names = ["", *names]
-    return (
-        separator,
-        names,
-        _as_wide_as(names, chain(first, rows), header, width if given.skip is None else None),
-    )
+    usual_width = width if given.skip is None else None
+    return separator, names, _as_wide_as(names, chain(first, rows), header, usual_width)
 
 
 def check_width(width: int) -> None:

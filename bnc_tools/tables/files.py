@@ -109,9 +109,8 @@ def read(
             f"{path}: {'there are no rows of data' if names else 'the file is empty'}"
         )
 
-    source = Source(
-        path, given._replace(width=len(names) if given.header is False else None), spans
-    )
+    width = len(names) if given.header is False else None
+    source = Source(path, given._replace(width=width), spans)
     n_row_names = next((i for i, name in enumerate(names) if name), 1)
     if n_row_names:
         first = "first column has" if n_row_names == 1 else f"first {n_row_names} columns have"
@@ -128,10 +127,9 @@ def read(
     by_name = {(line, names[i]): cell for (line, i), cell in padded.items() if i < len(names)}
     table = Table(source, columns, names[:n_row_names], by_name)
     n_rows = len(spans)
-    while (
-        n_rows > 1 and not is_arff and not any(items[index[n_rows - 1]] for items, index in cells)
-    ):
-        n_rows -= 1
+    if not is_arff:
+        while n_rows > 1 and not any(items[index[n_rows - 1]] for items, index in cells):
+            n_rows -= 1
     if n_rows < len(spans):
         warn(f"{len(spans) - n_rows} empty row(s) after line {spans[n_rows - 1, 0]} are left out")
     return table.take(np.arange(n_rows))

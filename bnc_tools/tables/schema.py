@@ -20,7 +20,7 @@ MISSING = frozenset(
 )  # fmt: skip
 GAP_SIGN = re.compile(r"[-.\u2013\u2014]+")
 _GAP_AMONG_NUMBERS = re.compile(f"{GAP_SIGN.pattern}|none|missing|unknown|nil", re.IGNORECASE)
-_WANTED = {"days": "date in training's form", "clock": "time of day", "seconds": "duration"}
+_TIMES = {"days": "date in training's form", "clock": "time of day", "seconds": "duration"}
 
 
 @dataclass(frozen=True)
@@ -49,6 +49,10 @@ class Schema:
     def is_text(self) -> bool:
         return self.kind in ("text", "dates")
 
+    @property
+    def is_time(self) -> bool:
+        return self.kind in _TIMES
+
     def name(self, value: Any) -> str:
         """A value, or a cut between two, as its reader would write it."""
         if self.kind == "days":
@@ -70,13 +74,13 @@ class Schema:
         x, odd = self.parse(column)
         for i in odd:  # a numeral that is odd has the other decimal mark
             item = column.items[i]
-            if self.kind in _WANTED or values.is_numeral(item) or values.number(item) is None:
-                wanted = _WANTED.get(self.kind, "number")
+            if self.is_time or values.is_numeral(item) or values.number(item) is None:
+                wanted = _TIMES.get(self.kind, "number")
                 raise ValueError(f"{column.where(i)}, which is not a {wanted}")
             x[i] = values.number(item)
         if np.isinf(x).any():
             raise ValueError(f"{column.where(int(np.isinf(x).argmax()))}; a number must be finite")
-        if self.kind not in _WANTED:
+        if not self.is_time:
             self._check_units(column, x)
         return x
 
@@ -85,7 +89,7 @@ class Schema:
         items = column.items
         if self.kind == "days":
             x = column.days[0 if self.day_first else 1].copy()
-        elif self.kind in _WANTED:
+        elif self.is_time:
             x = np.array(list(map(times.seconds, items)))
         elif column.declared == "numbers" and not column.dialect.decimal:
             x = np.array([v if values.is_numeral(v) else None for v in items], float)  # as in Weka
@@ -96,9 +100,8 @@ class Schema:
                 x[i] = 1e9 * times.seconds(items[i])
         unread = np.flatnonzero(np.isnan(x)).tolist()
         are_gaps = self._are_gaps([items[i] for i in unread])
-        x[values.are_among(items, self.gaps) if self.kind in _WANTED else self.are_codes(x)] = (
-            np.nan
-        )
+        are_codes = values.are_among(items, self.gaps) if self.is_time else self.are_codes(x)
+        x[are_codes] = np.nan
         return x, [i for i, is_gap in zip(unread, are_gaps, strict=True) if not is_gap]
 
     def are_codes(self, x: Floats) -> Mask:
